@@ -1,0 +1,6 @@
+lifeguard_share(include checker/include)
+foreach(part launch explain driver)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()

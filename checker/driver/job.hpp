@@ -1,0 +1,45 @@
+// What the lifeguard command asks of an instrumented program.
+//
+// The command writes the job as JSON to a file and names it in the environment variable
+// LIFEGUARD_JOB. The program searches, writes a report::Result as JSON to result_path and exits 0.
+// SIGINT or SIGTERM ends the search early, still with a result.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lifeguard::checker {
+
+enum class Strategy {
+  automatic,    // Samples, and searches exhaustively.
+  sample,       // Samples only.
+  exhaustive,   // Every behaviour, with all reductions.
+  uncached,     // The same without state caching.
+  brute_force,  // Every interleaving, one by one.
+  follow,       // One execution along Job::schedule. The result always has a trace.
+  graph,        // Exports every state as Result::graph.
+};
+
+struct Job {
+  std::string result_path;
+  Strategy strategy = Strategy::automatic;
+  double budget_seconds = 0;     // 0: no limit.
+  std::uint64_t executions = 0;  // 0: no limit. With no time limit, the result is repeatable.
+  std::uint64_t seed = 0;
+  int jobs = 1;
+  int shard = 1;
+  int shards = 1;
+  int spurious = 1;
+  std::uint64_t memory_megabytes = 2048;  // The state cache's cap.
+  std::string replay;                     // A token. It overrides the strategy.
+  // For Strategy::follow: the thread (0 is main, then in order of creation) that takes each next
+  // synchronising step. An entry whose thread cannot run is skipped. After the last one, each
+  // thread runs until it blocks.
+  std::vector<int> schedule;
+  bool keep_going = false;  // Count failures in Result::outcomes instead of stopping at the first.
+  bool explain = true;      // Shrink a failing schedule and fill Result::trace.
+  bool progress = false;    // Keep one line of progress on standard error.
+};
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,38 @@
+// Turns the events of one execution into a schedule that a person can read.
+//
+// It runs inside the checked program, with the checker switched off and on a large stack, so it
+// can read the program's memory as it is at each event. Pointers found there may dangle.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "checker/explain/event.hpp"
+#include "report/result.hpp"
+
+namespace lifeguard::checker {
+
+class Explainer {
+ public:
+  Explainer();
+  ~Explainer();
+
+  // Forgets the events, and keeps what it has read of the debug information.
+  void restart();
+
+  // Events are numbered from 0 in the order of these calls. A write's memory already holds its
+  // value; a freed block is still readable. Each other thread's frames are those of its last event.
+  void record(const Event& event);
+
+  // The rows for the events from this number on.
+  std::vector<report::Step> steps_since(int first_event);
+
+  // Fills result.trace and, if the execution failed, result.failure. Memory is as it ended.
+  void finish(const Ending& ending, report::Result& result);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lifeguard::checker

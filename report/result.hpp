@@ -1,0 +1,104 @@
+// The result record: everything that a renderer may know about a search.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lifeguard::report {
+
+enum class Verdict { verified, no_bug_found, bug, error, unsupported };
+
+struct SourceLine {
+  std::string file;
+  int line = 0;
+  std::string function;
+};
+
+// One row of a schedule.
+struct Step {
+  int thread = 0;      // Indexes Trace::threads.
+  std::string action;  // "read", "write", "lock", "wait", "notify_one", "note", ...
+  std::string object;  // "pool.head_"
+  std::string value;   // The value read or written.
+  std::string text;    // The whole cell: "read head -> 3".
+  std::string order;   // The memory order; empty unless the access is atomic.
+  std::string remark;  // "both hold it"
+  SourceLine source;
+  std::optional<int> reads_from;  // The step whose store this load read.
+  bool stale = false;             // A newer store existed.
+  bool preempts = false;          // The thread before it could have gone on.
+  bool essential = true;          // Shown in the short table.
+  bool fatal = false;
+};
+
+// One edge of a deadlock's wait-for graph.
+struct Wait {
+  int thread = 0;
+  std::string action;  // "lock", "wait", "join", "spin", ...
+  std::string object;
+  std::optional<int> holder;              // The thread that holds the object, or is being joined.
+  std::optional<int> early_notification;  // The step that notified before this thread waited.
+  SourceLine source;
+};
+
+// One real execution.
+struct Trace {
+  std::vector<std::string> threads;
+  std::vector<Step> steps;
+  std::vector<Wait> waits;
+  std::map<std::string, std::string> sources;  // The text of each file that a step names.
+  std::string output;                          // What the program printed.
+  int preemptions = 0;
+};
+
+struct Failure {
+  // "assertion", "data-race", "deadlock", "livelock", "use-after-free", "double-free", "crash",
+  // "abort", "terminate", "stack-overflow", "misuse", "exit-status", or a scenario's own kind.
+  std::string kind;
+  std::string message;  // One sentence.
+  std::string library;  // Set when the defect is in a library, not in the user's code.
+  std::uint64_t execution = 0;
+};
+
+// Every state of a small program, for playing scheduler. State 0 is the start.
+struct StateGraph {
+  struct Move {
+    int thread = 0;
+    int target = 0;
+    std::vector<Step> steps;
+  };
+  struct State {
+    std::vector<Move> moves;
+    std::optional<Failure> failure;
+  };
+  std::vector<std::string> threads;
+  std::vector<State> states;
+  std::map<std::string, std::string> sources;
+};
+
+struct Result {
+  std::string name;  // The program, pool or scenario.
+  Verdict verdict = Verdict::error;
+  std::string reason;  // Why it is an error or unsupported, or what a partial search left.
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+  double search_seconds = 0;
+  std::uint64_t seed = 0;
+  int spurious = 0;
+  int shard = 1;
+  int shards = 1;
+  bool shard_complete = false;  // This shard covered all of its share.
+  bool interrupted = false;
+  std::optional<Failure> failure;
+  std::string replay;
+  std::optional<Trace> trace;
+  // Executions by how they ended: lifeguard_outcome()'s text, or "bug:" and a failure's kind.
+  std::map<std::string, std::uint64_t> outcomes;
+  std::optional<StateGraph> graph;
+  std::vector<Result> scenarios;
+};
+
+}  // namespace lifeguard::report
