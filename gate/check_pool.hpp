@@ -1,0 +1,31 @@
+// Checks a pool against the contract in models/contract.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "checker/driver/job.hpp"
+#include "report/result.hpp"
+
+namespace lifeguard::gate {
+
+struct PoolCheck {
+  std::vector<std::filesystem::path> files;  // Headers, sources, and an adapter if there is one.
+  std::vector<std::string> flags;            // For the compiler and the linker.
+  std::string pool;                          // The type. Empty: the one that the files define.
+  std::vector<std::string> promises;         // Any of "exceptions", "nested-waits", "captures".
+  bool drops_at_shutdown = false;
+  int workers = 2;
+  int tasks = 2;
+  std::vector<std::string> scenarios;  // Empty: all of them.
+  // The time is shared between the scenarios. Each scenario gets the full count of executions.
+  checker::Job job;
+};
+
+// The result has one entry in Result::scenarios for each scenario, in the contract's order, and
+// the failure, trace and token of the first that has a bug. Throws checker::UserError for bad
+// input, and checker::CompileError if the pool does not compile or fits no shape.
+report::Result check_pool(const PoolCheck& check);
+
+}  // namespace lifeguard::gate
