@@ -92,6 +92,7 @@ struct Result {
   int shards = 1;
   bool shard_complete = false;  // This shard covered all of its share.
   bool interrupted = false;
+  std::string fingerprint;  // Of the sources and options. Shards of one search share it.
   std::optional<Failure> failure;
   std::string replay;
   std::optional<Trace> trace;

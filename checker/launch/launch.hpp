@@ -1,40 +1,37 @@
 // Compiles a program for the checker, and runs a search on it in a child process.
+// Every function here may be called from several threads, and several processes, at once.
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "checker/driver/job.hpp"
+#include "checker/launch/errors.hpp"
 #include "report/result.hpp"
 
 namespace lifeguard::checker {
 
-// Bad input. what() is the message for the user; the command exits 2.
-struct UserError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-struct CompileError : UserError {
-  using UserError::UserError;
-};
-
 enum class Instrumentation { checker, native, tsan };
 
 struct Program {
-  std::vector<std::filesystem::path> sources;
-  std::vector<std::string> flags;  // For the compiler and the linker.
+  std::vector<std::filesystem::path> sources{};
+  std::vector<std::string> flags{};  // For the compiler and the linker.
   Instrumentation instrumentation = Instrumentation::checker;
+  int jobs = 0;                        // Compilers at once. 0: one a core.
+  double timeout_seconds = 600;        // For each compiler.
+  std::uint64_t memory_megabytes = 0;  // For each compiler. 0: no limit.
 };
 
-// share/lifeguard/ beside the running command.
+// share/lifeguard/ and lib/lifeguard/ beside the running command.
 std::filesystem::path share_directory();
+std::filesystem::path library_directory();
 
 // Returns the executable, from the cache if no source, header or flag has changed.
 std::filesystem::path compile(const Program& program);
 
+// A search that dies, or outlasts timeout_seconds, is a result too: `unsupported`, with the reason.
 report::Result search(const std::filesystem::path& executable, Job job,
-                      const std::vector<std::string>& arguments = {});
+                      const std::vector<std::string>& arguments = {}, double timeout_seconds = 0);
 
 }  // namespace lifeguard::checker

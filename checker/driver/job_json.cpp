@@ -1,0 +1,29 @@
+#include "checker/driver/job_json.hpp"
+
+#include "report/json_fields.hpp"
+
+namespace lifeguard::checker {
+
+void fields(auto& field, Job& job) {
+  field("result_path", job.result_path);
+  field("strategy", job.strategy);
+  field("budget_seconds", job.budget_seconds);
+  field("executions", job.executions);
+  field("seed", job.seed);
+  field("jobs", job.jobs);
+  field("shard", job.shard);
+  field("shards", job.shards);
+  field("spurious", job.spurious);
+  field("memory_megabytes", job.memory_megabytes);
+  field("replay", job.replay);
+  field("schedule", job.schedule);
+  field("keep_going", job.keep_going);
+  field("explain", job.explain);
+  field("progress", job.progress);
+}
+
+std::string to_json(const Job& job) { return report::dump(job); }
+
+Job job_from_json(std::string_view text) { return nlohmann::json::parse(text).get<Job>(); }
+
+}  // namespace lifeguard::checker

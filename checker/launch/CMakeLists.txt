@@ -1,0 +1,11 @@
+find_package(Threads REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+lifeguard_add_library(lifeguard_job
+  SOURCES ../driver/job_json.cpp
+  PRIVATE nlohmann_json::nlohmann_json)
+
+lifeguard_add_library(lifeguard_launch
+  SOURCES cache.cpp compile.cpp files.cpp flags.cpp process.cpp search.cpp
+  PUBLIC lifeguard_job lifeguard_report Threads::Threads
+  PRIVATE ${XXHASH_LIBRARY})

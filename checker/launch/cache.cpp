@@ -1,0 +1,206 @@
+#include "checker/launch/cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+#include <sstream>
+
+#include "checker/launch/errors.hpp"
+#include "checker/launch/files.hpp"
+
+namespace lifeguard::checker {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Paths = std::set<fs::path>;
+
+constexpr std::chrono::days unused_entry_lifetime{14};
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool usable_directory(const fs::path& path) {
+  std::error_code ignored;
+  fs::create_directories(path, ignored);
+  return access(path.c_str(), W_OK) == 0;
+}
+
+fs::path choose_cache_directory() {
+  if (const fs::path chosen = variable("LIFEGUARD_CACHE"); !chosen.empty()) {
+    if (usable_directory(chosen)) return fs::absolute(chosen);
+    throw UserError(fmt::format("cannot write to LIFEGUARD_CACHE, {}", chosen.string()));
+  }
+  fs::path base = variable("XDG_CACHE_HOME");
+  if (!base.is_absolute()) base = fs::path(variable("HOME")) / ".cache";
+  if (base.is_absolute() && usable_directory(base / "lifeguard")) return base / "lifeguard";
+  static const TemporaryDirectory for_this_run;  // Containers often have no home to write to.
+  return for_this_run.path();
+}
+
+// Both the compiler, with -MP, and the linker end a dependency file with a line "path:" an input.
+Paths inputs_listed(const fs::path& dependency_file, const BuildStep& step) {
+  Paths inputs;
+  if (!step.source.empty()) inputs.insert(step.source);
+  std::istringstream lines(read_file(dependency_file));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.ends_with(':')) continue;
+    line.pop_back();
+    for (const std::string_view escape : {"\\ ", "\\#", "$$"}) {
+      for (auto at = line.find(escape); at != std::string::npos; at = line.find(escape, at + 1)) {
+        line.erase(at, 1);
+      }
+    }
+    inputs.insert(fs::absolute(line));
+  }
+  return inputs;
+}
+
+// Where a new file could hide one of the inputs.
+Paths search_folders(const BuildStep& step) {
+  Paths folders;
+  if (!step.source.empty()) folders.insert(step.source.parent_path());
+  const auto& words = step.command.arguments;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    for (const std::string_view option : {"-I", "-L", "-iquote", "-isystem"}) {
+      if (!words[i].starts_with(option)) continue;
+      const bool separate = words[i] == option && i + 1 < words.size();
+      folders.insert(separate ? words[i + 1] : words[i].substr(option.size()));
+    }
+  }
+  return folders;
+}
+
+// The files in the folder that an #include of one of the inputs might find.
+std::string namesakes(const fs::path& folder, const Paths& inputs) {
+  std::set<std::string, std::less<>> entries;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    entries.insert(entry.path().filename());
+  }
+  std::string found;
+  for (const fs::path& input : inputs) {
+    const std::string_view path = input.native();
+    for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1)) {
+      const auto tail = path.substr(at + 1);
+      if (entries.contains(tail.substr(0, tail.find('/'))) &&
+          fs::is_regular_file(folder / tail, ignored)) {
+        found += folder / tail;
+      }
+    }
+  }
+  return found;
+}
+
+std::string product_name(std::string recipe, const BuildStep& step, const Paths& inputs) {
+  for (const fs::path& input : inputs) {
+    recipe += input.native();
+    recipe += fs::is_regular_file(input) ? digest(read_file(input)) : "missing";
+  }
+  for (const fs::path& folder : search_folders(step)) recipe += namesakes(folder, inputs);
+  return digest(recipe) + (step.kind == BuildStep::Kind::compile ? ".o" : "");
+}
+
+std::string command_digest(const BuildStep& step) {
+  std::string recipe = step.tool;
+  for (const std::string& word : step.command.arguments) {
+    recipe += word + '\0';
+    if (word.starts_with('@')) recipe += read_file(word.substr(1));
+  }
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    recipe += variable(name) + '\0';
+  }
+  return digest(recipe);
+}
+
+// Marks an entry as used. False if it does not exist.
+bool touch(const fs::path& entry) { return utimensat(AT_FDCWD, entry.c_str(), nullptr, 0) == 0; }
+
+void remove_unused_entries(const fs::path& folder) {
+  const auto now = fs::file_time_type::clock::now();
+  const fs::path stamp = folder / "last-sweep";
+  std::error_code ignored;
+  if (fs::last_write_time(stamp, ignored) > now - std::chrono::days(1)) return;
+  write_file(stamp, "");
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.last_write_time(ignored) < now - unused_entry_lifetime)
+      fs::remove_all(entry, ignored);
+  }
+}
+
+void run_tool(const BuildStep& step, const fs::path& product, const fs::path& dependency_file) {
+  Command command = step.command;
+  auto& words = command.arguments;
+  words.insert(words.end(), {"-o", product});
+  if (step.kind == BuildStep::Kind::compile) {
+    words.insert(words.end(), {"-MD", "-MP", "-MF", dependency_file});
+  } else {
+    words.insert(words.end(), {"-Xlinker", "--dependency-file=" + dependency_file.string()});
+  }
+  command.environment["TMPDIR"] = product.parent_path();
+  const Completion completion = run_process(command);
+  if (interrupted()) throw Interrupted();
+  if (completion.timed_out) {
+    throw CompileError(fmt::format("the compiler took more than {} s", command.timeout_seconds));
+  }
+  if (completion.exit_code != 0) {
+    throw CompileError(fmt::format("the program does not {}\n{}",
+                                   step.kind == BuildStep::Kind::compile ? "compile" : "link",
+                                   completion.errors));
+  }
+}
+
+}  // namespace
+
+fs::path cache_directory() {
+  static const fs::path directory = choose_cache_directory();
+  return directory;
+}
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+fs::path build_cached(const BuildStep& step) {
+  const fs::path folder = cache_directory() / "builds";
+  const std::string key = command_digest(step);
+  const fs::path listing = folder / (key + ".d");
+  if (touch(listing)) {
+    fs::path product = folder / product_name(key, step, inputs_listed(listing, step));
+    if (touch(product)) return product;
+  }
+
+  remove_unused_entries(folder);
+  const TemporaryDirectory scratch(folder);
+  const fs::path draft = scratch.path() / "product";
+  const fs::path draft_listing = scratch.path() / "inputs";
+  const auto started = fs::last_write_time(scratch.path());
+  run_tool(step, draft, draft_listing);
+
+  const Paths inputs = inputs_listed(draft_listing, step);
+  fs::path product = folder / product_name(key, step, inputs);
+  // What was saved while the compiler ran may not be what it read.
+  const auto finished = fs::last_write_time(draft);
+  const bool edited = std::ranges::any_of(inputs, [&](const fs::path& input) {
+    std::error_code ignored;
+    const auto written = fs::last_write_time(input, ignored);
+    return input.parent_path() != folder && written > started &&
+           written <= finished + std::chrono::seconds(1);
+  });
+  if (edited) product.replace_filename(scratch.path().filename() += product.filename());
+  fs::rename(draft, product);
+  fs::rename(draft_listing, listing);
+  return product;
+}
+
+}  // namespace lifeguard::checker

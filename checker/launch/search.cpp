@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "checker/driver/job_json.hpp"
+#include "checker/launch/files.hpp"
+#include "checker/launch/launch.hpp"
+#include "checker/launch/process.hpp"
+#include "report/json.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+// A search stops itself at its budget, and then shrinks and explains. This is the last resort.
+constexpr double seconds_allowed_past_budget = 120;
+
+std::string why_no_result(const Completion& completion) {
+  if (completion.timed_out) {
+    return fmt::format("the search was still running after {:.0f} s", completion.seconds);
+  }
+  const std::string ending = completion.signal != 0
+                                 ? strsignal(completion.signal)
+                                 : fmt::format("exit status {}", completion.exit_code);
+  return fmt::format("the search ended without a result ({}){}{}", ending,
+                     completion.errors.empty() ? "" : "\n", completion.errors);
+}
+
+}  // namespace
+
+report::Result search(const std::filesystem::path& executable, Job job,
+                      const std::vector<std::string>& arguments, double timeout_seconds) {
+  const TemporaryDirectory scratch;
+  const auto job_path = scratch.path() / "job.json";
+  job.result_path = scratch.path() / "result.json";
+  write_file(job_path, to_json(job));
+
+  if (timeout_seconds == 0 && job.budget_seconds > 0) {
+    timeout_seconds = job.budget_seconds + seconds_allowed_past_budget;
+  }
+  Command command{.arguments = {executable},
+                  .environment = {{"LIFEGUARD_JOB", job_path}},
+                  .timeout_seconds = timeout_seconds,
+                  .output_limit = 1 << 12,
+                  .capture_errors = !job.progress};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const Completion completion = run_process(command);
+
+  if (completion.exit_code == 0 && std::filesystem::exists(job.result_path)) {
+    return report::from_json(read_file(job.result_path));
+  }
+  if (interrupted()) throw Interrupted();
+  report::Result result;
+  result.verdict = report::Verdict::unsupported;
+  result.reason = why_no_result(completion);
+  result.search_seconds = completion.seconds;
+  return result;
+}
+
+}  // namespace lifeguard::checker
