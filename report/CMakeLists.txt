@@ -1,11 +1,17 @@
 find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(pugixml REQUIRED GLOBAL)
 
 # The record and its stored form: all that the checker's runtime needs.
 lifeguard_add_library(lifeguard_report
   SOURCES json.cpp verdict.cpp
   PUBLIC fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
+
+lifeguard_add_library(lifeguard_render
+  SOURCES junit.cpp merge.cpp schedule.cpp terminal.cpp text.cpp
+  PUBLIC lifeguard_report
+  PRIVATE pugixml::pugixml)
 
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/html/CMakeLists.txt")
   add_subdirectory(html)

@@ -20,6 +20,10 @@ struct nlohmann::adl_serializer<lifeguard::report::Verdict> {
 
 namespace lifeguard::report {
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Waiver, {{Waiver::none, "none"},
+                                      {Waiver::skipped, "skipped"},
+                                      {Waiver::not_offered, "not-offered"}})
+
 void fields(auto& field, SourceLine& source) {
   field("file", source.file);
   field("line", source.line);
@@ -86,6 +90,9 @@ void fields(auto& field, StateGraph& graph) {
 
 void fields(auto& field, Result& result) {
   field("name", result.name);
+  field("description", result.description);
+  field("detected", result.detected);
+  field("waiver", result.waiver);
   field("verdict", result.verdict);
   field("reason", result.reason);
   field("executions", result.executions);

@@ -11,6 +11,9 @@ namespace lifeguard::report {
 
 enum class Verdict { verified, no_bug_found, bug, error, unsupported };
 
+// Why a scenario does not count towards the verdict. Its reason says more.
+enum class Waiver { none, skipped, not_offered };
+
 struct SourceLine {
   std::string file;
   int line = 0;
@@ -80,7 +83,10 @@ struct StateGraph {
 };
 
 struct Result {
-  std::string name;  // The program, pool or scenario.
+  std::string name;                   // The program, pool or scenario.
+  std::string description;            // What a scenario checks, in a few words.
+  std::vector<std::string> detected;  // What was found out about a pool, a line each.
+  Waiver waiver = Waiver::none;
   Verdict verdict = Verdict::error;
   std::string reason;  // Why it is an error or unsupported, or what a partial search left.
   std::uint64_t executions = 0;

@@ -35,6 +35,11 @@ std::optional<Verdict> verdict_named(std::string_view text) {
   return entry->verdict;
 }
 
+std::string_view status(const Result& result) {
+  if (result.waiver == Waiver::none) return name(result.verdict);
+  return result.waiver == Waiver::skipped ? "skipped" : "not offered";
+}
+
 Verdict worse(Verdict first, Verdict second) {
   return std::max(entry_for(first), entry_for(second))->verdict;
 }

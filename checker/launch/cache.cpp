@@ -150,7 +150,8 @@ void run_tool(const BuildStep& step, const fs::path& product, const fs::path& de
   const Completion completion = run_process(command);
   if (interrupted()) throw Interrupted();
   if (completion.timed_out) {
-    throw CompileError(fmt::format("the compiler took more than {} s", command.timeout_seconds));
+    throw CompileError(
+        fmt::format("the compiler took more than {} s", command.limits.wall_seconds));
   }
   if (completion.exit_code != 0) {
     throw CompileError(fmt::format("the program does not {}\n{}",

@@ -124,12 +124,10 @@ Program sorted_out(const Program& given) {
 }
 
 BuildStep step_for(BuildStep::Kind kind, const Compiler& compiler, const Program& program) {
-  return {.kind = kind,
-          .command = {.arguments = compiler.words,
-                      .timeout_seconds = program.timeout_seconds,
-                      .memory_megabytes = program.memory_megabytes,
-                      .output_limit = 1 << 18},
-          .tool = compiler.version};
+  return {
+      .kind = kind,
+      .command = {.arguments = compiler.words, .limits = program.limits, .output_limit = 1 << 18},
+      .tool = compiler.version};
 }
 
 fs::path compile_object(const fs::path& source, const Program& program) {

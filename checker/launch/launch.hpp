@@ -8,6 +8,7 @@
 
 #include "checker/driver/job.hpp"
 #include "checker/launch/errors.hpp"
+#include "checker/launch/process.hpp"
 #include "report/result.hpp"
 
 namespace lifeguard::checker {
@@ -19,8 +20,7 @@ struct Program {
   std::vector<std::string> flags{};  // For the compiler and the linker.
   Instrumentation instrumentation = Instrumentation::checker;
   int jobs = 0;                        // Compilers at once. 0: one a core.
-  double timeout_seconds = 600;        // For each compiler.
-  std::uint64_t memory_megabytes = 0;  // For each compiler. 0: no limit.
+  Limits limits{.wall_seconds = 600};  // For each compiler.
 };
 
 // share/lifeguard/ and lib/lifeguard/ beside the running command.
@@ -30,8 +30,8 @@ std::filesystem::path library_directory();
 // Returns the executable, from the cache if no source, header or flag has changed.
 std::filesystem::path compile(const Program& program);
 
-// A search that dies, or outlasts timeout_seconds, is a result too: `unsupported`, with the reason.
+// A search that dies, or passes a limit, is a result too: `unsupported`, with the reason.
 report::Result search(const std::filesystem::path& executable, Job job,
-                      const std::vector<std::string>& arguments = {}, double timeout_seconds = 0);
+                      const std::vector<std::string>& arguments = {}, Limits limits = {});
 
 }  // namespace lifeguard::checker

@@ -126,9 +126,13 @@ void prepare_child(const Command& command, const ChildPipes& pipes) {
   if (command.capture_errors) dup2(pipes.errors.writer(), STDERR_FILENO);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
-  if (const rlim_t bytes = command.memory_megabytes << 20; bytes != 0) {
+  if (const rlim_t bytes = command.limits.memory_megabytes << 20; bytes != 0) {
     const rlimit memory{bytes, bytes};
     setrlimit(RLIMIT_AS, &memory);
+  }
+  if (const rlim_t seconds = command.limits.cpu_seconds; seconds != 0) {
+    const rlimit cpu{seconds, seconds + 1};
+    setrlimit(RLIMIT_CPU, &cpu);
   }
   if (command.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
 }
@@ -184,7 +188,7 @@ Completion supervise(pid_t child, const Command& command, const ChildPipes& pipe
                                  {ended.reader(), POLLIN, 0}}};
   auto& [output, errors, interrupt, end] = watched;
   const auto start = Clock::now();
-  double deadline = command.timeout_seconds;
+  double deadline = command.limits.wall_seconds;
   for (Completion completion;;) {
     const double milliseconds_left = std::clamp((deadline - completion.seconds) * 1e3, 1., 1e3);
     const int ready = poll(watched.data(), watched.size(),

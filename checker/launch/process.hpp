@@ -11,15 +11,21 @@
 
 namespace lifeguard::checker {
 
+// 0 is no limit.
+struct Limits {
+  double wall_seconds = 0;
+  unsigned cpu_seconds = 0;            // For each process.
+  std::uint64_t memory_megabytes = 0;  // Of address space, for each process.
+};
+
 struct Command {
   std::vector<std::string> arguments{};              // The first is looked up on PATH.
   std::map<std::string, std::string> environment{};  // Added to this process's.
   std::filesystem::path directory{};                 // Empty: this process's.
-  double timeout_seconds = 0;                        // 0: no limit.
-  std::uint64_t memory_megabytes = 0;                // Of address space. 0: no limit.
-  std::size_t output_limit = 16 << 20;               // Bytes kept of each stream.
-  bool capture_errors = true;                        // Otherwise standard error is shared.
-  bool fixed_addresses = false;  // As under `setarch -R`, which ThreadSanitizer may need.
+  Limits limits{};
+  std::size_t output_limit = 16 << 20;  // Bytes kept of each stream.
+  bool capture_errors = true;           // Otherwise standard error is shared.
+  bool fixed_addresses = false;         // As under `setarch -R`, which ThreadSanitizer may need.
 };
 
 struct Completion {

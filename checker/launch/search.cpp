@@ -28,18 +28,18 @@ std::string why_no_result(const Completion& completion) {
 }  // namespace
 
 report::Result search(const std::filesystem::path& executable, Job job,
-                      const std::vector<std::string>& arguments, double timeout_seconds) {
+                      const std::vector<std::string>& arguments, Limits limits) {
   const TemporaryDirectory scratch;
   const auto job_path = scratch.path() / "job.json";
   job.result_path = scratch.path() / "result.json";
   write_file(job_path, to_json(job));
 
-  if (timeout_seconds == 0 && job.budget_seconds > 0) {
-    timeout_seconds = job.budget_seconds + seconds_allowed_past_budget;
+  if (limits.wall_seconds == 0 && job.budget_seconds > 0) {
+    limits.wall_seconds = job.budget_seconds + seconds_allowed_past_budget;
   }
   Command command{.arguments = {executable},
                   .environment = {{"LIFEGUARD_JOB", job_path}},
-                  .timeout_seconds = timeout_seconds,
+                  .limits = limits,
                   .output_limit = 1 << 12,
                   .capture_errors = !job.progress};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());

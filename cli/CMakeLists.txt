@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED)
+
+# Each subcommand's file registers itself: see subcommand.hpp.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lifeguard ${sources})
+set_target_properties(lifeguard PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+target_compile_definitions(lifeguard PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and optimising CLI11 would double the time to build it.
+target_compile_options(lifeguard PRIVATE ${LIFEGUARD_WARNINGS} -O0)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(lifeguard PRIVATE <CLI/CLI.hpp> <fmt/format.h> <filesystem>)
+endif()
+
+target_link_libraries(lifeguard PRIVATE
+  CLI11::CLI11
+  $<TARGET_NAME_IF_EXISTS:lifeguard_gate>
+  lifeguard_launch
+  $<TARGET_NAME_IF_EXISTS:lifeguard_html>
+  lifeguard_render)
+if(TARGET lifeguard_runtime)
+  add_dependencies(lifeguard lifeguard_runtime)
+endif()
+
+install(TARGETS lifeguard RUNTIME DESTINATION bin)

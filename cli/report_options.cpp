@@ -1,0 +1,128 @@
+#include "cli/report_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "checker/launch/errors.hpp"
+#include "checker/launch/files.hpp"
+#include "report/json.hpp"
+#include "report/junit.hpp"
+#include "report/verdict.hpp"
+
+namespace lifeguard::cli {
+namespace {
+
+// `--json *.c` must not cost anyone a source file.
+std::string refuse_source_file(const std::string& path) {
+  const std::set<std::filesystem::path> sources{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"};
+  if (path.empty()) return "the file name is empty";
+  if (!sources.contains(std::filesystem::path(path).extension())) return "";
+  return fmt::format("{} is a source file; name the report to write", path);
+}
+
+void emit_report(const std::string& path, const std::string& content) {
+  if (path == "-") {
+    fmt::print("{}", content);
+  } else {
+    checker::write_file(path, content);
+  }
+}
+
+}  // namespace
+
+std::string shell_quoted(const std::string& word) {
+  const auto harmless = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(letter) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, harmless)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+report::ReplayCommand replay_command(const Invocation& invocation) {
+  const std::set<std::string> with_value{
+      "--json", "--html", "--junit", "--markdown", "--budget", "--executions", "--seed",
+      "--jobs", "-j",     "--shard", "--replay",   "--memory", "--strategy",   "--schedule"};
+  const std::set<std::string> without_value{"--keep-going", "--require-verified"};
+  // scripts/run sets this, for a checkout that has no `lifeguard` on PATH.
+  const char* launcher = std::getenv("LIFEGUARD_COMMAND");
+  report::ReplayCommand command{.before =
+                                    launcher != nullptr ? shell_quoted(launcher) : "lifeguard"};
+  for (auto word = invocation.words.begin(); word < invocation.words.end(); ++word) {
+    const std::string name = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
+    if (!with_value.contains(name) && !without_value.contains(name)) {
+      command.before += " " + shell_quoted(*word);
+    } else if (with_value.contains(*word) && word + 1 < invocation.words.end()) {
+      ++word;
+    }
+  }
+  if (!invocation.compiler_flags.empty()) command.after = " --";
+  for (const std::string& flag : invocation.compiler_flags)
+    command.after += " " + shell_quoted(flag);
+  return command;
+}
+
+void ReportOptions::add_to(CLI::App& command) {
+  const auto file = [&](const char* name, std::string& path, const char* help) {
+    command.add_option(name, path, help)
+        ->check(refuse_source_file)
+        ->type_name("FILE")
+        ->group("Reports");
+  };
+  file("--json", json, "Write the result as JSON; - is standard output");
+  file("--html", html, "Write a page that steps through the schedule");
+  file("--junit", junit, "Write JUnit XML");
+  file("--markdown", markdown, "Write the schedule as a Markdown table");
+  command.add_flag("--all-steps", all_steps, "Show every step of the schedule")->group("Reports");
+  command.add_flag("--require-verified", require_verified, "Exit 3 if the search was partial")
+      ->group("Reports");
+}
+
+report::TextOptions ReportOptions::text_options(const report::ReplayCommand& replay) const {
+  return {.terminal = report::Terminal::detect(),
+          .detail = all_steps ? report::Detail::all_steps : report::Detail::essential,
+          .replay = replay};
+}
+
+void ReportOptions::write_files(const report::Result& result,
+                                const report::ReplayCommand& replay) const {
+  if (!json.empty()) emit_report(json, report::to_json(result));
+  if (!junit.empty()) emit_report(junit, report::to_junit(result, {replay, require_verified}));
+  if (!markdown.empty()) emit_report(markdown, report::to_markdown(result, text_options().detail));
+}
+
+int ReportOptions::publish(const std::string& name, const Invocation& invocation,
+                           const std::function<report::Result()>& search) const {
+  report::Result result;
+  try {
+    result = search();
+  } catch (const std::exception& error) {
+    result.name = name;
+    result.reason = error.what();
+    write_files(result);
+    throw;
+  }
+  if (result.name.empty()) result.name = name;
+  return present(result, replay_command(invocation));
+}
+
+int ReportOptions::present(const report::Result& result,
+                           const report::ReplayCommand& replay) const {
+  if (result.verdict == report::Verdict::error && result.scenarios.empty()) {
+    write_files(result);
+    throw checker::UserError(result.reason);
+  }
+  if (json != "-" && html != "-" && junit != "-" && markdown != "-") {
+    fmt::print("{}", report::to_text(result, text_options(replay)));
+    std::fflush(stdout);
+  }
+  write_files(result, replay);
+  return report::exit_code(result, require_verified);
+}
+
+}  // namespace lifeguard::cli

@@ -1,0 +1,212 @@
+#include "report/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace lifeguard::report {
+namespace {
+
+constexpr int column_gap = 2;
+constexpr int narrowest_lane = 18;
+
+// The steps to show, and a lane for each thread that takes one of them.
+struct Selection {
+  std::vector<const Step*> steps;
+  std::map<int, std::size_t> lanes;
+};
+
+Selection select_steps(const Trace& trace, Detail detail) {
+  Selection selection;
+  for (const Step& step : trace.steps) {
+    if (detail == Detail::essential && !step.essential && !step.fatal) continue;
+    selection.steps.push_back(&step);
+    selection.lanes[step.thread];
+  }
+  std::size_t next = 0;
+  for (auto& [thread, lane] : selection.lanes) lane = next++;
+  return selection;
+}
+
+std::string remark_on(const Step& step) {
+  if (step.remark.empty()) return step.fatal ? "<- fails here" : "";
+  return "<- " + step.remark;
+}
+
+struct TableRow {
+  std::vector<std::string> cells;
+  std::string remark;
+  Ink ink = Ink::plain;
+};
+
+// The first row is the heading; the first column numbers the steps and the last is the source.
+using Table = std::vector<TableRow>;
+
+enum class Layout { lanes, list };
+
+Table tabulate(const Trace& trace, const Selection& selection, Layout layout) {
+  Table table{{{"#"}, "", Ink::bold}};
+  auto heading = std::back_inserter(table[0].cells);
+  if (layout == Layout::lanes) {
+    for (const auto& [thread, lane] : selection.lanes) heading = trace.threads.at(thread);
+  } else {
+    heading = "thread";
+    heading = "step";
+  }
+  heading = "source";
+  for (const Step* step : selection.steps) {
+    std::vector<std::string> cells(table[0].cells.size());
+    cells.front() = std::to_string(table.size());
+    cells.back() = short_location(step->source);
+    if (layout == Layout::list) cells[1] = trace.threads.at(step->thread);
+    cells[layout == Layout::list ? 2 : 1 + selection.lanes.at(step->thread)] = step->text;
+    table.push_back({std::move(cells), remark_on(*step), step->fatal ? Ink::red : Ink::plain});
+  }
+  for (TableRow& row : table) {
+    for (std::string& cell : row.cells) cell = printable_line(cell);
+    row.remark = printable_line(row.remark);
+  }
+  return table;
+}
+
+int table_width(const std::vector<int>& widths) {
+  return std::accumulate(widths.begin(), widths.end(), 0) +
+         column_gap * static_cast<int>(widths.size());
+}
+
+// Narrows the widest column until the table fits, or none is wider than the floor.
+std::vector<int> fit_columns(const Table& table, int room, int floor) {
+  std::vector<int> widths(table[0].cells.size());
+  for (const TableRow& row : table) {
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      widths[i] = std::clamp(display_width(row.cells[i]), widths[i], room);
+    }
+  }
+  while (table_width(widths) > room) {
+    const bool source_is_long = widths.back() > room / 3;
+    int& widest = *std::max_element(widths.begin(), widths.end() - (source_is_long ? 0 : 1));
+    if (widest <= floor) break;
+    --widest;
+  }
+  return widths;
+}
+
+std::string draw_row(const TableRow& row, const std::vector<int>& widths,
+                     const Terminal& terminal) {
+  std::vector<std::vector<std::string>> cells;
+  std::size_t height = 1;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    height = std::max(height, cells.emplace_back(wrap(row.cells[i], widths[i])).size());
+  }
+  cells[0][0] = fmt::format("{:>{}}", cells[0][0], widths[0]);
+  const bool remark_fits =
+      table_width(widths) + column_gap + display_width(row.remark) <= terminal.width;
+  std::string text;
+  for (std::size_t level = 0; level < height; ++level) {
+    int column = 0;
+    int filled = 0;
+    const auto put = [&](const std::string& piece, int width, Ink ink) {
+      column += column_gap;
+      if (!piece.empty()) {
+        text.append(column - filled, ' ').append(terminal.paint(ink, piece));
+        filled = column + display_width(piece);
+      }
+      column += width;
+    };
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const bool margin = (i == 0 || i + 1 == cells.size()) && row.ink == Ink::plain;
+      put(level < cells[i].size() ? cells[i][level] : "", widths[i], margin ? Ink::dim : row.ink);
+    }
+    if (level == 0 && remark_fits) put(row.remark, 0, Ink::yellow);
+    text += '\n';
+  }
+  if (remark_fits) return text;
+
+  // With no room beside the step, the remark goes under it.
+  int indent = widths[0] + 2 * column_gap;
+  const int least_indent = indent;
+  for (std::size_t i = 1; i + 2 < cells.size() && (cells[i].empty() || !cells[i + 1].empty());
+       ++i) {
+    indent += widths[i] + column_gap;
+  }
+  const std::string remark = row.remark.empty() ? "" : "^" + row.remark.substr(2);
+  indent = std::max(least_indent, std::min(indent, terminal.width - display_width(remark)));
+  for (const std::string& line : wrap(remark, terminal.width - indent)) {
+    text.append(indent, ' ').append(terminal.paint(Ink::yellow, line)) += '\n';
+  }
+  return text;
+}
+
+std::string describe_wait(const Wait& wait, const Trace& trace, const Selection& selection) {
+  const std::string holder = wait.holder ? trace.threads.at(*wait.holder) : "";
+  std::string text = trace.threads.at(wait.thread);
+  if (wait.action == "join") {
+    text += fmt::format(" waits for {} to end", holder);
+  } else if (wait.action == "spin") {
+    text += wait.object.empty() ? " spins" : " spins on " + wait.object;
+  } else {
+    text += (wait.action.starts_with("lock") ? " waits to lock " : " waits on ") + wait.object;
+  }
+  if (wait.source.line != 0) text += " at " + short_location(wait.source);
+  if (wait.holder && wait.action != "join") {
+    text += wait.holder == wait.thread ? ", but holds it already" : "; " + holder + " holds it";
+  }
+  if (wait.early_notification) {
+    const Step& early = trace.steps.at(*wait.early_notification);
+    const auto row = std::ranges::find(selection.steps, &early);
+    text += fmt::format("; {} notified it too early", trace.threads.at(early.thread));
+    if (row != selection.steps.end()) {
+      text += fmt::format(", in step {}", row - selection.steps.begin() + 1);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string short_location(const SourceLine& source) {
+  if (source.line == 0) return "";
+  return fmt::format("{}:{}", source.file.substr(source.file.rfind('/') + 1), source.line);
+}
+
+std::string schedule_table(const Trace& trace, const Terminal& terminal, Detail detail) {
+  const Selection selection = select_steps(trace, detail);
+  Table table;
+  std::vector<int> widths;
+  if (std::ssize(selection.lanes) * narrowest_lane < 2L * terminal.width) {
+    table = tabulate(trace, selection, Layout::lanes);
+    widths = fit_columns(table, terminal.width, narrowest_lane);
+  }
+  if (table.empty() || table_width(widths) > terminal.width) {
+    table = tabulate(trace, selection, Layout::list);
+    widths = fit_columns(table, terminal.width, display_width(table.back().cells[0]));
+  }
+  std::string text;
+  if (!selection.steps.empty()) {
+    for (const TableRow& row : table) text += draw_row(row, widths, terminal);
+  }
+  if (!trace.waits.empty()) text += '\n';
+  for (const Wait& wait : trace.waits) {
+    text += paragraph(describe_wait(wait, trace, selection), terminal.width, column_gap);
+  }
+  return text;
+}
+
+std::string markdown_table(const Trace& trace, Detail detail) {
+  Table table = tabulate(trace, select_steps(trace, detail), Layout::lanes);
+  table.insert(table.begin() + 1, {std::vector<std::string>(table[0].cells.size(), "---"), ""});
+  std::string text;
+  for (TableRow& row : table) {
+    if (!row.remark.empty()) row.cells.back() += " ←" + row.remark.substr(2);
+    for (const std::string& cell : row.cells) {
+      const bool stressed = row.ink == Ink::red && !cell.empty();
+      text += fmt::format("| {0}{1}{0} ", stressed ? "**" : "", markdown_escaped(cell));
+    }
+    text += "|\n";
+  }
+  return text;
+}
+
+}  // namespace lifeguard::report
