@@ -1,0 +1,103 @@
+// Shared values, queues and locks as they stand after a step.
+import { html, panel } from "../common/dom.js";
+import { threadChip } from "./threads.js";
+/** @import { Snapshot } from "./memory.js" */
+
+/** @typedef {{name: string, value: string, step: number}} Value */
+
+// Of more values than this, those touched last are shown.
+const mostValues = 48;
+const slotPattern = /^(.+)\[(\d+)\]\.?(.*)$/;
+
+/**
+ * @param {Value} value
+ * @param {number} current
+ * @returns {HTMLElement}
+ */
+function valueBox({ name, value, step }, current) {
+  return html(
+    "div",
+    { class: step === current ? "value touched" : "value" },
+    html("code", { class: "muted" }, name),
+    html("code", {}, value),
+  );
+}
+
+/**
+ * Sorts the elements of arrays, which is how queues keep their slots, from the other values.
+ * @param {Value[]} values
+ * @returns {{scalars: Value[], arrays: Map<string, Value[]>}}
+ */
+function groupSlots(values) {
+  const scalars = [];
+  /** @type {Map<string, Value[]>} */
+  const arrays = new Map();
+  for (const value of values) {
+    const [, array, index, member] = slotPattern.exec(value.name) ?? [];
+    if (array === undefined) {
+      scalars.push(value);
+    } else {
+      arrays.set(array, [...(arrays.get(array) ?? []), { ...value, name: `[${index}] ${member}` }]);
+    }
+  }
+  return { scalars, arrays };
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {number} current
+ * @returns {HTMLElement | false}
+ */
+export function valuesPanel(snapshot, current) {
+  const all = [...snapshot.values].map(([name, newest]) => ({ name, ...newest }));
+  const recent = all.sort((a, b) => b.step - a.step).slice(0, mostValues);
+  recent.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  const { scalars, arrays } = groupSlots(recent);
+  /** @param {Value[]} values */
+  const boxes = (values) => values.map((value) => valueBox(value, current));
+  return (
+    all.length > 0 &&
+    panel(
+      "Shared values",
+      html("div", { class: "values" }, boxes(scalars)),
+      [...arrays].map(([name, slots]) =>
+        html(
+          "div",
+          { class: "array" },
+          html("code", {}, name),
+          html("div", { class: "slots" }, boxes(slots)),
+        ),
+      ),
+      all.length > mostValues &&
+        html(
+          "p",
+          { class: "muted" },
+          `These are the last ${mostValues} touched, of ${all.length}.`,
+        ),
+    )
+  );
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {string[]} threads
+ * @returns {HTMLElement | false}
+ */
+export function locksPanel({ holders, sleepers }, threads) {
+  /**
+   * @param {Map<string, Iterable<number>>} objects
+   * @param {string} some
+   * @param {string} none
+   */
+  const rows = (objects, some, none) =>
+    [...objects].map(([name, involved]) => {
+      const chips = [...new Set(involved)].map((thread) => threadChip(threads, thread));
+      const status = html("span", { class: "muted" }, chips.length > 0 ? some : none);
+      return html("li", {}, html("code", {}, name), status, chips);
+    });
+  const items = [
+    ...rows(holders, "held by", "free"),
+    ...rows(sleepers, "waited on by", "nobody waits"),
+  ];
+  return items.length > 0 && panel("Locks and waits", html("ul", { class: "locks" }, items));
+}
