@@ -1,0 +1,171 @@
+// A job is a task that has a future: one allocation holds the callable, its result and the signal.
+//
+// The future owns the job, except that a future destroyed early marks it `abandoned` and leaves it
+// to whoever finishes it. The right to run a job goes to the thread that removes it from a queue.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "lifeguard/pool/detail/waiting.hpp"
+#include "lifeguard/pool/errors.hpp"
+
+namespace lifeguard::detail {
+
+class Job;
+class Lane;
+class Scheduler;
+
+class JobListener {
+ public:
+  virtual void job_finished() noexcept = 0;
+
+ protected:
+  ~JobListener() = default;
+};
+
+// Where a job waits, so that a worker that needs its result can fetch it.
+struct JobPlace {
+  const Scheduler* pool = nullptr;
+  Lane* lane = nullptr;  // The lane that it was first put in, if any.
+  Job* older = nullptr;  // These three are guarded by that lane's lock.
+  Job* newer = nullptr;
+  bool in_lane = false;
+  std::size_t index = 0;  // In its batch of the shared queue. Guarded by the queue's back lock.
+};
+
+class Job {
+ public:
+  explicit Job(Where where) : where_(where) {}
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  // Calls the callable, keeps what comes of it, and destroys the callable. Tells nobody.
+  virtual void execute() noexcept = 0;
+
+  // After either of these, the job may be gone.
+  void run() noexcept {
+    execute();
+    finish();
+  }
+
+  void drop(Reason reason) noexcept {
+    dropped_ = reason;
+    destroy_callable();
+    finish();
+  }
+
+  // Gives up the future's claim.
+  void release() noexcept {
+    if (is_finished() || (done_.mark(abandoned) & Signal::raised) != 0) delete this;
+  }
+
+  [[nodiscard]] bool is_finished() const { return done_.is_raised(); }
+  bool wait(Deadline deadline) { return (done_.spin_then_sleep(deadline) & Signal::raised) != 0; }
+
+  // False means that the job has finished already, and the listener will not be called.
+  bool listen(JobListener& listener) {
+    listener_ = &listener;
+    return (done_.mark(listened_to) & Signal::raised) == 0;
+  }
+
+  // False means too late: the listener has been called, or is about to be.
+  bool stop_listening() { return (done_.unmark(listened_to) & Signal::raised) == 0; }
+
+  [[nodiscard]] Where where() const { return where_; }
+  JobPlace& place() { return place_; }
+
+ protected:
+  virtual void destroy_callable() noexcept = 0;
+
+  void keep_current_exception() noexcept { error_ = std::current_exception(); }
+
+  void throw_if_failed() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+    if (dropped_) throw Rejected(*dropped_, where_);
+  }
+
+ private:
+  static constexpr std::uint32_t abandoned = Signal::first_mark;
+  static constexpr std::uint32_t listened_to = Signal::first_mark * 2;
+
+  void finish() noexcept {
+    const FutexWord* const address = done_.address();
+    const std::uint32_t before = done_.raise();
+    if ((before & Signal::sleeper) != 0) futex_wake(address, every_sleeper);
+    if ((before & listened_to) != 0) listener_->job_finished();
+    if ((before & abandoned) != 0) delete this;
+  }
+
+  JobPlace place_;
+  Where where_;
+  JobListener* listener_ = nullptr;
+  std::exception_ptr error_;
+  std::optional<Reason> dropped_;
+  Signal done_;
+};
+
+// The part of a job that its future sees.
+template <typename T>
+class JobResult : public Job {
+ public:
+  using Job::Job;
+
+  T take() {
+    throw_if_failed();
+    if constexpr (std::is_reference_v<T>) {
+      return static_cast<T>(**value_);
+    } else if constexpr (!std::is_void_v<T>) {
+      return std::move(*value_);
+    }
+  }
+
+ protected:
+  template <typename Callable>
+  void keep_result_of(Callable& callable) {
+    if constexpr (std::is_void_v<T>) {
+      std::invoke(std::move(callable));
+    } else if constexpr (std::is_reference_v<T>) {
+      T result = std::invoke(std::move(callable));
+      value_ = std::addressof(result);
+    } else {
+      value_.emplace(std::invoke(std::move(callable)));
+    }
+  }
+
+ private:
+  using Stored =
+      std::conditional_t<std::is_object_v<T>, std::remove_cv_t<T>, std::add_pointer_t<T>>;
+  std::optional<Stored> value_;
+};
+
+template <typename Callable>
+class JobOf final : public JobResult<std::invoke_result_t<Callable>> {
+ public:
+  template <typename F>
+  JobOf(F&& callable, Where where)
+      : JobResult<std::invoke_result_t<Callable>>(where),
+        callable_(std::in_place, std::forward<F>(callable)) {}
+
+  void execute() noexcept override {
+    try {
+      this->keep_result_of(*callable_);
+    } catch (...) {
+      this->keep_current_exception();
+    }
+    destroy_callable();
+  }
+
+ private:
+  void destroy_callable() noexcept override { callable_.reset(); }
+
+  std::optional<Callable> callable_;
+};
+
+}  // namespace lifeguard::detail

@@ -1,0 +1,55 @@
+// The lanes that have ever been used. A pool whose tasks submit nothing has none, and pays nothing.
+//
+// A worker pushes to its lane without the queue's locks, and then reads thief_wanted(). A worker
+// in search of a job sets that flag, and then looks in the lanes. So one of them sees the other.
+//
+// The caller holds the queue's back lock, except where noted.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <vector>
+
+#include "lifeguard/pool/detail/lane.hpp"
+
+namespace lifeguard::detail {
+
+class Lanes {
+ public:
+  void enlist(Lane& lane) { lanes_.push_back(&lane); }
+
+  // With no lock. True means that whoever pushed a job should summon a worker for it.
+  [[nodiscard]] bool thief_wanted() const { return thief_wanted_; }
+
+  void set_thief_wanted(bool wanted) {
+    if (!lanes_.empty() && wanted != last_set_) thief_wanted_ = last_set_ = wanted;
+  }
+
+  // Null if every lane is empty.
+  Job* steal() {
+    set_thief_wanted(true);
+    for (Lane* lane : lanes_) {
+      if (Job* job = lane->steal()) return job;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    std::size_t jobs = 0;
+    for (Lane* lane : lanes_) jobs += lane->size();
+    return jobs;
+  }
+
+  JobList close() {
+    JobList removed;
+    for (Lane* lane : lanes_) lane->close_into(removed);
+    return removed;
+  }
+
+ private:
+  std::vector<Lane*> lanes_;
+  bool last_set_ = false;
+  alignas(cache_line) std::atomic<bool> thief_wanted_{false};
+};
+
+}  // namespace lifeguard::detail

@@ -1,0 +1,123 @@
+// Starting a pool, waiting for it, looking at it and ending it.
+#pragma once
+
+#include <algorithm>
+#include <mutex>
+#include <stdexcept>
+#include <utility>
+
+#include "lifeguard/pool/detail/scheduler.hpp"
+
+namespace lifeguard::detail {
+
+inline PoolOptions checked(PoolOptions options) {
+  const auto require = [](bool holds, const char* message) {
+    if (!holds) throw std::invalid_argument(message);
+  };
+  // Linux allows no more threads. A count above this is usually a negative number, converted.
+  constexpr std::size_t most_threads = std::size_t{1} << 22;
+  if (options.max_workers == 0) options.max_workers = options.workers;
+  require(options.workers > 0, "a pool needs at least one worker");
+  require(options.max_workers >= options.workers, "max_workers is less than workers");
+  require(options.max_workers <= most_threads, "a pool cannot have more than 4194304 workers");
+  require(options.capacity > 0, "a pool's queue needs room for at least one task");
+  require(options.keep_alive.count() >= 0, "keep_alive is negative");
+  require(options.stuck_after.count() >= 0, "stuck_after is negative");
+  require(!options.on_stuck || options.stuck_after.count() > 0, "on_stuck needs stuck_after");
+  return options;
+}
+
+inline Scheduler::Scheduler(PoolOptions options)
+    : options_(checked(std::move(options))),
+      runner_(options_),
+      queue_(options_.capacity),
+      crew_(*this, options_.workers, options_.max_workers,
+            [this](Worker& worker, Role role) { work(worker, role); }) {
+  try {
+    const std::lock_guard lock(queue_.back_mutex());
+    crew_.hire_core();
+  } catch (...) {
+    shut_down(Shutdown::drain, never);
+    throw;
+  }
+}
+
+// Called under the back lock by whoever may have made the pool quiet.
+inline void Scheduler::settle(Wakeup& wakeup) {
+  if (!is_quiet()) return;
+  if (std::exchange(quiet_awaited_, false)) became_quiet_.announce();
+  if (closed_) crew_.dismiss_idle(wakeup);
+}
+
+inline bool Scheduler::wait(Deadline deadline) {
+  if (Inside::of(*this)) {
+    throw std::logic_error("a task cannot wait() for its own pool: it would wait for itself");
+  }
+  std::unique_lock lock(queue_.back_mutex());
+  if (is_quiet()) return true;
+  quiet_awaited_ = true;
+  const auto seen = became_quiet_.count();
+  lock.unlock();
+  return spin_until([&] { return became_quiet_.count() != seen; }, deadline) ||
+         became_quiet_.sleep_past(seen, deadline);
+}
+
+inline void Scheduler::request_stop() noexcept {
+  stop_requests_.announce();
+  room_appeared_.announce();  // Blocked submitters wake, and are refused.
+}
+
+inline bool Scheduler::wait_for_stop_request(Deadline deadline) {
+  return stop_requested() || stop_requests_.sleep_past(0, deadline);
+}
+
+inline void Scheduler::close(Shutdown mode) {
+  Wakeup wakeup;
+  BothLocks locks(queue_);
+  if (!std::exchange(closed_, true)) stop_requests_.announce();
+  if (blocked_submitters_ > 0) room_appeared_.announce();
+  if (mode == Shutdown::drain) return settle(wakeup);
+
+  discarding_ = true;
+  auto [older, newer] = queue_.remove_all();
+  JobList forked = lanes_.close();
+  count(Reason::shut_down, older.size() + newer.size() + forked.size());
+  const Guest guest(*this, locks);
+  while (older.size() > 0) older.pop().drop(Reason::shut_down);
+  while (newer.size() > 0) newer.pop().drop(Reason::shut_down);
+  while (Job* job = forked.pop_oldest()) job->drop(Reason::shut_down);
+}
+
+// False means that tasks are still running, which is always so for a call from one of them.
+inline bool Scheduler::shut_down(Shutdown mode, Deadline deadline) {
+  close(mode);
+  if (Inside::of(*this)) return false;
+  // Until it is quiet, a pool that can grow may still start threads.
+  if ((deadline != never || crew_.can_grow()) && !wait(deadline)) return false;
+  const std::lock_guard lock(joining_);
+  crew_.join();
+  return true;
+}
+
+inline PoolStats Scheduler::stats() {
+  PoolStats stats;
+  const BothLocks locks(queue_);
+  crew_.describe(stats);
+  stats.queued = queue_.size() + lanes_.size();
+  stats.rejections = rejections_;
+  stats.ran_on_caller = ran_on_caller_;
+  // A cancelled task is taken and called like any other, and only then finds out.
+  const std::uint64_t called = completed_ + ran_on_caller_;
+  stats.completed = called - std::min(called, stats.rejected(Reason::cancelled));
+  stats.failed = runner_.failures();
+  stats.queue_time_p50 = queue_times_.percentile(50);
+  stats.queue_time_p99 = queue_times_.percentile(99);
+  return stats;
+}
+
+inline void Scheduler::reset_queue_times() {
+  const std::lock_guard lock(queue_.front_mutex());
+  queue_times_ = {};
+}
+
+}  // namespace lifeguard::detail

@@ -1,0 +1,81 @@
+// Tasks that submit tasks and wait for them.
+//
+// A worker that waits for a job which has not started runs that job itself; otherwise it sleeps.
+// Follow any chain of waits, and unless it is a cycle it ends at a job that is running. So it
+// cannot deadlock, and it needs no extra thread.
+//
+// The worker must not pass the time with any other task. That task would sit on the same stack,
+// above the waiting one, and if it waited for the one beneath it, neither could ever finish.
+#pragma once
+
+#include <mutex>
+#include <new>
+#include <utility>
+
+#include "lifeguard/pool/detail/scheduler.hpp"
+
+namespace lifeguard::detail {
+
+// Accepts a job from a running task, whatever the capacity.
+inline void Scheduler::fork(Worker& worker, Job& job) {
+  if (!(worker.lane_enlisted || enlist_lane(worker)) || !worker.lane.push(job)) {
+    const std::lock_guard lock(queue_.back_mutex());
+    count(Reason::shut_down);
+    throw Rejected(Reason::shut_down, job.where());
+  }
+  worker.lane_used = true;
+  if (lanes_.thief_wanted()) {
+    Wakeup wakeup;
+    const std::lock_guard lock(queue_.back_mutex());
+    summon(wakeup);
+  }
+}
+
+inline bool Scheduler::enlist_lane(Worker& worker) {
+  const std::lock_guard lock(queue_.back_mutex());
+  if (discarding_) return false;
+  lanes_.enlist(worker.lane);
+  lanes_.set_thief_wanted(crew_.could_summon());
+  worker.lane_enlisted = true;
+  return true;
+}
+
+// True means that the job had not started, and the caller must now run it.
+inline bool Scheduler::withdraw(Worker& worker, Job& job) {
+  Lane* const lane = job.place().lane;
+  if (lane == nullptr || !lane->remove(job)) {
+    if (job.is_finished()) return false;
+    const BothLocks locks(queue_);
+    if (!queue_.remove(job)) return false;
+    announce_room();
+  }
+  ++worker.completed;
+  return true;
+}
+
+// Jobs that outlive the task that submitted them go to the shared queue, to wait their turn. Left
+// in the lane, a task that kept submitting itself would starve all others.
+inline void Scheduler::share_leftovers(Worker& worker) {
+  worker.lane_used = false;
+  if (worker.lane.size() == 0) return;
+  // Held throughout, so that withdraw() finds each job in one place or the other.
+  const std::lock_guard lock(queue_.back_mutex());
+  try {
+    queue_.make_room();
+    while (Job* job = worker.lane.steal()) {
+      stamper_.consider(queue_.push(Task(*job)));
+      queue_.make_room();
+    }
+  } catch (const std::bad_alloc&) {
+    worker.lane_used = true;  // The rest will be stolen from the lane.
+  }
+}
+
+// If the calling thread works for the job's pool and the job has not started, takes it over.
+inline bool take_over(Job& job) {
+  Worker* const worker = current_worker;
+  return worker != nullptr && job.place().pool == &worker->pool && !job.is_finished() &&
+         worker->pool.withdraw(*worker, job);
+}
+
+}  // namespace lifeguard::detail

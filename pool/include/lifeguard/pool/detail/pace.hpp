@@ -1,0 +1,72 @@
+// When a worker does better to hold back.
+//
+// Moving a cache line between cores takes as long as several tiny tasks. So one worker taking big
+// batches is faster than two that compete, or one that snatches each task as it arrives. All that
+// is decided here is a short delay: no task's fate depends on it.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <thread>
+#include <utility>
+
+#include "lifeguard/pool/detail/os.hpp"
+
+namespace lifeguard::detail {
+
+// How long a worker stands by before it looks at the queue again.
+inline void nap() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
+
+// Whether the other workers can do without one that has been away for about a nap.
+inline bool others_keep_up(std::uint64_t taken_meanwhile, std::size_t backlog) {
+  constexpr std::uint64_t steady = 8;
+  constexpr std::uint64_t torrent = 2000;
+  return taken_meanwhile >= torrent || (taken_meanwhile >= steady && backlog * 4 < taken_meanwhile);
+}
+
+// For a submitter that finds a long queue full. If the tasks are tiny, it then has room for many,
+// instead of stopping the workers for each.
+inline void let_workers_catch_up(std::size_t capacity) {
+  constexpr std::size_t longest = 256;
+  pause(std::min(capacity / 4, longest));
+}
+
+// One worker's view of its own recent tasks.
+class Pace {
+ public:
+  void began_batch(std::size_t size) { batch_ = size; }
+
+  // After a small batch, gives a stream of submissions the time to build a bigger one.
+  void linger() {
+    constexpr std::size_t big = 2048;
+    constexpr std::size_t longest = 512;
+    const std::size_t size = std::exchange(batch_, 0);
+    if (size > 1 && size < big) pause(std::min(size * 2, longest));
+  }
+
+  // Call once for each task, with the number that all workers have taken. True means that this
+  // worker's tasks are tiny and others are competing for them.
+  bool is_crowded(std::uint64_t taken) {
+    if (++tasks_ < window) return false;
+    constexpr std::chrono::nanoseconds tiny_task{400};
+    const Clock::time_point now = Clock::now();
+    const bool crowded =
+        now - window_start_ < window * tiny_task && taken - taken_at_start_ > window + window / 8;
+    tasks_ = 0;
+    window_start_ = now;
+    taken_at_start_ = taken;
+    return crowded;
+  }
+
+ private:
+  static constexpr unsigned window = 128;
+
+  std::size_t batch_ = 0;
+  unsigned tasks_ = 0;
+  Clock::time_point window_start_;
+  std::uint64_t taken_at_start_ = 0;
+};
+
+}  // namespace lifeguard::detail

@@ -1,0 +1,91 @@
+// Measures how long tasks wait in the queue.
+//
+// Reading the clock costs more than posting a task. So every task is stamped only while they come
+// at a leisurely rate; in a flood one in 64 is, and it counts for the others.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "lifeguard/pool/detail/os.hpp"
+#include "lifeguard/pool/detail/task.hpp"
+
+namespace lifeguard::detail {
+
+inline std::uint64_t microseconds_now() {
+  return std::chrono::floor<std::chrono::microseconds>(Clock::now().time_since_epoch()).count();
+}
+
+inline std::uint64_t weight_of(unsigned level) { return std::uint64_t{1} << (level - 1); }
+
+// Picks the tasks to stamp.
+class Stamper {
+ public:
+  void consider(Task& task) {
+    if (--countdown_ == 0) stamp(task);
+  }
+
+ private:
+  static constexpr unsigned top_level = 7;
+  static constexpr unsigned stamps_per_window = 64;
+  static constexpr std::uint64_t flood_microseconds_per_task = 2;
+
+  void stamp(Task& task) {
+    const std::uint64_t now = microseconds_now();
+    task.set_stamp({now, level_});
+    if (++stamps_ == stamps_per_window || level_ > 1) {
+      const std::uint64_t tasks = stamps_ * weight_of(level_);
+      const bool flood = now - window_start_ < tasks * flood_microseconds_per_task;
+      level_ = flood ? top_level : 1;
+      window_start_ = now;
+      stamps_ = 0;
+    }
+    countdown_ = weight_of(level_);
+  }
+
+  std::uint64_t countdown_ = 1;
+  std::uint64_t window_start_ = 0;
+  unsigned stamps_ = 0;
+  unsigned level_ = 1;
+};
+
+// A histogram with eight buckets to each doubling, so a percentile is right to within 7%.
+class QueueTimes {
+ public:
+  void record(Stamp stamp) {
+    if (stamp.level == 0) return;
+    const std::uint64_t waited = (microseconds_now() - stamp.time) % (1ULL << Stamp::time_bits);
+    counts_[bucket_of(waited)] += weight_of(stamp.level);
+    total_ += weight_of(stamp.level);
+  }
+
+  [[nodiscard]] std::chrono::microseconds percentile(unsigned percent) const {
+    std::size_t bucket = 0;
+    for (std::uint64_t sum = counts_[0]; sum * 100 < total_ * percent; sum += counts_[bucket]) {
+      ++bucket;
+    }
+    return std::chrono::microseconds((start_of(bucket) + start_of(bucket + 1)) / 2);
+  }
+
+ private:
+  static constexpr unsigned step_bits = 3;
+  static constexpr std::size_t steps = 1U << step_bits;
+
+  static std::size_t bucket_of(std::uint64_t time) {
+    const std::size_t shift = std::bit_width(time >> (step_bits + 1));
+    return shift * steps + (time >> shift);
+  }
+
+  static std::uint64_t start_of(std::size_t bucket) {
+    if (bucket < steps) return bucket;
+    return (steps + bucket % steps) << (bucket / steps - 1);
+  }
+
+  std::uint64_t total_ = 0;
+  std::array<std::uint64_t, (Stamp::time_bits - step_bits + 1) * steps> counts_{};
+};
+
+}  // namespace lifeguard::detail

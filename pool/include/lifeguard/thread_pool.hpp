@@ -1,0 +1,269 @@
+// A thread pool for production. Every accepted task runs exactly once, unless the overload policy,
+// a cancellation or a discarding shutdown says otherwise, and then its future and stats() say why.
+//
+//   lifeguard::ThreadPool pool(4);
+//   pool.post([] { work(); });                    // No result.
+//   int n = pool.submit([] { return 1; }).get();  // Safe from inside a task too.
+//   pool.wait();                                  // The pool stays usable.
+//
+// Any thread may call any function at any time, until the destructor starts. After that only the
+// pool's own tasks may. The manual is docs/pool-api.md; pool/detail/scheduler.hpp has the design.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "lifeguard/pool/detail/admission.hpp"
+#include "lifeguard/pool/detail/lifecycle.hpp"
+#include "lifeguard/pool/detail/map.hpp"
+#include "lifeguard/pool/detail/working.hpp"
+#include "lifeguard/pool/future.hpp"
+#include "lifeguard/pool/options.hpp"
+
+namespace lifeguard {
+
+// As with std::thread, the callable and its arguments are copied or moved, and called as rvalues.
+template <typename F, typename... Args>
+concept Runnable = std::invocable<std::decay_t<F>, std::decay_t<Args>...>;
+
+template <typename F>
+concept Cancellable = Runnable<F> || Runnable<F, std::stop_token>;
+
+template <typename F, typename... Args>
+using FutureOf = Future<std::invoke_result_t<std::decay_t<F>, std::decay_t<Args>...>>;
+
+class ThreadPool {
+ public:
+  using Timeout = detail::Timeout;
+
+  // Throws std::invalid_argument for senseless options, std::system_error if a thread cannot start.
+  explicit ThreadPool(PoolOptions options = {})
+      : scheduler_(new detail::Scheduler(std::move(options))) {}
+  explicit ThreadPool(std::size_t workers) : ThreadPool(PoolOptions{.workers = workers}) {}
+
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  // Drains. In one of the pool's own tasks it returns at once, and the pool drains behind it.
+  ~ThreadPool() {
+    if (!detail::Inside::of(*scheduler_)) {
+      delete scheduler_;
+      return;
+    }
+    scheduler_->shut_down(Shutdown::drain, detail::never);
+    try {
+      std::thread([scheduler = scheduler_] { delete scheduler; }).detach();
+    } catch (const std::exception&) {
+      return;  // The workers still drain and leave. Only the memory is lost.
+    }
+  }
+
+  // post() and submit() follow the overload policy, and throw Rejected once the pool is stopping.
+  // False means that Overload::discard dropped the task.
+  template <Runnable F>
+  bool post(F&& function, Where where = Where::here()) {
+    detail::Task task = detail::Task::posted(std::forward<F>(function), where);
+    return scheduler_->admit(task);
+  }
+
+  template <Runnable F>
+  FutureOf<F> submit(F&& function, Where where = Where::here()) {
+    detail::Worker* const worker = scheduler_->own_worker();
+    if (worker != nullptr && options().overload == Overload::block) {
+      return fork(*worker, std::forward<F>(function), where);
+    }
+    auto* const job = make_job(*scheduler_, std::forward<F>(function), where).release();
+    FutureOf<F> future(job);
+    detail::Task task(*job);
+    scheduler_->admit(task);
+    return future;
+  }
+
+  // With arguments. C++ allows no default after a pack, so beyond three the place goes first.
+  template <typename A, Runnable<A> F>
+  FutureOf<F, A> submit(F&& function, A&& a, Where where = Where::here()) {
+    return submit(where, std::forward<F>(function), std::forward<A>(a));
+  }
+
+  template <typename A, typename B, Runnable<A, B> F>
+  FutureOf<F, A, B> submit(F&& function, A&& a, B&& b, Where where = Where::here()) {
+    return submit(where, std::forward<F>(function), std::forward<A>(a), std::forward<B>(b));
+  }
+
+  template <typename A, typename B, typename C, Runnable<A, B, C> F>
+  FutureOf<F, A, B, C> submit(F&& function, A&& a, B&& b, C&& c, Where where = Where::here()) {
+    return submit(where, std::forward<F>(function), std::forward<A>(a), std::forward<B>(b),
+                  std::forward<C>(c));
+  }
+
+  template <typename F, typename... Args>
+  requires(sizeof...(Args) > 3 && Runnable<F, Args...>) auto submit(F&& function,
+                                                                    Args&&... arguments) {
+    return submit(Where{}, std::forward<F>(function), std::forward<Args>(arguments)...);
+  }
+
+  template <typename F, typename... Args>
+  requires Runnable<F, Args...>
+  auto submit(Where where, F&& function, Args&&... arguments) {
+    return submit(
+        [function = std::forward<F>(function),
+         ... arguments = std::forward<Args>(arguments)]() mutable -> decltype(auto) {
+          return std::invoke(std::move(function), std::move(arguments)...);
+        },
+        where);
+  }
+
+  // If a stop has been requested when the task's turn comes, it does not run. A callable that takes
+  // a std::stop_token is given this one, so that it can stop part-way.
+  template <Cancellable F>
+  bool post(std::stop_token stop, F&& function, Where where = Where::here()) {
+    return post(unless_stopped(std::move(stop), std::forward<F>(function), std::nullopt), where);
+  }
+
+  template <Cancellable F>
+  auto submit(std::stop_token stop, F&& function, Where where = Where::here()) {
+    return submit(unless_stopped(std::move(stop), std::forward<F>(function), where), where);
+  }
+
+  // The try and timed forms ignore the overload policy. If the queue stays full or the pool is
+  // stopping, they return false or nothing, and leave the callable untouched.
+  template <Runnable F>
+  [[nodiscard]] bool post_for(Timeout timeout, F&& function, Where where = Where::here()) {
+    const auto make_task = [&] { return detail::Task::posted(std::forward<F>(function), where); };
+    return scheduler_->offer(std::cref(make_task), detail::deadline_after(timeout));
+  }
+
+  template <Runnable F>
+  [[nodiscard]] std::optional<FutureOf<F>> submit_for(Timeout timeout, F&& function,
+                                                      Where where = Where::here()) {
+    std::optional<FutureOf<F>> future;
+    const auto make_task = [&] {
+      auto* const job = make_job(*scheduler_, std::forward<F>(function), where).release();
+      future = FutureOf<F>(job);
+      return detail::Task(*job);
+    };
+    scheduler_->offer(std::cref(make_task), detail::deadline_after(timeout));
+    return future;
+  }
+
+  template <Runnable F>
+  [[nodiscard]] bool try_post(F&& function, Where where = Where::here()) {
+    return post_for(Timeout::zero(), std::forward<F>(function), where);
+  }
+
+  template <Runnable F>
+  [[nodiscard]] std::optional<FutureOf<F>> try_submit(F&& function, Where where = Where::here()) {
+    return submit_for(Timeout::zero(), std::forward<F>(function), where);
+  }
+
+  // Calls the function on each item, in parallel, as one submission. The future gives the results
+  // in order, or the earliest item's exception. An lvalue range must live until the future is
+  // ready.
+  template <typename Range, typename F>
+  auto map(Range&& range, F function, Where where = Where::here()) {
+    return submit([&pool = *scheduler_, items = std::tuple<Range>(std::forward<Range>(range)),
+                   function = std::move(function),
+                   where]() mutable { return map_now(pool, std::get<0>(items), function, where); },
+                  where);
+  }
+
+  // Returns once no task is queued or running, and their captures are destroyed. In one of the
+  // pool's own tasks it throws std::logic_error. False means timed out.
+  void wait() { scheduler_->wait(detail::never); }
+  [[nodiscard]] bool wait_for(Timeout timeout) {
+    return scheduler_->wait(detail::deadline_after(timeout));
+  }
+
+  // Stops accepting tasks, drains or discards the queue, and joins the workers. In one of the
+  // pool's own tasks it only starts that. False means that tasks still run; the shutdown goes on.
+  void shutdown(Shutdown mode = Shutdown::drain) { scheduler_->shut_down(mode, detail::never); }
+  [[nodiscard]] bool shutdown_for(Timeout timeout, Shutdown mode = Shutdown::drain) {
+    return scheduler_->shut_down(mode, detail::deadline_after(timeout));
+  }
+
+  // Refuses further tasks from outside the pool. Safe in a signal handler.
+  void request_stop() noexcept { scheduler_->request_stop(); }
+
+  // True after request_stop(), or once a shutdown has begun.
+  [[nodiscard]] bool stop_requested() const noexcept { return scheduler_->stop_requested(); }
+  bool wait_for_stop_request(Timeout timeout = Timeout::max()) {
+    return scheduler_->wait_for_stop_request(detail::deadline_after(timeout));
+  }
+
+  [[nodiscard]] const PoolOptions& options() const { return scheduler_->options(); }
+  [[nodiscard]] PoolStats stats() const { return scheduler_->stats(); }
+  void reset_queue_times() { scheduler_->reset_queue_times(); }
+
+  // The tasks that have been running for longer than options().stuck_after.
+  [[nodiscard]] std::vector<StuckTask> stuck_tasks() const { return scheduler_->stuck_tasks(); }
+
+  // Below options().max_workers. Nothing, unless the calling thread is one of this pool's workers.
+  [[nodiscard]] std::optional<std::size_t> worker_index() const {
+    const detail::Worker* const worker = scheduler_->own_worker();
+    return worker != nullptr ? std::optional(worker->index) : std::nullopt;
+  }
+
+ private:
+  template <typename F>
+  static std::unique_ptr<detail::JobOf<std::decay_t<F>>> make_job(const detail::Scheduler& pool,
+                                                                  F&& function, Where where) {
+    auto job = std::make_unique<detail::JobOf<std::decay_t<F>>>(std::forward<F>(function), where);
+    job->place().pool = &pool;
+    return job;
+  }
+
+  template <typename F>
+  static FutureOf<F> fork(detail::Worker& worker, F&& function, Where where) {
+    auto job = make_job(worker.pool, std::forward<F>(function), where);
+    worker.pool.fork(worker, *job);
+    return FutureOf<F>(job.release());
+  }
+
+  template <typename Range, typename F>
+  static auto map_now(detail::Scheduler& pool, Range& range, const F& function, Where where) {
+    detail::Worker* const worker = pool.own_worker();
+    if (worker == nullptr) {  // Overload::caller_runs.
+      return detail::map_in_order(std::ranges::begin(range), std::ranges::distance(range),
+                                  function);
+    }
+    return detail::map_in_chunks(range, function, pool.options().max_workers,
+                                 [&](auto chunk) { return fork(*worker, chunk, where); });
+  }
+
+  // With a place to report, a cancelled task throws Rejected, for its future to carry.
+  template <typename F, typename Report>
+  auto unless_stopped(std::stop_token stop, F&& function, Report report) {
+    return [&pool = *scheduler_, stop = std::move(stop), function = std::forward<F>(function),
+            report]() mutable -> decltype(auto) {
+      const auto call = [&]() -> decltype(auto) {
+        if constexpr (Runnable<F, std::stop_token>) {
+          return std::invoke(std::move(function), stop);
+        } else {
+          return std::invoke(std::move(function));
+        }
+      };
+      const bool cancelled = stop.stop_requested();
+      if (cancelled) pool.count_cancellation();
+      if constexpr (std::is_same_v<Report, Where>) {
+        if (cancelled) throw Rejected(Reason::cancelled, report);
+        return call();
+      } else if (!cancelled) {
+        call();
+      }
+    };
+  }
+
+  // Not a unique_ptr: tasks use it while it is being destroyed.
+  detail::Scheduler* const scheduler_;
+};
+
+}  // namespace lifeguard
