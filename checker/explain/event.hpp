@@ -1,6 +1,7 @@
 // What the runtime tells about one execution while it is replayed for a reader.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,8 @@ struct Frame {
   std::uintptr_t cfa = 0;  // This frame's canonical frame address: its DW_OP_call_frame_cfa.
   std::uintptr_t sp = 0;   // The stack pointer at pc.
   std::uintptr_t fp = 0;   // The frame pointer register at pc.
+  // At pc, by DWARF number: the callee-saved registers and the stack pointer. The others are 0.
+  std::array<std::uintptr_t, 32> registers{};
 };
 
 enum class Action {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "checker/driver/job_json.hpp"
+#include "checker/launch/cache.hpp"
 #include "checker/launch/files.hpp"
 #include "checker/launch/launch.hpp"
 #include "checker/launch/process.hpp"
@@ -23,6 +24,15 @@ std::string why_no_result(const Completion& completion) {
                                  : fmt::format("exit status {}", completion.exit_code);
   return fmt::format("the search ended without a result ({}){}{}", ending,
                      completion.errors.empty() ? "" : "\n", completion.errors);
+}
+
+// Shards divide the same work only if all of this is the same.
+std::string fingerprint(const std::filesystem::path& executable, const Job& job,
+                        const std::vector<std::string>& arguments) {
+  std::string identity = fmt::format("{} {} {}", digest(read_file(executable)),
+                                     static_cast<int>(job.strategy), job.spurious);
+  for (const std::string& argument : arguments) identity += '\0' + argument;
+  return digest(identity);
 }
 
 }  // namespace
@@ -46,12 +56,16 @@ report::Result search(const std::filesystem::path& executable, Job job,
   const Completion completion = run_process(command);
 
   if (completion.exit_code == 0 && std::filesystem::exists(job.result_path)) {
-    return report::from_json(read_file(job.result_path));
+    report::Result result = report::from_json(read_file(job.result_path));
+    if (job.shards > 1) result.fingerprint = fingerprint(executable, job, arguments);
+    return result;
   }
   if (interrupted()) throw Interrupted();
   report::Result result;
   result.verdict = report::Verdict::unsupported;
   result.reason = why_no_result(completion);
+  result.shard = job.shard;
+  result.shards = job.shards;
   result.search_seconds = completion.seconds;
   return result;
 }
