@@ -26,7 +26,7 @@ inline void Scheduler::enqueue(Task&& task, Wakeup& wakeup) {
 inline bool Scheduler::admit(Task& task) {
   {
     Wakeup wakeup;
-    const std::lock_guard lock(queue_.back_mutex());
+    const auto lock = turns_.lock(queue_.back_mutex(), stamper_);
     if (queue_.has_room() && accepts_caller()) {
       enqueue(std::move(task), wakeup);
       return true;
@@ -46,7 +46,7 @@ inline bool Scheduler::admit_slowly(Task& task) {
   const std::optional<Reason> refusal =
       wait_for_room(locks, policy == Overload::block && !goes_past_capacity ? never : at_once);
   if (!refusal || (refusal == Reason::queue_full && goes_past_capacity)) {
-    enqueue(std::move(task), wakeup);
+    use_room([&] { return std::move(task); }, wakeup);
     return true;
   }
   if (refusal == Reason::shut_down || policy == Overload::abort) {
@@ -80,8 +80,7 @@ inline bool Scheduler::admit_slowly(Task& task) {
 inline bool Scheduler::offer(const std::function<Task()>& make_task, Deadline deadline) {
   Wakeup wakeup;
   const auto accept = [&] {
-    queue_.make_room();
-    enqueue(make_task(), wakeup);
+    use_room(make_task, wakeup);
     return true;
   };
   {
@@ -98,31 +97,34 @@ inline bool Scheduler::offer(const std::function<Task()>& make_task, Deadline de
 
 // Returns nothing once the caller may enqueue.
 inline std::optional<Reason> Scheduler::wait_for_room(BothLocks& locks, Deadline deadline) {
-  std::optional<Reason> refusal;
   for (bool in_time = deadline != at_once;;) {
     // Read before the stop flag, which request_stop() sets without a lock.
     const auto seen = in_time ? room_appeared_.count() : 0;
     if (!accepts_caller()) return Reason::shut_down;
-    if (queue_.has_room()) break;
-    if (!in_time) {
-      refusal = deadline == at_once ? Reason::queue_full : Reason::timed_out;
-      break;
-    }
+    if (queue_.has_room()) return std::nullopt;
+    if (!in_time) return deadline == at_once ? Reason::queue_full : Reason::timed_out;
     ++blocked_submitters_;
     room_awaited_ = true;
     locks.unlock();
     in_time = room_appeared_.sleep_past(seen, deadline);
     locks.lock();
     --blocked_submitters_;
+    room_awaited_ = blocked_submitters_ > 0;
+    // Workers wake one submitter at a time. It passes on any room that it will not use.
+    if (queue_.size() + 1 < options_.capacity) announce_room();
   }
-  pass_on_room();
-  return refusal;
 }
 
-// Workers wake one blocked submitter at a time, and it sees to the next.
-inline void Scheduler::pass_on_room() {
-  room_awaited_ = blocked_submitters_ > 0;
-  if (queue_.size() + 1 < options_.capacity) announce_room();
+// If the task cannot be made or stored, the room that it was to have goes to a blocked submitter.
+template <typename MakeTask>
+void Scheduler::use_room(const MakeTask& make_task, Wakeup& wakeup) {
+  try {
+    queue_.make_room();
+    enqueue(make_task(), wakeup);
+  } catch (...) {
+    if (blocked_submitters_ > 0) room_appeared_.announce();
+    throw;
+  }
 }
 
 // Under the front lock.
@@ -132,9 +134,8 @@ inline void Scheduler::announce_room() {
   room_appeared_.announce(1);
 }
 
-// Called by a task that finds itself cancelled, which therefore does not count as completed.
 inline void Scheduler::count_cancellation() {
-  const BothLocks locks(queue_);
+  const std::lock_guard lock(queue_.back_mutex());
   count(Reason::cancelled);
 }
 

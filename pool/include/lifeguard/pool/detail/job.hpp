@@ -87,11 +87,15 @@ class Job {
   void keep_current_exception() noexcept { error_ = std::current_exception(); }
 
   void throw_if_failed() {
-    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
-    if (dropped_) throw Rejected(*dropped_, where_);
+    if (error_ || dropped_) throw_failure();
   }
 
  private:
+  [[noreturn]] void throw_failure() {
+    if (dropped_) throw Rejected(*dropped_, where_);
+    std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
   static constexpr std::uint32_t abandoned = Signal::first_mark;
   static constexpr std::uint32_t listened_to = Signal::first_mark * 2;
 

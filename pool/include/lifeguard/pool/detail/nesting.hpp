@@ -18,38 +18,47 @@ namespace lifeguard::detail {
 
 // Accepts a job from a running task, whatever the capacity.
 inline void Scheduler::fork(Worker& worker, Job& job) {
-  if (!(worker.lane_enlisted || enlist_lane(worker)) || !worker.lane.push(job)) {
-    const std::lock_guard lock(queue_.back_mutex());
-    count(Reason::shut_down);
-    throw Rejected(Reason::shut_down, job.where());
-  }
+  if (!worker.lane_enlisted) enlist_lane(worker, job);
+  if (!worker.lane.push(job)) refuse_fork(job);
   worker.lane_used = true;
-  if (lanes_.thief_wanted()) {
-    Wakeup wakeup;
-    const std::lock_guard lock(queue_.back_mutex());
-    summon(wakeup);
-  }
+  if (lanes_.thief_wanted()) summon_thief();
 }
 
-inline bool Scheduler::enlist_lane(Worker& worker) {
-  const std::lock_guard lock(queue_.back_mutex());
-  if (discarding_) return false;
+[[gnu::cold]] inline void Scheduler::enlist_lane(Worker& worker, const Job& job) {
+  std::unique_lock lock(queue_.back_mutex());
+  if (discarding_) {
+    lock.unlock();
+    refuse_fork(job);
+  }
   lanes_.enlist(worker.lane);
   lanes_.set_thief_wanted(crew_.could_summon());
   worker.lane_enlisted = true;
-  return true;
+}
+
+[[gnu::cold]] inline void Scheduler::refuse_fork(const Job& job) {
+  const std::lock_guard lock(queue_.back_mutex());
+  count(Reason::shut_down);
+  throw Rejected(Reason::shut_down, job.where());
+}
+
+[[gnu::cold]] inline void Scheduler::summon_thief() {
+  Wakeup wakeup;
+  const std::lock_guard lock(queue_.back_mutex());
+  summon(wakeup);
 }
 
 // True means that the job had not started, and the caller must now run it.
 inline bool Scheduler::withdraw(Worker& worker, Job& job) {
   Lane* const lane = job.place().lane;
-  if (lane == nullptr || !lane->remove(job)) {
-    if (job.is_finished()) return false;
-    const BothLocks locks(queue_);
-    if (!queue_.remove(job)) return false;
-    announce_room();
-  }
-  ++worker.completed;
+  const bool withdrawn = (lane != nullptr && lane->remove(job)) || withdraw_from_queue(job);
+  if (withdrawn) ++worker.completed;
+  return withdrawn;
+}
+
+[[gnu::cold]] inline bool Scheduler::withdraw_from_queue(Job& job) {
+  const BothLocks locks(queue_);
+  if (!queue_.remove(job)) return false;
+  announce_room();
   return true;
 }
 

@@ -1,4 +1,4 @@
-// When a worker does better to hold back.
+// When a thread does better to hold back.
 //
 // Moving a cache line between cores takes as long as several tiny tasks. So one worker taking big
 // batches is faster than two that compete, or one that snatches each task as it arrives. All that
@@ -9,10 +9,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "lifeguard/pool/detail/os.hpp"
+#include "lifeguard/pool/detail/queue_times.hpp"
 
 namespace lifeguard::detail {
 
@@ -32,6 +34,37 @@ inline void let_workers_catch_up(std::size_t capacity) {
   constexpr std::size_t longest = 256;
   pause(std::min(capacity / 4, longest));
 }
+
+// Submitters that flood the queue together go faster in long turns than task by task. So one that
+// collides with another steps aside, and its core can go to a worker.
+class SubmitterTurns {
+ public:
+  std::unique_lock<Mutex> lock(Mutex& mutex, const Stamper& stamper) {
+    constexpr unsigned long_turn = 1024;
+    if (patience == 0 || !wait_for_turn(mutex)) mutex.lock();
+    if (stamper.sees_flood() && std::exchange(last_submitter_, &patience) != &patience) {
+      patience = long_turn;
+    }
+    return {mutex, std::adopt_lock};
+  }
+
+ private:
+  // True means that it has the lock.
+  static bool wait_for_turn(Mutex& mutex) {
+    constexpr int attempts = 4;
+    --patience;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      if (mutex.try_lock()) return true;
+      std::this_thread::yield();
+    }
+    return false;
+  }
+
+  // For how many more submissions this thread expects a rival.
+  static inline thread_local unsigned patience = 0;
+
+  const unsigned* last_submitter_ = nullptr;  // The address of its patience. Guarded by the mutex.
+};
 
 // One worker's view of its own recent tasks.
 class Pace {

@@ -28,6 +28,8 @@ class Stamper {
     if (--countdown_ == 0) stamp(task);
   }
 
+  [[nodiscard]] bool sees_flood() const { return level_ == top_level; }
+
  private:
   static constexpr unsigned top_level = 7;
   static constexpr unsigned stamps_per_window = 64;

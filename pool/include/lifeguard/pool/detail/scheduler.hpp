@@ -72,7 +72,8 @@ class Scheduler {
   void enqueue(Task&& task, Wakeup& wakeup);
   bool admit_slowly(Task& task);
   std::optional<Reason> wait_for_room(BothLocks& locks, Deadline deadline);
-  void pass_on_room();
+  template <typename MakeTask>
+  void use_room(const MakeTask& make_task, Wakeup& wakeup);
   void announce_room();
 
   // working.hpp
@@ -84,7 +85,10 @@ class Scheduler {
   void note_taken(const Task& task);
 
   // nesting.hpp
-  bool enlist_lane(Worker& worker);
+  void enlist_lane(Worker& worker, const Job& job);
+  [[noreturn]] void refuse_fork(const Job& job);
+  void summon_thief();
+  bool withdraw_from_queue(Job& job);
   void share_leftovers(Worker& worker);
 
   // lifecycle.hpp
@@ -110,6 +114,7 @@ class Scheduler {
 
   // Guarded by the back lock.
   Stamper stamper_;
+  SubmitterTurns turns_;
   Crew crew_;
   std::size_t guests_ = 0;  // Threads that run or drop a task on the pool's behalf.
   bool closed_ = false;     // Draining or discarding.

@@ -36,6 +36,28 @@ bool spin_until(Condition holds, Deadline deadline = never) {
   return false;
 }
 
+// Half the cost of a mutex, for a lock that one thread takes all the time and others seldom.
+class SpinLock {
+ public:
+  void lock() {
+    while (locked_.exchange(true)) back_off();
+  }
+
+  // Release pairs with the exchange in lock().
+  void unlock() { locked_.store(false, std::memory_order_release); }
+
+ private:
+  // Sleeps if the holder seems to have lost its core. A yield would not help one of lower priority.
+  [[gnu::noinline]] void back_off() const {
+    pause(2);
+    if (!locked_) return;
+    pause(32);
+    if (locked_) std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+
+  std::atomic<bool> locked_{false};
+};
+
 // A flag that is raised once, with room beside it for its user's own marks. Raising it costs a
 // system call only if somebody sleeps.
 class Signal {

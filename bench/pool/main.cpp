@@ -1,0 +1,21 @@
+#include <benchmark/benchmark.h>
+
+#include "pools.hpp"
+#include "workloads.hpp"
+
+int main(int argc, char** argv) {
+  namespace bench = lifeguard::bench;
+  bench::register_workloads<bench::Lifeguard>();
+  bench::register_workloads<bench::Tbb>();
+  bench::register_workloads<bench::Asio>();
+  bench::register_workloads<bench::Debian>();
+#if __has_include(<BS_thread_pool.hpp>)
+  bench::register_workloads<bench::Bs>();
+#endif
+#if __has_include(<taskflow/taskflow.hpp>)
+  bench::register_workloads<bench::Taskflow>();
+#endif
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  benchmark::RunSpecifiedBenchmarks();
+}
