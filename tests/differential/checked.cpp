@@ -1,0 +1,69 @@
+#include "tests/differential/checked.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "checker/launch/launch.hpp"
+#include "report/verdict.hpp"
+#include "tests/support/command.hpp"
+
+namespace lifeguard::conformance {
+namespace {
+
+// Only a search that has gone wrong gets this far.
+constexpr std::uint64_t runaway_executions = 50'000'000;
+
+report::Result search_all(std::span<const Program> programs, checker::Strategy strategy,
+                          int spurious) {
+  static const auto interpreter =
+      checker::compile({.sources = {testing::source_path("tests/differential/interpreter.cpp")}});
+  checker::Job job;
+  job.strategy = strategy;
+  job.spurious = spurious;
+  job.executions = runaway_executions;
+  job.keep_going = true;
+  job.explain = false;
+  std::vector<std::string> arguments;
+  for (const Program& program : programs) arguments.push_back(program.encode());
+  return checker::search(interpreter, job, arguments);
+}
+
+}  // namespace
+
+std::vector<Behaviours> behaviours_found(std::span<const Program> programs,
+                                         checker::Strategy strategy, int spurious) {
+  const report::Result result = search_all(programs, strategy, spurious);
+  if (result.verdict != report::Verdict::verified && !result.shard_complete) {
+    throw std::runtime_error(fmt::format("incomplete search ({}: {}) starting with: {}",
+                                         report::name(result.verdict), result.reason,
+                                         programs.front().text));
+  }
+
+  const std::string bug = "bug:";
+  if (result.outcomes.contains(bug + *racy.begin())) {
+    if (programs.size() == 1) return {racy};
+    // The report of a race does not say which program it is in.
+    std::vector<Behaviours> found;
+    for (const Program& program : programs) {
+      found.push_back(behaviours_found({&program, 1}, strategy, spurious).front());
+    }
+    return found;
+  }
+
+  std::vector<Behaviours> found(programs.size());
+  for (const auto& [outcome, count] : result.outcomes) {
+    const bool failed = outcome.starts_with(bug);
+    const std::size_t space = outcome.find(' ');
+    if (space == std::string::npos) {
+      throw std::runtime_error(fmt::format("{} starting with: {}", outcome, programs.front().text));
+    }
+    const std::string ending = outcome.substr(space + 1);
+    found.at(std::stoul(outcome.substr(failed ? bug.size() : 0)))
+        .insert(failed ? ending : describe_outcome(ending));
+  }
+  return found;
+}
+
+}  // namespace lifeguard::conformance
