@@ -1,0 +1,245 @@
+// Programs that crash, run away, or use what the checker does not model.
+#define _GNU_SOURCE
+#include <assert.h>
+#include <poll.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../case.h"
+#include "spawn.h"
+
+static int target;
+static int* _Atomic pointer = &target;
+static atomic_int divisor = 1;
+
+static void do_nothing(void) {}
+static void clear_pointer(void) { pointer = NULL; }
+static void clear_divisor(void) { divisor = 0; }
+
+static void check_then_dereference(void) {
+  if (pointer != NULL) *pointer = 1;
+}
+
+static void abort_if_cleared(void) {
+  if (divisor == 0) abort();
+}
+
+static void trap_if_cleared(void) {
+  if (divisor == 0) __builtin_trap();
+}
+
+static void exit_if_cleared(void) {
+  if (divisor == 0) exit(3);
+}
+
+CASE(null_dereference, "crash") { run_both(check_then_dereference, clear_pointer); }
+CASE(aborts, "abort") { run_both(abort_if_cleared, clear_divisor); }
+CASE(traps, "crash") { run_both(trap_if_cleared, clear_divisor); }
+CASE(exits_with_a_failure, "exit-status") { run_both(exit_if_cleared, clear_divisor); }
+CASE(exits_at_once_with_a_failure, "exit-status") { _exit(1); }
+
+CASE(locks_a_null_mutex, "crash") {
+  clear_pointer();
+  pthread_mutex_lock((pthread_mutex_t*)pointer);
+}
+
+CASE(null_atomic, "crash") {
+  clear_pointer();
+  atomic_fetch_add((atomic_int*)pointer, 1);
+}
+
+CASE(crashes_inside_the_c_library, "crash") {
+  clear_pointer();
+  target = atoi((const char*)pointer);
+}
+
+static void exit_well(void) { exit(0); }
+static void fail(void) { assert(!"reached"); }
+
+CASE(exit_ends_every_thread, "verified") {
+  join(spawn(exit_well));
+  fail();
+}
+
+CASE(exit_runs_its_handlers, "assertion") {
+  atexit(fail);
+  exit_well();
+}
+
+static int recurse(long depth) {
+  char frame[1000];
+  snprintf(frame, sizeof frame, "%ld", depth);
+  return depth == 0 ? 0 : recurse(depth - 1) + frame[0];
+}
+
+static void use_six_megabytes(void) { assert(recurse(6000) > 0); }
+static void use_all_the_stack(void) { assert(recurse(1L << 40) > 0); }
+
+CASE(deep_stack, "verified") { run_both(use_six_megabytes, do_nothing); }
+CASE(overflows_a_thread_stack, "stack-overflow") { run_both(use_all_the_stack, do_nothing); }
+CASE(overflows_the_main_stack, "stack-overflow") { use_all_the_stack(); }
+
+CASE(empty_endless_loop, "@(livelock|unsupported: *loop*)") {
+  for (;;) {
+  }
+}
+
+CASE(allocates_without_end, "unsupported: *@(memory|heap|allocat)*") {
+  for (;;) pointer = malloc(1 << 20);
+}
+
+CASE(prints_without_end, "@(livelock|unsupported: *@(output|print)*)") {
+  for (;;) puts("still here");
+}
+
+static void sleep_for_ever(void) {
+  for (;;) sleep(1);
+}
+
+CASE(starts_threads_without_end, "unsupported: *threads*") {
+  for (;;) spawn(sleep_for_ever);
+}
+
+CASE(forks, "unsupported: *fork*") {
+  if (fork() == 0) _exit(0);
+  wait(NULL);
+}
+
+static void ignore(int number) { (void)number; }
+
+CASE(installs_a_handler_that_never_runs, "verified") {
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGSEGV, ignore);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  run_both(do_nothing, do_nothing);
+}
+
+CASE(signals_a_thread, "unsupported: *pthread_kill*") {
+  signal(SIGUSR1, ignore);
+  pthread_kill(spawn(sleep_for_ever), SIGUSR1);
+}
+
+CASE(waits_for_an_alarm, "unsupported: *@(alarm|pause)*") {
+  signal(SIGALRM, ignore);
+  alarm(1);
+  pause();
+}
+
+CASE(cancels_a_thread, "@(verified|unsupported: *pthread_cancel*)") {
+  const pthread_t thread = spawn(sleep_for_ever);
+  pthread_cancel(thread);
+  join(thread);
+}
+
+static int descriptors[2];
+
+static void write_descriptor(void) {
+  const eventfd_t one = 1;
+  assert(write(descriptors[1], &one, sizeof one) > 0);
+}
+
+static void read_descriptor(void) {
+  eventfd_t count = 0;
+  assert(read(descriptors[0], &count, sizeof count) > 0);
+}
+
+static void poll_descriptor(void) {
+  assert(poll(&(struct pollfd){.fd = descriptors[0], .events = POLLIN}, 1, -1) == 1);
+}
+
+CASE(wakes_through_a_pipe, "unsupported: *@(pipe|read)*") {
+  assert(pipe(descriptors) == 0);
+  run_both(read_descriptor, write_descriptor);
+}
+
+CASE(wakes_through_an_eventfd, "unsupported: *@(eventfd|poll)*") {
+  descriptors[0] = descriptors[1] = eventfd(0, 0);
+  run_both(poll_descriptor, write_descriptor);
+}
+
+CASE(waits_in_epoll, "unsupported: *epoll*") {
+  struct epoll_event event;
+  epoll_wait(epoll_create1(0), &event, 1, -1);
+}
+
+static void print_lines(void) {
+  printf("divisor %d\n", divisor++);
+  fprintf(stderr, "%s\n", strerror(1));
+  fflush(stdout);
+  assert(write(STDOUT_FILENO, "raw\n", 4) == 4);
+}
+
+CASE(printing_is_no_race, "verified") { run_both(print_lines, print_lines); }
+
+static void sleep_at_random(void) { usleep(rand() % 1000); }
+
+CASE(seeds_rand_with_the_time, "@(verified|no-bug-found*)") {
+  srand(time(NULL) ^ getpid());
+  run_both(sleep_at_random, sleep_at_random);
+}
+
+CASE(rand_follows_its_seed, "verified") {
+  srand(1);
+  const int first = rand();
+  run_both(clear_divisor, clear_divisor);
+  const int second = rand();
+  srand(1);
+  assert(rand() == first && rand() == second);
+}
+
+CASE(strtok_keeps_its_place, "verified") {
+  char text[] = "a b c";
+  assert(*strtok(text, " ") == 'a');
+  run_both(print_lines, clear_divisor);
+  assert(*strtok(NULL, " ") == 'b');
+}
+
+static int compare_ints(const void* left, const void* right) {
+  divisor++;
+  return *(const int*)left - *(const int*)right;
+}
+
+static void sort_three(void) {
+  int numbers[] = {3, 1, 2};
+  qsort(numbers, 3, sizeof *numbers, compare_ints);
+  assert(numbers[0] == 1 && numbers[2] == 3);
+}
+
+CASE(switches_threads_inside_qsort, "verified") { run_both(sort_three, sort_three); }
+
+static void jump_back(void) {
+  jmp_buf place;
+  if (setjmp(place) != 0) return;
+  divisor++;
+  longjmp(place, 1);
+}
+
+CASE(long_jumps, "verified") { run_both(jump_back, jump_back); }
+
+static FILE* log_file;
+static void log_a_line(void) { fprintf(log_file, "%d\n", divisor++); }
+
+CASE(logs_to_a_file, "@(verified|unsupported: *)") {
+  log_file = fopen("/dev/null", "w");
+  run_both(log_a_line, log_a_line);
+  assert(fclose(log_file) == 0);
+}
+
+// Every execution takes a different path, so none can be repeated and nothing can be proved.
+CASE(branches_on_real_randomness, "@(unsupported|no-bug-found): *") {
+  unsigned char rounds = 0;
+  FILE* source = fopen("/dev/urandom", "r");
+  assert(fread(&rounds, 1, 1, source) == 1);
+  fclose(source);
+  for (int i = 0; i <= rounds % 3; i++) run_both(clear_divisor, clear_pointer);
+}
