@@ -6,7 +6,7 @@
 
 #include "checker/launch/errors.hpp"
 #include "cli/subcommand.hpp"
-#include "cli/suggest.hpp"
+#include "report/suggest.hpp"
 #include "report/text.hpp"
 #include "report/verdict.hpp"
 
@@ -35,7 +35,7 @@ std::string unknown_word(CLI::App& command, const std::string& word, bool takes_
   if (!word.starts_with('-')) {
     for (const CLI::App* child : command.get_subcommands({})) names.push_back(child->get_name());
     if (names.empty()) return fmt::format("unexpected argument '{}'", word);
-    return fmt::format("unknown command '{}'{}", word, did_you_mean(word, names));
+    return fmt::format("unknown command '{}'{}", word, report::did_you_mean(word, names));
   }
   if (takes_compiler_flags && !word.starts_with("--")) {
     return fmt::format("unknown option '{0}'; flags for the compiler go last, as in '-- {0}'",
@@ -45,7 +45,7 @@ std::string unknown_word(CLI::App& command, const std::string& word, bool takes_
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   }
   const std::string name = word.substr(0, word.find('='));
-  return fmt::format("unknown option '{}'{}", name, did_you_mean(name, names));
+  return fmt::format("unknown option '{}'{}", name, report::did_you_mean(name, names));
 }
 
 // A word that nothing took is the likeliest cause, whatever the parser tripped on.

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "checker/launch/process.hpp"
-#include "cli/suggest.hpp"
+#include "report/suggest.hpp"
 
 namespace lifeguard::cli {
 namespace {
@@ -46,8 +46,8 @@ checker::Strategy parse_strategy(const std::string& text) {
   std::vector<std::string> names;
   names.reserve(strategies.size());
   for (const auto& [name, strategy] : strategies) names.push_back(name);
-  throw CLI::ValidationError(
-      "--strategy", fmt::format("there is no strategy '{}'{}", text, did_you_mean(text, names)));
+  throw CLI::ValidationError("--strategy", fmt::format("there is no strategy '{}'{}", text,
+                                                       report::did_you_mean(text, names)));
 }
 
 }  // namespace

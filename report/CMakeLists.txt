@@ -4,12 +4,12 @@ find_package(pugixml REQUIRED GLOBAL)
 
 # The record and its stored form: all that the checker's runtime needs.
 lifeguard_add_library(lifeguard_report
-  SOURCES json.cpp verdict.cpp
+  SOURCES json.cpp verdict.cpp wording.cpp
   PUBLIC fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
 
 lifeguard_add_library(lifeguard_render
-  SOURCES junit.cpp merge.cpp schedule.cpp terminal.cpp text.cpp
+  SOURCES junit.cpp merge.cpp schedule.cpp suggest.cpp terminal.cpp text.cpp
   PUBLIC lifeguard_report
   PRIVATE pugixml::pugixml)
 

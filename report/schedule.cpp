@@ -166,11 +166,6 @@ std::string describe_wait(const Wait& wait, const Trace& trace, const Selection&
 
 }  // namespace
 
-std::string short_location(const SourceLine& source) {
-  if (source.line == 0) return "";
-  return fmt::format("{}:{}", source.file.substr(source.file.rfind('/') + 1), source.line);
-}
-
 std::string schedule_table(const Trace& trace, const Terminal& terminal, Detail detail) {
   const Selection selection = select_steps(trace, detail);
   Table table;

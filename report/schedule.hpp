@@ -17,7 +17,4 @@ std::string schedule_table(const Trace& trace, const Terminal& terminal,
 
 std::string markdown_table(const Trace& trace, Detail detail = Detail::essential);
 
-// "pool.hpp:21", or nothing if the line is unknown.
-std::string short_location(const SourceLine& source);
-
 }  // namespace lifeguard::report

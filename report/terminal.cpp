@@ -14,7 +14,7 @@ constexpr std::size_t outcomes_shown = 40;
 
 Ink ink_for(const Result& result) {
   if (result.waiver != Waiver::none) return Ink::dim;
-  if (result.verdict == Verdict::verified) return Ink::green;
+  if (result.verdict == Verdict::verified && result.reason.empty()) return Ink::green;
   return exit_code(result) == exit_bug || result.verdict == Verdict::error ? Ink::red : Ink::yellow;
 }
 
@@ -148,7 +148,8 @@ std::string summary(const Result& result) {
   if (result.waiver != Waiver::none) return result.reason;
   if (result.failure) return result.failure->message;
   const std::string subject = result.name.empty() ? "the program" : result.name;
-  if (result.verdict == Verdict::verified) return fmt::format("no schedule breaks {}", subject);
+  if (result.verdict == Verdict::verified && result.reason.empty())
+    return fmt::format("no schedule breaks {}", subject);
   if (result.verdict != Verdict::no_bug_found) return result.reason;
   return fmt::format("the search of {} was {}{}{}", subject,
                      result.interrupted ? "interrupted" : "partial",

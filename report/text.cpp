@@ -1,6 +1,6 @@
 #include "report/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -149,12 +149,6 @@ std::string markdown_escaped(std::string_view text) {
     escaped += character;
   }
   return escaped;
-}
-
-std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace lifeguard::report

@@ -1,10 +1,11 @@
 // Text as it appears in a terminal: its width, its colour, and what is unsafe to print.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "report/wording.hpp"
 
 namespace lifeguard::report {
 
@@ -38,11 +39,5 @@ std::vector<std::string> wrap(std::string_view text, int width);
 std::string paragraph(std::string_view text, int width, int indent = 0);
 
 std::string markdown_escaped(std::string_view text);
-
-// "1 preemption", "12,345 executions".
-std::string counted(std::uint64_t count, std::string_view noun);
-
-// "12,345".
-std::string grouped(std::uint64_t number);
 
 }  // namespace lifeguard::report

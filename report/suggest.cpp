@@ -1,9 +1,9 @@
-#include "cli/suggest.hpp"
+#include "report/suggest.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-namespace lifeguard::cli {
+namespace lifeguard::report {
 namespace {
 
 // Insertions, deletions, replacements and swaps of neighbours, ignoring case.
@@ -39,4 +39,4 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
   return "; did you mean '" + *closest + "'?";
 }
 
-}  // namespace lifeguard::cli
+}  // namespace lifeguard::report

@@ -1,0 +1,178 @@
+#include "checker/explain/essentials.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <unordered_map>
+#include <utility>
+
+namespace lifeguard::explain {
+namespace {
+
+constexpr int rows_always_shown = 12;
+constexpr int rows_wanted = 22;
+constexpr int farthest_cause = 12;
+constexpr int rows_of_a_pass = 400;
+
+// Each row's neighbours in the story.
+struct Links {
+  int previous = none;     // The same thread's last row that is not noise; at first, its start.
+  int partner = none;      // The other end of a lock's hold, or of a wait.
+  int overwritten = none;  // Another thread's write, before this thread acted on what it read here.
+  int awaited = none;      // The end of the thread that this row joins.
+};
+
+bool is_released_by(const Record& opening, const Record& closing) {
+  if (opening.locks()) return closing.action == Action::unlock && !opening.blocked;
+  return opening.action == Action::wait &&
+         (closing.action == Action::woken || closing.action == Action::timeout);
+}
+
+std::vector<Links> link_rows(const std::vector<Row>& rows) {
+  std::vector<Links> links(rows.size());
+  std::unordered_map<int, int> latest;                 // By thread.
+  std::map<std::pair<int, std::uintptr_t>, int> open;  // By thread and address.
+  std::unordered_map<std::uintptr_t, std::map<int, int>> readers;
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    const Record& record = *rows[i].record;
+    if (latest.contains(record.thread)) links[i].previous = latest[record.thread];
+    if (record.action == Action::join && latest.contains(record.other)) {
+      links[i].awaited = latest[record.other];
+    }
+    if (rows[i].noise) continue;
+    latest[record.thread] = i;
+
+    const auto opening = open.find({record.thread, record.address});
+    if (opening != open.end() && is_released_by(*rows[opening->second].record, record)) {
+      links[i].partner = opening->second;
+      links[opening->second].partner = i;
+      open.erase(opening);
+    } else if (record.locks() || record.action == Action::wait) {
+      open[{record.thread, record.address}] = i;
+    }
+
+    if (record.writes()) {
+      for (const auto& [thread, read] : std::exchange(readers[record.address], {})) {
+        if (thread != record.thread) links[read].overwritten = i;
+      }
+    } else if (record.reads()) {
+      readers[record.address][record.thread] = i;
+    }
+  }
+  return links;
+}
+
+// Rows in order of their distance from the key rows, along program order and the flow of values.
+class CauseSearch {
+ public:
+  CauseSearch(std::vector<Row>& rows, const std::vector<int>& key_rows)
+      : rows_(rows), links_(link_rows(rows)), visited_(rows.size()) {
+    for (const int row : key_rows) offer(row, 0);
+    int notes = 0;
+    for (int i = static_cast<int>(rows.size()) - 1; i >= 0; --i) {
+      const Record& record = *rows[i].record;
+      if (record.action == Action::note) offer(i, 1 + notes++);
+      if (record.action == Action::raise || record.action == Action::timeout) offer(i, 2);
+      if ((record.stale || record.spurious) && !rows[i].noise) offer(i, 1);
+      if (rows[i].step.preempts && i > 0)
+        offer(rows[i - 1].noise ? links_[i - 1].previous : i - 1, 2);
+    }
+  }
+
+  void mark() {
+    while (!queue_.empty()) {
+      const auto [distance, negated] = queue_.top();
+      queue_.pop();
+      if (distance > farthest_cause || (distance > 0 && shown_ >= rows_wanted)) return;
+      if (!visited_[-negated]) visit(-negated, distance);
+    }
+  }
+
+ private:
+  void offer(int row, int distance) {
+    if (row != none) queue_.emplace(distance, -row);  // Of two equals, the later comes first.
+  }
+
+  void show(int row) {
+    if (row != none && !std::exchange(rows_[row].step.essential, true)) ++shown_;
+  }
+
+  void visit(int index, int distance) {
+    visited_[index] = true;
+    const Row& row = rows_[index];
+    const Links& links = links_[index];
+    const Action action = row.record->action;
+    const bool routine =
+        action == Action::spawn || action == Action::join || action == Action::exit;
+    if (distance == 0 || (!row.noise && (!routine || distance <= 2))) {
+      show(index);
+      show(links.partner);  // A lock without its unlock would seem to be held still.
+    }
+    offer(links.previous, distance + (routine || action == Action::unlock ? 1 : 2));
+    offer(row.cause, distance + 1);
+    offer(links.overwritten, distance + 2);
+    offer(links.awaited, distance + 2);
+  }
+
+  std::vector<Row>& rows_;
+  std::vector<Links> links_;
+  std::vector<bool> visited_;
+  std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> queue_;
+  int shown_ = 0;
+};
+
+void remark(Row& row, std::string text) {
+  if (row.step.remark.empty()) row.step.remark = std::move(text);
+}
+
+}  // namespace
+
+void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows) {
+  std::vector<Row>& rows = schedule.rows;
+  const auto telling = std::ranges::count(rows, false, &Row::noise);
+  int room = key_rows.empty()               ? rows_of_a_pass
+             : telling <= rows_always_shown ? rows_always_shown
+                                            : 0;
+  for (Row& row : rows) row.step.essential = !row.noise && room-- > 0;
+  if (!key_rows.empty() && telling > rows_always_shown) CauseSearch(rows, key_rows).mark();
+}
+
+void add_remarks(Schedule& schedule, const Story& story) {
+  std::vector<Row>& rows = schedule.rows;
+  std::unordered_map<std::uintptr_t, int> last_write;
+  std::map<std::pair<int, std::uintptr_t>, int> last_read;
+  Row* last_shown = nullptr;
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    Row& row = rows[i];
+    const Record& record = *row.record;
+    if (row.step.preempts && last_shown != nullptr &&
+        last_shown->step.thread == rows[i - 1].step.thread) {
+      remark(*last_shown, "then preempted");
+    }
+    if (row.step.essential) last_shown = &row;
+    if (record.spurious) remark(row, "spurious");
+    if (!record.accesses()) continue;
+
+    const int write = last_write.contains(record.address) ? last_write[record.address] : none;
+    const auto read = last_read.find({record.thread, record.address});
+    if (write != none && !rows[write].step.value.empty()) {
+      const report::Step& other = rows[write].step;
+      const std::string& writer = story.threads[other.thread];
+      if (record.stale) remark(row, fmt::format("stale: {} wrote {}", writer, other.value));
+      if (record.action == Action::write && read != last_read.end() && read->second < write &&
+          other.thread != record.thread && rows[read->second].step.essential) {
+        remark(row, fmt::format("overwrites {}'s write", writer));
+      }
+    }
+    if (record.stale) remark(row, "stale");
+    if (record.reads()) last_read[{record.thread, record.address}] = i;
+    if (record.writes()) {
+      last_write[record.address] = i;
+      last_read.erase({record.thread, record.address});
+    }
+  }
+}
+
+}  // namespace lifeguard::explain

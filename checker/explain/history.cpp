@@ -1,0 +1,49 @@
+#include "checker/explain/history.hpp"
+
+#include <algorithm>
+
+namespace lifeguard::explain {
+
+Site History::site_of(const std::vector<checker::Frame>& stack) {
+  Site site;
+  for (const checker::Frame& frame : stack) {
+    for (const Call& call : debug_.at(frame.pc).calls) {
+      const std::string& function = call.source.function;
+      if (call.standard || call.source.line == 0) {
+        if (site.source == nullptr) site.library_call = function;
+        continue;
+      }
+      if (site.source == nullptr) site.source = &call.source;
+      site.under_lambda = function == "operator()" || function == "_FUN" || function == "__invoke";
+      if (!site.under_lambda) site.entry = function;
+    }
+  }
+  return site;
+}
+
+Record& History::add(const checker::Event& event) {
+  Record& record = records_.emplace_back();
+  static_cast<checker::Event&>(record) = event;
+  record.stack = std::vector<checker::Frame>();
+  record.site = site_of(event.stack);
+  thread_count_ = std::max({thread_count_, event.thread + 1, event.other + 1});
+
+  objects_.enter(event.thread, event.stack);
+  if (event.action == Action::allocate) {
+    const bool by_library = record.site.source == nullptr || !record.site.library_call.empty();
+    record.place = objects_.allocate(event.address, event.size, record.site.source, by_library);
+  } else if (event.address != 0) {
+    record.place = objects_.accessed(event.address);
+  }
+  if (event.action == Action::free) objects_.free(event.address);
+  if (event.action == Action::exit) objects_.end_thread(event.thread);
+
+  if (record.accesses() && event.size == sizeof(void*)) {
+    objects_.note_value(record.place, event.action == Action::update ? event.stored : event.value);
+    record.value_target = objects_.pointed_to(event.value);
+    record.stored_target = objects_.pointed_to(event.stored);
+  }
+  return record;
+}
+
+}  // namespace lifeguard::explain

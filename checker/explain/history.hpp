@@ -1,0 +1,63 @@
+// An execution's events, each tied to a source line and an object while memory could still tell.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/explain/debug_info.hpp"
+#include "checker/explain/event.hpp"
+#include "checker/explain/objects.hpp"
+
+namespace lifeguard::explain {
+
+using checker::Action;
+using checker::Order;
+
+inline constexpr int none = -1;  // In place of an event, a row or a thread.
+
+// Where a stack is, in the program's own code.
+struct Site {
+  const report::SourceLine* source = nullptr;  // Null if the whole stack is library code.
+  std::string_view library_call;               // The standard function called there: "push_back".
+  std::string_view entry;                      // The outermost function that is not a lambda.
+  bool under_lambda = false;                   // A lambda called that function.
+};
+
+struct Record : checker::Event {  // Without its stack.
+  Site site;
+  Place place;
+  Place value_target;
+  Place stored_target;
+  bool blocked = false;  // The thread was still trying to do this when the execution ended.
+
+  bool reads() const {
+    return action == Action::read || action == Action::update || action == Action::cas_failed;
+  }
+  bool writes() const { return action == Action::write || action == Action::update; }
+  bool accesses() const { return reads() || writes(); }
+  bool notifies() const { return action == Action::notify_one || action == Action::notify_all; }
+  bool locks() const { return action == Action::lock || action == Action::lock_shared; }
+};
+
+class History {
+ public:
+  explicit History(DebugInfo& debug) : debug_(debug), objects_(debug) {}
+
+  Record& add(const checker::Event& event);
+
+  const std::vector<Record>& records() const { return records_; }
+  const Objects& objects() const { return objects_; }
+  DebugInfo& debug() const { return debug_; }
+  int thread_count() const { return thread_count_; }
+
+ private:
+  Site site_of(const std::vector<checker::Frame>& stack);
+
+  DebugInfo& debug_;
+  Objects objects_;
+  std::vector<Record> records_;
+  int thread_count_ = 1;
+};
+
+}  // namespace lifeguard::explain

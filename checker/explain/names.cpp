@@ -1,0 +1,193 @@
+#include "checker/explain/names.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <set>
+
+#include "report/wording.hpp"
+
+namespace lifeguard::explain {
+namespace {
+
+constexpr int longest_pointer_chain = 3;
+constexpr std::size_t longest_literal = 24;
+
+// User-space addresses beyond the executable. An untyped value in here may vary from run to run.
+bool looks_like_address(std::uint64_t bits) { return bits >> 36 != 0 && bits >> 48 == 0; }
+
+std::uint64_t low_bytes(std::uint64_t bits, std::size_t size) {
+  return size >= sizeof bits ? bits : bits & ((std::uint64_t{1} << (8 * size)) - 1);
+}
+
+std::int64_t sign_extended(std::uint64_t bits, std::size_t size) {
+  const auto unused = 8 * (sizeof bits - size);
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
+// The author's own record that a block holds, seen through the library's wrapping.
+const Type* payload_of(const Type* type) {
+  if (type == nullptr || type->kind != Type::Kind::record) return nullptr;
+  if (!type->standard) return type;
+  for (const Member& member : type->members) {
+    if (const Type* payload = payload_of(member.type)) return payload;
+  }
+  return nullptr;
+}
+
+// What to call a block that no variable names.
+std::string kind_of_block(const Object& object) {
+  if (const Type* payload = payload_of(object.type)) {
+    return payload->name.empty() ? "lambda" : payload->name;
+  }
+  if (object.allocated_at == nullptr) return "block";
+  return fmt::format("block@{}", report::short_location(*object.allocated_at));
+}
+
+}  // namespace
+
+Names::Names(const History& history) : debug_(history.debug()) {
+  number_lookalikes(history.objects().all());
+}
+
+// The nodes of a list are each "head" or "node" in turn, so they are told apart as Node#1, Node#2.
+void Names::number_lookalikes(const std::deque<Object>& objects) {
+  std::set<std::string> taken;
+  std::set<std::string> ambiguous_kinds;
+  std::vector<std::pair<const Object*, std::string>> candidates;
+  for (const Object& object : objects) {
+    // Asked in order of allocation, a long chain's roots are found without deep recursion.
+    const Root& root = root_of(object);
+    const bool single_record = payload_of(object.type) != nullptr && !object.is_array();
+    if (!object.heap || (!single_record && root.pointer)) continue;
+    const std::string& kind = candidates.emplace_back(&object, kind_of_block(object)).second;
+    const Object* holder = object.pointer.object;
+    const bool linked = holder != nullptr && holder->heap && kind_of_block(*holder) == kind;
+    if (!taken.insert(kind + ' ' + root.text).second || linked) ambiguous_kinds.insert(kind);
+  }
+  std::map<std::string, int> counts;
+  for (const auto& [object, kind] : candidates) {
+    if (ambiguous_kinds.contains(kind)) numbers_[object] = ++counts[kind];
+  }
+  roots_.clear();
+}
+
+Names::Root Names::derive_root(const Object& object) const {
+  if (const auto number = numbers_.find(&object); number != numbers_.end()) {
+    return {fmt::format("{}#{}", kind_of_block(object), number->second)};
+  }
+  if (object.naming == Naming::variable) return {std::string(object.name)};
+  if (!object.name.empty()) return {std::string(object.name), !object.reference};
+
+  int depth = 0;
+  for (const Object* link = &object; link->pointer.object != nullptr && !numbers_.contains(link) &&
+                                     depth <= longest_pointer_chain;
+       link = link->pointer.object) {
+    ++depth;
+  }
+  const bool weak = object.naming == Naming::untyped_pointer &&
+                    payload_of(object.type) != nullptr && !payload_of(object.type)->name.empty();
+  if (depth == 0 || depth > longest_pointer_chain || weak) return {kind_of_block(object)};
+  return {of(object.pointer, sizeof(void*)).text, !object.reference};
+}
+
+const Names::Root& Names::root_of(const Object& object) const {
+  if (!roots_.contains(&object)) roots_.emplace(&object, derive_root(object));
+  return roots_.at(&object);
+}
+
+Spelling Names::of(Place place, std::size_t size) const {
+  if (place.object == nullptr) return {.text = "unnamed memory", .internal = true};
+  const Object& object = *place.object;
+  const Root& root = root_of(object);
+  const Part part = object.part_at(place.offset, size);
+  Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap)};
+  if (object.type == nullptr && place.offset != 0 && !object.standard) {
+    spelling.text += fmt::format("+{}", place.offset);
+  } else if (root.pointer && part.path.starts_with('.')) {
+    if (root.text.starts_with('*')) spelling.text = '(' + root.text + ')';
+    spelling.text += "->" + part.path.substr(1);
+  } else if (root.pointer && part.path.empty() && !part.internal && size != 0) {
+    spelling.text.insert(0, 1, '*');
+  } else {
+    spelling.text += part.path;
+  }
+  return spelling;
+}
+
+std::string Names::of(const Object& object) const { return root_of(object).text; }
+
+std::string Names::pointer_value(std::uint64_t bits, const Type* pointee, Place target) const {
+  if (bits == 0) return "null";
+  if (const auto function = debug_.function_at(bits); !function.empty())
+    return std::string(function);
+  const bool text = pointee != nullptr && pointee->kind == Type::Kind::character;
+  if (const auto literal = text ? debug_.literal_at(bits) : std::nullopt) {
+    return fmt::format("\"{}{}\"", literal->substr(0, longest_literal),
+                       literal->size() > longest_literal ? "..." : "");
+  }
+  if (target.object == nullptr) {
+    return debug_.in_image(bits) || bits >> 32 != 0 ? "" : std::to_string(bits);
+  }
+  const Object& object = *target.object;
+  if (target.offset <= object.start && (object.heap || pointee == nullptr || pointee->size == 0)) {
+    return (object.heap ? "" : "&") + of(object);
+  }
+  return '&' + of(target, pointee != nullptr ? pointee->size : 0).text;
+}
+
+std::string Names::record_value(std::uint64_t bits, const Type& type) const {
+  std::string members;
+  for (const Member& member : type.members) {
+    if (member.offset >= sizeof bits) return "";
+    const std::string text = value(bits >> (8 * member.offset), member.type->size, member.type, {});
+    if (text.empty()) return "";
+    members += (members.empty() ? "" : ", ") + text;
+  }
+  return members.empty() ? "" : '{' + members + '}';
+}
+
+std::string Names::value(std::uint64_t bits, std::size_t size, const Type* type,
+                         Place target) const {
+  using Kind = Type::Kind;
+  if (size == 0 || size > sizeof bits) return "";
+  bits = low_bytes(bits, size);
+  if (type == nullptr) {
+    const bool address =
+        target.object != nullptr || debug_.in_image(bits) || looks_like_address(bits);
+    return address && size == sizeof(void*) ? pointer_value(bits, nullptr, target)
+                                            : std::to_string(sign_extended(bits, size));
+  }
+  switch (type->kind) {
+    case Kind::opaque:
+    case Kind::array:
+      return "";
+    case Kind::boolean:
+      return bits != 0 ? "true" : "false";
+    case Kind::character:
+      if (bits >= ' ' && bits <= '~') return fmt::format("'{}'", static_cast<char>(bits));
+      break;
+    case Kind::real:
+      return size == sizeof(float)
+                 ? fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)))
+                 : fmt::format("{}", std::bit_cast<double>(bits));
+    case Kind::enumeration:
+      for (const auto& [number, name] : type->enumerators) {
+        if (low_bytes(number, size) == bits) return name;
+      }
+      break;
+    case Kind::pointer:
+      return pointer_value(bits, type->element, target);
+    case Kind::record:
+      return record_value(bits, *type);
+    case Kind::unsigned_integer:
+    case Kind::signed_integer:
+      if (target.object != nullptr && !debug_.in_image(bits)) {
+        return pointer_value(bits, nullptr, target);
+      }
+      if (type->kind == Kind::unsigned_integer) return std::to_string(bits);
+  }
+  return std::to_string(sign_extended(bits, size));
+}
+
+}  // namespace lifeguard::explain

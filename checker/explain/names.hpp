@@ -1,0 +1,47 @@
+// Spells places and values as the program's author would. No spelling holds an address.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "checker/explain/history.hpp"
+
+namespace lifeguard::explain {
+
+struct Spelling {
+  std::string text;            // "pool->slots[3].turn"
+  const Type* type = nullptr;  // If the place is exactly one value.
+  bool internal = false;       // Only a library knows what this part of it means.
+};
+
+class Names {
+ public:
+  explicit Names(const History& history);
+
+  Spelling of(Place place, std::size_t size) const;
+
+  // The object as a whole: "*pool", "Node#2".
+  std::string of(const Object& object) const;
+
+  // Empty if the value would mean nothing to a reader.
+  std::string value(std::uint64_t bits, std::size_t size, const Type* type, Place target) const;
+
+ private:
+  struct Root {
+    std::string text;
+    bool pointer = false;  // The text names a pointer to the object.
+    int depth = 0;
+  };
+
+  const Root& root_of(const Object& object) const;
+  Root derive_root(const Object& object) const;
+  void number_lookalikes(const std::deque<Object>& objects);
+  std::string pointer_value(std::uint64_t bits, const Type* pointee, Place target) const;
+  std::string record_value(std::uint64_t bits, const Type& type) const;
+
+  const DebugInfo& debug_;
+  std::unordered_map<const Object*, int> numbers_;
+  mutable std::unordered_map<const Object*, Root> roots_;
+};
+
+}  // namespace lifeguard::explain

@@ -1,0 +1,231 @@
+#include "checker/explain/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "report/wording.hpp"
+
+namespace lifeguard::explain {
+namespace {
+
+constexpr std::size_t longest_loop_body = 12;
+
+// How the whole execution uses one address.
+struct Usage {
+  int first_thread = none;
+  bool shared = false;
+  bool changes = false;  // It is written while other threads run, and so more than set up.
+  int reads = 0;
+};
+
+class Sharing {
+ public:
+  explicit Sharing(const std::vector<Record>& records) {
+    bool threads_started = false;
+    for (const Record& record : records) {
+      threads_started |= record.action == Action::spawn;
+      if (record.address == 0 || record.action == Action::allocate) continue;
+      Usage& usage = usages_[record.address];
+      if (usage.first_thread == none) usage.first_thread = record.thread;
+      usage.shared |= usage.first_thread != record.thread;
+      usage.changes |= record.writes() && threads_started && (usage.shared || usage.reads > 0);
+      usage.reads += record.reads() ? 1 : 0;
+      const auto [owner, fresh] = owners_.emplace(record.place.object, record.thread);
+      if (owner->second != record.thread) owner->second = none;
+    }
+  }
+
+  const Usage& of(const Record& record) const { return usages_.at(record.address); }
+
+  // Atomics count even when no other thread came to use them: one could have.
+  bool is_private(const Record& record) const {
+    const Object* object = record.place.object;
+    const auto owner = owners_.find(object);
+    const bool object_shared = object != nullptr && owner != owners_.end() && owner->second == none;
+    if (record.action == Action::allocate || record.action == Action::free) return !object_shared;
+    if (!record.accesses()) return false;
+    if (record.order != Order::plain && record.site.source != nullptr) return false;
+    return !of(record).shared && !(object_shared && record.size > sizeof(void*));
+  }
+
+ private:
+  std::unordered_map<std::uintptr_t, Usage> usages_;
+  std::unordered_map<const Object*, int> owners_;
+};
+
+bool same_call(const Record& first, const Record& second) {
+  const auto line = [](const Record& record) {
+    return record.site.source != nullptr ? record.site.source->line : 0;
+  };
+  return first.thread == second.thread && line(first) == line(second) &&
+         first.site.library_call == second.site.library_call;
+}
+
+bool is_noise(const Record& record, const Spelling& object, const Sharing& sharing) {
+  if (record.action == Action::allocate || record.action == Action::yield) return true;
+  if (record.action == Action::free) return object.internal;
+  if (object.text == "library state") return record.action != Action::wait;
+  if (!record.accesses()) return record.notifies() && object.internal;
+  if (record.site.source == nullptr) return true;
+  if (object.internal && record.order != Order::plain) return true;
+  const Usage& usage = sharing.of(record);
+  const bool plumbing = object.internal || record.value_target.object != nullptr;
+  return !usage.changes && record.order == Order::plain && (plumbing || usage.reads > 2);
+}
+
+class ScheduleBuilder {
+ public:
+  ScheduleBuilder(const Story& story, const std::set<int>& pinned)
+      : story_(story), pinned_(pinned), sharing_(story.records) {
+    schedule_.row_of_event.assign(story.records.size(), none);
+  }
+
+  Schedule build() && {
+    for (int event = 0; event < std::ssize(story_.records); ++event) add(event);
+    return std::move(schedule_);
+  }
+
+ private:
+  void add(int event) {
+    const Record& record = story_.records[event];
+    const bool pinned = pinned_.contains(event);
+    preempted_ |= record.preempts;
+    if (call_ != none && !same_call(*rows()[call_].record, record)) call_ = none;
+    if (!pinned && (record.action == Action::name || sharing_.is_private(record))) return;
+
+    const Spelling object = story_.object_of(record);
+    const bool noise = !pinned && is_noise(record, object, sharing_);
+    const bool joins_call = object.internal && record.accesses() && !pinned;
+    const int row = joins_call && call_ != none ? call_ : append(record, noise);
+    if (joins_call) merge_into_call(row, record, noise);
+    schedule_.row_of_event[event] = row;
+    link_cause(rows()[row], record);
+    if (record.writes()) last_write_[record.address] = row;
+    if (record.notifies() || record.action == Action::sem_post) last_signal_[record.address] = row;
+  }
+
+  int append(const Record& record, bool noise) {
+    Row& row = rows().emplace_back(Row{story_.step_for(record), &record, none, noise});
+    row.step.preempts = std::exchange(preempted_, false);
+    return static_cast<int>(rows().size()) - 1;
+  }
+
+  // A call's row shows its most telling access: a write rather than a read.
+  void merge_into_call(int index, const Record& record, bool noise) {
+    call_ = index;
+    Row& row = rows()[index];
+    if (noise || (!row.noise && (row.record->writes() || !record.writes()))) return;
+    const bool preempts = row.step.preempts;
+    row = {story_.step_for(record), &record, row.cause, false};
+    row.step.preempts = preempts;
+  }
+
+  void link_cause(Row& row, const Record& record) {
+    const auto latest = [&](const auto& rows_by_address) {
+      const auto found = rows_by_address.find(record.address);
+      return found != rows_by_address.end() ? found->second : none;
+    };
+    int cause = none;
+    if (record.reads() && record.reads_from != none) {
+      cause = schedule_.row_of_event.at(record.reads_from);
+    } else if (record.reads() && !record.stale) {
+      cause = latest(last_write_);
+    } else if (record.action == Action::sem_wait ||
+               (record.action == Action::woken && !record.spurious)) {
+      cause = latest(last_signal_);
+    }
+    if (cause != none && &rows()[cause] < &row && !record.blocked) {
+      row.cause = std::max(row.cause, cause);
+    }
+  }
+
+  std::vector<Row>& rows() { return schedule_.rows; }
+
+  const Story& story_;
+  const std::set<int>& pinned_;
+  Sharing sharing_;
+  Schedule schedule_;
+  std::unordered_map<std::uintptr_t, int> last_write_;
+  std::unordered_map<std::uintptr_t, int> last_signal_;
+  int call_ = none;  // The row of the library call that is under way.
+  bool preempted_ = false;
+};
+
+// Keeps the last round of each loop whose rounds read alike: a later row may refer to it.
+void fold_loops(Schedule& schedule, const std::set<int>& pinned) {
+  std::vector<Row>& rows = schedule.rows;
+  std::unordered_set<int> pinned_rows;
+  for (const int event : pinned) pinned_rows.insert(schedule.row_of_event[event]);
+  const auto repeats = [&](std::size_t first, std::size_t length) {
+    if (first + 2 * length > rows.size()) return false;
+    for (std::size_t i = first; i < first + length; ++i) {
+      const report::Step& step = rows[i].step;
+      const report::Step& again = rows[i + length].step;
+      if (step.thread != again.thread || step.source.line != again.source.line ||
+          step.text != again.text || pinned_rows.contains(static_cast<int>(i))) {
+        return false;
+      }
+    }
+    return true;
+  };
+
+  std::vector<Row> kept;
+  std::vector<int> moved_to(rows.size());
+  for (std::size_t first = 0; first < rows.size();) {
+    std::size_t length = 1;
+    while (length <= longest_loop_body && !repeats(first, length)) ++length;
+    std::size_t rounds = 1;
+    if (length > longest_loop_body) length = 1;
+    while (repeats(first + (rounds - 1) * length, length)) ++rounds;
+    for (std::size_t i = 0; i < rounds * length; ++i) {
+      moved_to[first + i] = static_cast<int>(kept.size() + i % length);
+    }
+    const bool preempts = rows[first].step.preempts;
+    first += rounds * length;
+    const auto round = kept.insert(kept.end(), std::make_move_iterator(&rows[first - length]),
+                                   std::make_move_iterator(rows.data() + first));
+    round->step.preempts = preempts;
+    const auto shown = std::find_if(round, kept.end(), [](const Row& row) { return !row.noise; });
+    if (rounds > 1 && shown != kept.end()) {
+      shown->step.remark = length == 1 ? report::counted(rounds, "time")
+                                       : "a loop, run " + report::counted(rounds, "time");
+    }
+  }
+  for (int& row : schedule.row_of_event) row = row == none ? none : moved_to[row];
+  for (int i = 0; i < std::ssize(kept); ++i) {
+    int& cause = kept[i].cause;
+    cause = cause != none && moved_to[cause] < i ? moved_to[cause] : none;
+    if (cause != none && kept[i].record->reads()) kept[i].step.reads_from = cause;
+  }
+  rows = std::move(kept);
+}
+
+}  // namespace
+
+Schedule build_schedule(const Story& story, const std::set<int>& pinned) {
+  Schedule schedule = ScheduleBuilder(story, pinned).build();
+  fold_loops(schedule, pinned);
+  return schedule;
+}
+
+std::vector<report::Step> steps_of_a_move(const Story& story, int first_event) {
+  std::vector<report::Step> steps;
+  for (const Record& record : std::span(story.records).subspan(first_event)) {
+    const Spelling object = story.object_of(record);
+    const bool plain = record.accesses() && record.order == Order::plain;
+    const bool plumbing = object.internal || record.place.object == nullptr ||
+                          (record.reads() && record.value_target.object != nullptr);
+    const bool bookkeeping = record.action == Action::name || record.action == Action::allocate ||
+                             (record.action == Action::free && object.internal);
+    if (bookkeeping || (plain && plumbing)) continue;
+    report::Step& step = steps.emplace_back(story.step_for(record));
+    step.fatal = record.action == Action::fail;
+  }
+  return steps;
+}
+
+}  // namespace lifeguard::explain

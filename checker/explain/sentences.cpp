@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include "checker/explain/diagnosis.hpp"
+#include "report/wording.hpp"
+
+namespace lifeguard::explain {
+namespace {
+
+constexpr int private_reads_shown = 3;
+constexpr int events_searched_for_reads = 50;
+
+std::string at_line(const Record& record) {
+  return record.site.source != nullptr ? " at " + report::short_location(*record.site.source) : "";
+}
+
+const char* verb_for(const Record& record) {
+  if (record.action == Action::free) return "frees";
+  if (record.action == Action::allocate) return "allocates";
+  if (record.writes()) return "writes";
+  if (record.reads()) return "reads";
+  if (record.locks()) return "locks";
+  if (record.action == Action::unlock) return "unlocks";
+  return record.notifies() ? "notifies" : "uses";
+}
+
+void describe_race(const Story& story, const Record& earlier, const Record& later,
+                   const checker::Ending& ending, Diagnosis& diagnosis) {
+  const Record& named = later.action == Action::free ? earlier : later;
+  diagnosis.sentence =
+      fmt::format("data race on {}: {} {} it{} and {} {} it{}, with nothing to order them",
+                  story.object_of(named).text, story.threads[earlier.thread], verb_for(earlier),
+                  at_line(earlier), story.threads[later.thread], verb_for(later), at_line(later));
+  diagnosis.highlights[ending.earlier].remark = "this access";
+  diagnosis.highlights[ending.event].remark = "races with this one";
+}
+
+void describe_bad_use(const Story& story, const Record& freed, const Record& use,
+                      const checker::Ending& ending, Diagnosis& diagnosis) {
+  const bool twice = ending.kind == "double-free";
+  const std::string object = story.object_of(use).text;
+  const std::string block = story.object_of(freed).text;
+  diagnosis.sentence =
+      fmt::format("{}: {} {} {}{}, after {} freed {}{}", twice ? "double free" : "use after free",
+                  story.threads[use.thread], verb_for(use), object, at_line(use),
+                  story.threads[freed.thread], block == object ? "it" : block, at_line(freed));
+  diagnosis.highlights[ending.earlier].remark = "freed here";
+  diagnosis.highlights[ending.event].remark = twice ? "freed again" : "used after free";
+}
+
+// What a failing line has just read is worth showing, even if no other thread touches it.
+void highlight_operands(const Story& story, int failure, Diagnosis& diagnosis) {
+  const Record& fatal = story.records[failure];
+  int room = private_reads_shown;
+  for (int event = failure - 1; event >= std::max(0, failure - events_searched_for_reads);
+       --event) {
+    const Record& record = story.records[event];
+    if (fatal.site.source == nullptr || record.site.source == nullptr ||
+        record.thread != fatal.thread || record.site.source->line != fatal.site.source->line) {
+      return;
+    }
+    if (record.reads() && record.place.object != nullptr && !story.object_of(record).internal &&
+        room-- > 0) {
+      diagnosis.highlights[event];
+    }
+  }
+}
+
+}  // namespace
+
+Diagnosis diagnose_event(const Story& story, const checker::Ending& ending) {
+  Diagnosis diagnosis;
+  diagnosis.sentence = ending.kind;
+  if (ending.event == none) return diagnosis;
+  const Record& fatal = story.records.at(ending.event);
+  diagnosis.highlights[ending.event].fatal = true;
+  if (ending.earlier == none) {
+    diagnosis.sentence += fmt::format(": {} {} {}{}", story.threads[fatal.thread], verb_for(fatal),
+                                      story.object_of(fatal).text, at_line(fatal));
+    highlight_operands(story, ending.event, diagnosis);
+  } else if (ending.kind == "data-race") {
+    describe_race(story, story.records.at(ending.earlier), fatal, ending, diagnosis);
+  } else {
+    describe_bad_use(story, story.records.at(ending.earlier), fatal, ending, diagnosis);
+  }
+  return diagnosis;
+}
+
+}  // namespace lifeguard::explain

@@ -1,0 +1,132 @@
+#include "checker/explain/story.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "checker/explain/thread_names.hpp"
+#include "report/wording.hpp"
+
+namespace lifeguard::explain {
+namespace {
+
+struct Phrase {
+  Action action;
+  const char* name;
+  const char* pattern;  // Takes the object, the other thread and the event's own text.
+};
+
+constexpr std::array phrases{
+    Phrase{Action::read, "read", "read {0}"},
+    Phrase{Action::write, "write", "write {0}"},
+    Phrase{Action::update, "update", "update {0}"},
+    Phrase{Action::cas_failed, "cas_failed", "CAS fails on {0}"},
+    Phrase{Action::fence, "fence", "fence"},
+    Phrase{Action::lock, "lock", "lock {0}"},
+    Phrase{Action::lock_shared, "lock_shared", "lock_shared {0}"},
+    Phrase{Action::lock_failed, "lock_failed", "fail to lock {0}"},
+    Phrase{Action::unlock, "unlock", "unlock {0}"},
+    Phrase{Action::wait, "wait", "wait on {0}"},
+    Phrase{Action::woken, "woken", "woken by {1}"},
+    Phrase{Action::timeout, "timeout", "time out on {0}"},
+    Phrase{Action::notify_one, "notify_one", "notify_one {0}: wakes {1}"},
+    Phrase{Action::notify_all, "notify_all", "notify_all {0}: wakes {1}"},
+    Phrase{Action::sem_post, "sem_post", "sem_post {0}"},
+    Phrase{Action::sem_wait, "sem_wait", "sem_wait {0}"},
+    Phrase{Action::spawn, "spawn", "start {1}"},
+    Phrase{Action::join, "join", "join {1}"},
+    Phrase{Action::exit, "exit", "end"},
+    Phrase{Action::yield, "yield", "yield"},
+    Phrase{Action::sleep, "sleep", "sleep"},
+    Phrase{Action::allocate, "allocate", "allocate {0}"},
+    Phrase{Action::free, "free", "free {0}"},
+    Phrase{Action::raise, "raise", "throw {2}"},
+    Phrase{Action::note, "note", "{2}"},
+    Phrase{Action::name, "name", "{2}"},
+    Phrase{Action::fail, "fail", "{2}"},
+};
+
+const char* order_name(Order order) {
+  constexpr std::array names{"", "relaxed", "acquire", "release", "acq_rel", "seq_cst"};
+  return names.at(static_cast<std::size_t>(order));
+}
+
+std::string duration_text(std::uint64_t nanoseconds) {
+  auto amount = static_cast<double>(nanoseconds);
+  for (const char* unit : {"ns", "us", "ms"}) {
+    if (amount < 1000) return fmt::format("{:g} {}", amount, unit);
+    amount /= 1000;
+  }
+  return fmt::format("{:g} s", amount);
+}
+
+// Sets the step's value, and returns the words that show it.
+std::string show_value(const Names& names, const Record& record, const Type* type,
+                       report::Step& step) {
+  step.value = names.value(record.value, record.size, type, record.value_target);
+  if (step.value.empty()) return "";
+  if (record.action == Action::read) return " -> " + step.value;
+  if (record.action == Action::write) return " = " + step.value;
+  if (record.action == Action::cas_failed) return ": it is " + step.value;
+  const std::string before = step.value;
+  step.value = names.value(record.stored, record.size, type, record.stored_target);
+  return fmt::format(" from {} to {}", before, step.value.empty() ? "a new value" : step.value);
+}
+
+}  // namespace
+
+Story::Story(const History& history)
+    : records(history.records()), names(history), threads(name_threads(history)) {}
+
+Spelling Story::object_of(const Record& record) const {
+  const Object* object = record.place.object;
+  if (record.address == 0 || record.action == Action::spawn) return {};
+  if (object != nullptr && (record.action == Action::allocate || record.action == Action::free)) {
+    return {.text = names.of(*object), .internal = object->standard};
+  }
+  if (object != nullptr && object->standard && !object->heap) {
+    return {.text = "library state", .internal = true};
+  }
+  Spelling spelling = names.of(record.place, record.accesses() ? record.size : 0);
+  if (object == nullptr) spelling.internal = !record.site.library_call.empty();
+  spelling.internal |= record.site.source == nullptr && record.accesses();
+  return spelling;
+}
+
+report::Step Story::step_for(const Record& record) const {
+  const Phrase& phrase = *std::ranges::find(phrases, record.action, &Phrase::action);
+  const Spelling object = object_of(record);
+  std::string other = record.other == none ? "nobody" : threads.at(record.other);
+  if (record.action == Action::notify_all) {
+    other = record.value == 0 ? "nobody" : report::counted(record.value, "thread");
+  }
+  report::Step step;
+  step.thread = record.thread;
+  step.action = phrase.name;
+  step.object = object.text;
+  step.order = order_name(record.order);
+  step.stale = record.stale;
+  step.preempts = record.preempts;
+  if (record.site.source != nullptr) step.source = *record.site.source;
+  step.text = fmt::format(fmt::runtime(phrase.pattern), object.text, other, record.text);
+  if (record.action == Action::woken && record.other == none) step.text = "wake up";
+  if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
+  if (record.blocked && record.action != Action::read) step.text += " (blocks)";
+
+  const std::string_view call = record.site.library_call;
+  if (object.internal) {
+    const bool public_name = !call.empty() && !call.starts_with('_') && !call.starts_with("~_");
+    if (public_name && !record.notifies())
+      step.text += fmt::format(" in {}()", call.substr(0, call.find("()")));
+    return step;
+  }
+  if (record.accesses() && !record.blocked)
+    step.text += show_value(names, record, object.type, step);
+  if (record.order != Order::plain && (record.order != Order::seq_cst || !record.accesses())) {
+    step.text += fmt::format(" ({})", step.order);
+  }
+  return step;
+}
+
+}  // namespace lifeguard::explain

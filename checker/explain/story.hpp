@@ -1,0 +1,26 @@
+// An execution's events, and the words for them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/explain/history.hpp"
+#include "checker/explain/names.hpp"
+#include "report/result.hpp"
+
+namespace lifeguard::explain {
+
+struct Story {
+  explicit Story(const History& history);
+
+  // What an event acts on: "pool.mutex_".
+  Spelling object_of(const Record& record) const;
+
+  report::Step step_for(const Record& record) const;
+
+  const std::vector<Record>& records;
+  Names names;
+  std::vector<std::string> threads;
+};
+
+}  // namespace lifeguard::explain
