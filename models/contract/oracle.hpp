@@ -56,6 +56,13 @@ inline void outcome(const char* text) {
   if (under_checker()) lifeguard_outcome(text);
 }
 
+// Returns a value below count. The checker tries each; real threads take them in turn.
+inline int choose(int count) {
+  if (under_checker()) return lifeguard_choose(count);
+  static unsigned turn = 0;
+  return static_cast<int>(__atomic_fetch_add(&turn, 1, __ATOMIC_RELAXED) % count);
+}
+
 // A counter that threads share. Its value may decide whether to fail, never what to do next.
 class Tally {
  public:
@@ -86,6 +93,8 @@ class Ledger {
   }
 
   Tally& runs(int task) { return runs_.at(task); }
+
+  [[nodiscard]] int last_runs(int task) const { return runs_.at(task).last(); }
 
   void expect_ran(int task) {
     if (runs(task).read() > 0) return;

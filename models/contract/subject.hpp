@@ -1,0 +1,79 @@
+// The pool under test, as the scenarios see it. shape.hpp fills this in for a real pool, so the
+// scenarios are compiled once and hold no templates.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace lifeguard::contract {
+
+// What a submitted function object calls. It outlives the pool.
+class Job {
+ public:
+  virtual int run() = 0;
+
+  // Told of each copy of a tracked function object that is made (+1) or destroyed (-1).
+  virtual void count_copies(int change) = 0;
+
+ protected:
+  ~Job() = default;
+};
+
+// The exception that a task throws on purpose.
+struct TaskError {};
+
+// Keeps alive what a submit returned: the destructor of some futures blocks.
+class Receipt {
+ public:
+  virtual ~Receipt() = default;
+
+  // Waits on the future, and returns its value if it carries one. Call it once.
+  virtual std::optional<int> get() { return std::nullopt; }
+};
+
+struct Answer {
+  enum class Kind {
+    silent,  // The pool did not say; that counts as accepted.
+    accepted,
+    refused,
+    code,  // A number whose meaning Settings gives.
+  };
+
+  Kind kind = Kind::silent;
+  long code = 0;
+  std::unique_ptr<Receipt> receipt = nullptr;
+};
+
+// One way to submit. It is null if the pool has none.
+struct Route {
+  const char* name = "";
+  const char* arguments = "";
+  Answer (*submit)(void* pool, Job& job) = nullptr;
+
+  explicit operator bool() const { return submit != nullptr; }
+};
+
+// A member function that might start, await, resize, pause or end the pool.
+struct Method {
+  const char* name = "";
+  void (*call)(void* pool) = nullptr;
+  void (*call_with_count)(void* pool, int workers) = nullptr;
+};
+
+struct Subject {
+  void* (*create)(int workers, int capacity) = nullptr;
+  void (*destroy)(void* pool) = nullptr;
+  const char* constructor = "";  // The arguments that create() passes on: "workers, capacity".
+  bool written_in_c = false;
+  Route plain;
+  Route tracked;  // The plain route, with a function object that counts its copies.
+  Route future;
+  Route attempt;  // try_submit() and its kin.
+  std::vector<Method> methods;
+};
+
+// Defined once for each pool.
+Subject subject();
+
+}  // namespace lifeguard::contract
