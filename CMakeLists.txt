@@ -11,7 +11,7 @@ include(cmake/Targets.cmake)
 
 lifeguard_add_parts(queues pool)
 if(LIFEGUARD_TOOLS)
-  lifeguard_add_parts(report checker models lab course cli)
+  lifeguard_add_parts(report checker models gate lab course cli)
   if(LIFEGUARD_TESTS)
     enable_testing()
     include(cmake/Testing.cmake)

@@ -9,7 +9,8 @@ namespace {
 void run_job(void* job) { static_cast<Job*>(job)->run(); }
 
 Answer submit_through_adapter(void* pool, Job& job) {
-  return {Answer::Kind::code, lifeguard_pool_submit(pool, run_job, &job)};
+  const long status = lifeguard_pool_submit(pool, run_job, &job);
+  return {status == LIFEGUARD_NO_STATUS ? Answer::Kind::silent : Answer::Kind::code, status};
 }
 
 }  // namespace

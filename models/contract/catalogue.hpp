@@ -11,10 +11,10 @@ struct Clause {
   std::string_view description;
   // A pool that has not made this promise may fail the scenario in these ways, and only these.
   std::string_view promise = {};
-  std::array<std::string_view, 6> excused = {};
+  std::array<std::string_view, 7> excused = {};
 };
 
-inline constexpr std::array<std::string_view, 6> ways_to_abort = {"escaped-exception", "abort",
+inline constexpr std::array<std::string_view, 7> ways_to_abort = {"escaped-exception", "abort",
                                                                   "assertion", "exit-status"};
 
 inline constexpr std::array catalogue = {
@@ -33,7 +33,7 @@ inline constexpr std::array catalogue = {
     Clause{"blocked-submitters", "every thread blocked on a full queue returns"},
     Clause{"burst", "a long backlog loses nothing"},
     Clause{"late-submit", "a submit after shutdown is visibly refused", "refusal",
-           {"unguarded-submit", "abort", "assertion", "terminate", "crash", "use-after-free"}},
+           {"unguarded-submit", "abort", "assertion", "terminate", "crash", "use-after-free", "misuse"}},
     Clause{"shutdown-race", "a submit during shutdown runs or is visibly refused"},
     Clause{"two-pools", "two pools are independent"},
     Clause{"resize", "resizing loses no task"},

@@ -49,11 +49,13 @@ struct Settings {
         start(arguments.method("start", pool)),
         wait(arguments.method("wait", pool)),
         shutdown(arguments.method("shutdown", pool)),
+        join(arguments.method("join", pool)),
         resize(arguments.method("resize", pool)),
         pause(arguments.method("pause", pool)),
         resume(arguments.method("resume", pool)),
         drops(arguments.number("drops", 0) != 0),
         shutdown_is_optional(arguments.number("shutdown-is-optional", 0) != 0),
+        late_submit_is_undefined(arguments.number("late-submit-is-undefined", 0) != 0),
         size_is_fixed(arguments.number("size-is-fixed", 0) != 0),
         lowest_accepting_code(arguments.number("lowest-code", std::numeric_limits<long>::min())),
         highest_accepting_code(arguments.number("highest-code", std::numeric_limits<long>::max())) {
@@ -75,11 +77,13 @@ struct Settings {
   const Method* start;  // Each method is null if the pool has none.
   const Method* wait;
   const Method* shutdown;
+  const Method* join;  // Must follow shutdown.
   const Method* resize;
   const Method* pause;
   const Method* resume;
   bool drops;                 // Queued tasks may be dropped at shutdown.
   bool shutdown_is_optional;  // The destructor alone ends the pool too.
+  bool late_submit_is_undefined;
   bool size_is_fixed;         // The pool's type says that it has `workers` workers.
   long lowest_accepting_code;
   long highest_accepting_code;

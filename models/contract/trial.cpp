@@ -200,6 +200,7 @@ void Trial::end() {
   // A future may refer to its pool, so it goes first.
   for (int task = 0; task < plan_.tasks; ++task) drop_receipt(task);
   shut_down();
+  if (settings_.join != nullptr) call(*settings_.join);
   end_by_destructor();
 }
 

@@ -73,6 +73,7 @@ inline void submit_from_task_during_shutdown(const Settings& settings) {
 
 inline Skip shutdown_race(const Settings& settings) {
   if (settings.shutdown == nullptr) return no_shutdown;
+  if (settings.late_submit_is_undefined) return "the pool must not be used once shutdown begins";
   if (oracle::choose(2) == 0) {
     submit_from_thread_during_shutdown(settings);
   } else {

@@ -2,6 +2,10 @@
  * `lifeguard init` writes a file that defines them. */
 #pragma once
 
+#include <limits.h>
+
+#define LIFEGUARD_NO_STATUS LONG_MIN
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -9,8 +13,8 @@ extern "C" {
 /* Returns a running pool. A pool that lives in global variables returns NULL. */
 void* lifeguard_pool_create(int workers, int capacity);
 
-/* Arranges for run(argument) to be called. Returns the pool's own status, or 0 if it has none:
- * whatever an idle pool returns is taken to mean "accepted". */
+/* Arranges for run(argument) to be called. Returns the pool's own status, or
+ * LIFEGUARD_NO_STATUS. Whatever an idle pool returns is taken to mean "accepted". */
 long lifeguard_pool_submit(void* pool, void (*run)(void*), void* argument);
 
 /* Optional. Returns when every accepted task has finished; the pool stays usable. */
