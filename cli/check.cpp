@@ -121,9 +121,10 @@ const Subcommand check_subcommand({
     .position = 30,
     .name = "check",
     .summary = "Check a thread pool against the contract",
-    .examples = "lifeguard check my_pool.hpp --pool MyPool\n"
-                "lifeguard check pool.c --drops-at-shutdown -- -Iinclude\n"
-                "lifeguard check pool.hpp pool.cpp --promise all --executions 20000 --junit out.xml",
+    .examples =
+        "lifeguard check my_pool.hpp --pool MyPool\n"
+        "lifeguard check pool.c --drops-at-shutdown -- -Iinclude\n"
+        "lifeguard check pool.hpp pool.cpp --promise all --executions 20000 --junit out.xml",
     .define = define_check,
     .takes_compiler_flags = true,
 });

@@ -10,7 +10,8 @@
 namespace lifeguard::gate {
 namespace {
 
-constexpr const char* c_adapter_form = R"(/* Fits a pool to `lifeguard check`. Name this file beside the pool's sources. */
+constexpr const char* c_adapter_form =
+    R"(/* Fits a pool to `lifeguard check`. Name this file beside the pool's sources. */
 #include <lifeguard/adapter.h>
 #include <stdlib.h>
 
@@ -40,7 +41,8 @@ void lifeguard_pool_destroy(void* pool) {{
 }}
 )";
 
-constexpr const char* cpp_adapter_form = R"(// Fits a pool to `lifeguard check`. Name this file beside the pool's sources.
+constexpr const char* cpp_adapter_form =
+    R"(// Fits a pool to `lifeguard check`. Name this file beside the pool's sources.
 #pragma once
 
 #include <functional>
@@ -114,7 +116,7 @@ std::string c_adapter_text(const CInterface& pool, const std::filesystem::path& 
 
 AdapterDraft draft_adapter(const std::vector<std::filesystem::path>& files,
                            const std::vector<std::string>& flags, const std::string& pool,
-                           Language language, const std::filesystem::path& folder) {
+                           bool in_c, const std::filesystem::path& folder) {
   const Declarations declarations = read_pool_files(files, flags);
   const auto include = [&](const std::filesystem::path* found, const char* example) {
     if (found == nullptr && files.empty()) return std::filesystem::path(example);
@@ -123,7 +125,7 @@ AdapterDraft draft_adapter(const std::vector<std::filesystem::path>& files,
   const auto type = find_pool_type(declarations, pool, PoolCheck{}.workers);
   const auto interface = find_c_interface(declarations);
   const bool looks_like_c = !type && (interface || (!files.empty() && is_c_source(files.front())));
-  if (language == Language::c || (language == Language::as_found && looks_like_c)) {
+  if (in_c || looks_like_c) {
     const CInterface shown = interface.value_or(example_c_interface());
     return {c_adapter_text(shown, include(interface ? &shown.file : nullptr, "my_pool.h")),
             "lifeguard_adapter.c", shown.doubts};

@@ -9,8 +9,6 @@ namespace lifeguard::gate {
 
 struct CInterface;
 
-enum class Language { as_found, c, cpp };
-
 struct AdapterDraft {
   std::string text;
   std::string file_name;            // The usual one.
@@ -20,7 +18,7 @@ struct AdapterDraft {
 // A commented adapter, filled in as far as the files allow. It will be saved in `folder`.
 AdapterDraft draft_adapter(const std::vector<std::filesystem::path>& files,
                            const std::vector<std::string>& flags, const std::string& pool,
-                           Language language, const std::filesystem::path& folder);
+                           bool in_c, const std::filesystem::path& folder);
 
 std::string c_adapter_text(const CInterface& pool, const std::filesystem::path& include);
 

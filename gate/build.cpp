@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "checker/launch/cache.hpp"
-#include "checker/launch/file_kind.hpp"
 #include "checker/launch/files.hpp"
 #include "checker/launch/launch.hpp"
 #include "gate/adapter_draft.hpp"
 #include "gate/c_interface.hpp"
+#include "gate/file_kind.hpp"
 #include "gate/subject_source.hpp"
 #include "gate/vocabulary.hpp"
 
@@ -18,7 +18,6 @@ namespace lifeguard::gate {
 namespace {
 
 using Paths = std::vector<std::filesystem::path>;
-using checker::FileKind;
 
 bool mentions(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
@@ -38,8 +37,8 @@ std::filesystem::path generated_file(const std::string& text, const char* extens
 std::vector<std::string> contract_flags(std::vector<std::string> flags) {
   // The contract is C++20, whatever the pool is content with.
   std::erase_if(flags, [](const std::string& flag) {
-    return flag.starts_with("-std=") && (mentions(flag, "++1") || mentions(flag, "++0") ||
-                                         mentions(flag, "++98"));
+    return flag.starts_with("-std=") &&
+           (mentions(flag, "++1") || mentions(flag, "++0") || mentions(flag, "++98"));
   });
   for (const char* folder : {"", "models/contract/include", "pool/include", "queues/include"}) {
     flags.push_back("-I" + (checker::share_directory() / folder).string());
@@ -64,9 +63,8 @@ std::filesystem::path compile_with(const PoolCheck& check, const Declarations& d
                              .limits = check.compile_limits});
   } catch (const checker::CompileError& error) {
     if (!mentions(error.what(), "undefined reference")) throw;
-    throw checker::CompileError(
-        fmt::format("{}\nName all of the pool's source files, and its libraries after --.",
-                    error.what()));
+    throw checker::CompileError(fmt::format(
+        "{}\nName all of the pool's source files, and its libraries after --.", error.what()));
   }
 }
 
@@ -75,12 +73,12 @@ Paths files_to_include(const Declarations& declarations, const PoolType& pool) {
   Paths files;
   for (const auto& file : declarations.given) {
     const bool reached_anyway = std::ranges::count(declarations.included, file) != 0;
-    if (checker::kind_of(file) == FileKind::header && !reached_anyway) files.push_back(file);
+    if (kind_of(file) == FileKind::header && !reached_anyway) files.push_back(file);
   }
   if (pool.declaration == nullptr) return files.empty() ? Paths{declarations.given.front()} : files;
   // An umbrella header that was given may have to come first.
   if (std::ranges::count(files, pool.declaration->file) == 0) {
-    const bool in_header = checker::kind_of(pool.declaration->file) == FileKind::header;
+    const bool in_header = kind_of(pool.declaration->file) == FileKind::header;
     if (!in_header) files.clear();
     if (files.empty() || pool.declaration->given) files.push_back(pool.declaration->file);
   }
@@ -114,8 +112,8 @@ BuiltPool build_class(const PoolCheck& check, const Declarations& declarations,
     }
     // Everything up to the first error says whose code was being compiled.
     if (!mentions(output.substr(0, output.find("error:")), "contract/shape.hpp")) throw;
-    fits_no_shape(fmt::format("{} does not compile when it is given a task:\n{}", pool.spelling,
-                              first));
+    fits_no_shape(
+        fmt::format("{} does not compile when it is given a task:\n{}", pool.spelling, first));
   }
 }
 
@@ -127,11 +125,11 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
   if (!pool->doubts.empty()) {
     fits_no_shape(fmt::format("Lifeguard cannot tell {}.", fmt::join(pool->doubts, ", or ")));
   }
-  const bool in_cpp = std::ranges::count(declarations.given, FileKind::cpp, checker::kind_of) != 0 &&
+  const bool in_cpp = std::ranges::count(declarations.given, FileKind::cpp, kind_of) != 0 &&
                       std::ranges::none_of(declarations.given, is_c_source);
   const auto adapter = generated_file(c_adapter_text(*pool, pool->file), in_cpp ? ".cpp" : ".c");
-  return {.executable = compile_with(check, declarations,
-                                     {adapter, contract_file("c_subject.cpp")}, {pool->file}),
+  return {.executable = compile_with(check, declarations, {adapter, contract_file("c_subject.cpp")},
+                                     {pool->file}),
           .name = pool->file.filename(),
           .has_adapter = true,
           .c_functions = pool->functions};
@@ -150,7 +148,8 @@ BuiltPool build_pool(const PoolCheck& check) {
             .name = adapter->file.filename(),
             .has_adapter = true};
   }
-  if (std::ranges::all_of(declarations.given, is_c_source)) return build_c_pool(check, declarations);
+  if (std::ranges::all_of(declarations.given, is_c_source))
+    return build_c_pool(check, declarations);
   const std::optional<PoolType> pool = find_pool_type(declarations, check.pool, check.workers);
   const bool is_c_struct = pool && pool->declaration != nullptr && pool->members.empty() &&
                            find_c_interface(declarations);
@@ -159,11 +158,11 @@ BuiltPool build_pool(const PoolCheck& check) {
 }
 
 Declarations read_pool_files(const Paths& files, const std::vector<std::string>& flags) {
-  std::ranges::for_each(files, checker::check_source);
+  std::ranges::for_each(files, checker::read_file);
   return read_declarations(files, flags);
 }
 
-bool is_c_source(const std::filesystem::path& file) { return checker::kind_of(file) == FileKind::c; }
+bool is_c_source(const std::filesystem::path& file) { return kind_of(file) == FileKind::c; }
 
 void fits_no_shape(const std::string& cause) {
   throw checker::CompileError(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gate/vocabulary.hpp"
 
@@ -93,7 +94,8 @@ class CReader {
       }
     }
     const std::vector<std::string> ranked = names_for(role, names);
-    return ranked.empty() ? nullptr : functions[std::ranges::find(names, ranked[0]) - names.begin()];
+    return ranked.empty() ? nullptr
+                          : functions[std::ranges::find(names, ranked[0]) - names.begin()];
   }
 
   // A definition names its parameters even where the prototype does not.

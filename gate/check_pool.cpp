@@ -92,9 +92,9 @@ void sum_up(report::Result& whole) {
 }
 
 std::string fingerprint_of(const BuiltPool& pool, const Usage& usage, const PoolCheck& check) {
-  std::string text = fmt::format(
-      "{} {} {} {} {}", pool.name, check.tasks, check.job.spurious, fmt::join(check.promises, ","),
-      fmt::join(command_line("", usage.settings), " "));
+  std::string text =
+      fmt::format("{} {} {} {} {}", pool.name, check.tasks, check.job.spurious,
+                  fmt::join(check.promises, ","), fmt::join(command_line("", usage.settings), " "));
   for (const auto& file : check.files) text += checker::read_file(file);
   return checker::digest(text);
 }

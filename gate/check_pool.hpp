@@ -22,8 +22,8 @@ struct PoolCheck {
   bool drops_at_shutdown = false;
   int workers = 2;
   int tasks = 3;
-  std::vector<std::string> scenarios{};  // Empty: all of them.
-  std::vector<std::string> skipped{};    // Scenarios that the pool is not meant to pass.
+  std::vector<std::string> scenarios{};        // Empty: all of them.
+  std::vector<std::string> skipped{};          // Scenarios that the pool is not meant to pass.
   std::vector<std::string> saved_schedules{};  // Tokens of past failures, to try as well.
   checker::Limits compile_limits{.wall_seconds = 600};
   checker::Limits search_limits{};  // For each search.

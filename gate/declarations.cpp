@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "checker/launch/launch.hpp"
 
@@ -157,7 +158,9 @@ std::vector<std::string> split_list(const std::string& bracketed) {
   bool quoted = false;
   for (const char letter : bracketed) {
     if (letter == '"') quoted = !quoted;
-    const auto among = [&](std::string_view set) { return !quoted && set.find(letter) != set.npos; };
+    const auto among = [&](std::string_view set) {
+      return !quoted && set.find(letter) != set.npos;
+    };
     if (among(">)}]") && --depth == 0) break;
     if (among(",") && depth == 1) {
       items.emplace_back();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "checker/launch/errors.hpp"
 #include "gate/vocabulary.hpp"
@@ -15,7 +16,9 @@ using Types = std::vector<const Declaration*>;
 constexpr int deepest_inheritance = 8;
 constexpr int template_capacity = 8;
 
-bool names_type(const Declaration& declared) { return declared.kind != Declaration::Kind::function; }
+bool names_type(const Declaration& declared) {
+  return declared.kind != Declaration::Kind::function;
+}
 
 // `written` may leave out namespaces, and may have template arguments.
 Types types_called(const Declarations& declarations, const std::string& written) {
@@ -107,8 +110,8 @@ void prefer(std::vector<PoolType>& pools, Test test) {
 
 bool is_named_as_pool(const PoolType& pool) {
   const std::vector<std::string> words = words_of(pool.declaration->name);
-  return !words.empty() && (words.back().ends_with("pool") ||
-                            has_word(words.back(), "executor scheduler adapter"));
+  return !words.empty() &&
+         (words.back().ends_with("pool") || has_word(words.back(), "executor scheduler adapter"));
 }
 
 std::vector<PoolType> likely_pools(const Declarations& declarations, int workers) {
@@ -126,7 +129,8 @@ std::vector<PoolType> likely_pools(const Declarations& declarations, int workers
   prefer(pools, [](const PoolType& pool) { return pool.declaration->name == "Adapter"; });
   prefer(pools, is_named_as_pool);
   prefer(pools, [](const PoolType& pool) { return pool.declaration->given; });
-  prefer(pools, [](const auto& pool) { return !has_word(pool.spelling, "detail details internal"); });
+  prefer(pools,
+         [](const auto& pool) { return !has_word(pool.spelling, "detail details internal"); });
   prefer(pools, has_submit);
   prefer(pools, [](const auto& pool) { return pool.declaration->kind == Declaration::Kind::type; });
   return pools;
@@ -138,8 +142,8 @@ PoolType requested_pool(const Declarations& declarations, const std::string& req
   if (found.empty()) return {requested, nullptr, {}, {}};
   const std::string name = found.front()->full_name();
   if (found.back()->full_name() != name) {
-    throw checker::UserError(fmt::format("'{}' could be {} or {}: give --pool the full name",
-                                         requested, name, found.back()->full_name()));
+    throw checker::CompileError(fmt::format("'{}' could be {} or {}: give --pool the full name",
+                                            requested, name, found.back()->full_name()));
   }
   PoolType pool = pool_from(declarations, *found.front(), workers);
   if (const std::size_t arguments = requested.find('<'); arguments != std::string::npos) {
@@ -147,7 +151,7 @@ PoolType requested_pool(const Declarations& declarations, const std::string& req
     pool.size_is_fixed = false;
   }
   if (pool.spelling.empty()) {
-    throw checker::UserError(
+    throw checker::CompileError(
         fmt::format("{0} is a template: give its arguments, as in --pool '{0}<...>'", name));
   }
   return pool;
@@ -163,8 +167,8 @@ std::optional<PoolType> find_pool_type(const Declarations& declarations,
   if (pools.size() == 1) return pools.front();
   std::vector<std::string> names(pools.size());
   std::ranges::transform(pools, names.begin(), &PoolType::spelling);
-  throw checker::UserError(fmt::format("several classes look like pools; choose one with --pool: {}",
-                                       fmt::join(names, ", ")));
+  throw checker::CompileError(fmt::format(
+      "several classes look like pools; choose one with --pool: {}", fmt::join(names, ", ")));
 }
 
 std::vector<std::string> type_names(const Declarations& declarations) {

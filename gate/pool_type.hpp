@@ -18,7 +18,7 @@ struct PoolType {
 };
 
 // Resolves the requested name. With none, returns the one class that looks like a pool, or nothing
-// if there is none. Throws checker::UserError if there are several.
+// if there is none. Throws checker::CompileError if there are several.
 std::optional<PoolType> find_pool_type(const Declarations& declarations,
                                        const std::string& requested, int workers);
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <sstream>
+#include <utility>
 
 #include "checker/launch/launch.hpp"
 
@@ -168,7 +168,8 @@ Search search_from_token(const std::string& token) {
   const bool in_range = search.workers >= 1 && search.workers <= most_workers &&
                         search.tasks >= 1 && search.tasks <= most_tasks;
   if (!parts || first_dot != '.' || second_dot != '.' || !in_range) {
-    throw checker::UserError(fmt::format("'{}' is not a token that `lifeguard check` printed", token));
+    throw checker::UserError(
+        fmt::format("'{}' is not a token that `lifeguard check` printed", token));
   }
   search.clause = &clause_named(name);
   return search;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "gate/vocabulary.hpp"
 
@@ -78,7 +79,8 @@ Names constructor_arguments(const PoolType& pool) {
     return std::pair(has_word(list, "workers"), has_word(list, "capacity"));
   });
   // A lone number is not the size if the constructor calls it something else.
-  if (std::ranges::count(lists, "capacity") == 0 && !pool.size_is_fixed) add_new(lists, {"workers"});
+  if (std::ranges::count(lists, "capacity") == 0 && !pool.size_is_fixed)
+    add_new(lists, {"workers"});
   lists.emplace_back("");
   return lists;
 }
@@ -106,7 +108,8 @@ std::string subject_source(const PoolType& pool,
   }
 
   std::string include_lines;
-  for (const auto& file : includes) include_lines += fmt::format("#include \"{}\"\n", file.string());
+  for (const auto& file : includes)
+    include_lines += fmt::format("#include \"{}\"\n", file.string());
   return fmt::format(
       subject_text, fmt::arg("includes", include_lines), fmt::arg("type", pool.spelling),
       fmt::arg("constructors",

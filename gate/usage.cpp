@@ -205,7 +205,9 @@ class Prober {
 
 }  // namespace
 
-Usage find_usage(const BuiltPool& pool, const PoolCheck& check) { return Prober(pool, check).run(); }
+Usage find_usage(const BuiltPool& pool, const PoolCheck& check) {
+  return Prober(pool, check).run();
+}
 
 std::vector<std::string> command_line(std::string_view scenario, const Settings& settings) {
   std::vector<std::string> words{std::string(scenario)};

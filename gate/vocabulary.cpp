@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 #include <tuple>
 
 namespace lifeguard::gate {
@@ -83,13 +84,15 @@ Meaning meaning_by_name(const Parameter& parameter) {
   if (!is_integer(parameter.type) || has_word(name, "stack ms timeout spin flags priority")) {
     return Meaning::unknown;
   }
-  if (has_word(name, "queue queued q qsize capacity cap bound backlog pending task tasks job jobs "
-                     "slots buffer ring depth")) {
+  if (has_word(name,
+               "queue queued q qsize capacity cap bound backlog pending task tasks job jobs "
+               "slots buffer ring depth")) {
     return Meaning::capacity;
   }
   const bool counts_workers =
-      has_word(name, "thread threads nthreads thr worker workers nworkers concurrency cores core "
-                     "parallelism pool min");
+      has_word(name,
+               "thread threads nthreads thr worker workers nworkers concurrency cores core "
+               "parallelism pool min");
   return counts_workers ? Meaning::workers : Meaning::unknown;
 }
 
@@ -99,7 +102,8 @@ std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words(1);
   bool after_lower = false;
   for (const unsigned char letter : name) {
-    const bool begins_word = std::isalnum(letter) == 0 || (after_lower && std::isupper(letter) != 0);
+    const bool begins_word =
+        std::isalnum(letter) == 0 || (after_lower && std::isupper(letter) != 0);
     if (begins_word && !words.back().empty()) words.emplace_back();
     if (std::isalnum(letter) != 0) words.back() += static_cast<char>(std::tolower(letter));
     after_lower = std::islower(letter) != 0;
@@ -123,11 +127,12 @@ std::vector<std::string> names_for(Role role, std::vector<std::string> names) {
 }
 
 std::vector<std::string> common_names() {
-  return {"submit",      "Submit",       "submit_task",    "detach_task", "enqueue",  "post",
-          "push",        "schedule",     "Schedule",       "add",         "async",    "try_submit",
-          "try_post",    "init",         "start",          "Start",       "wait",     "Wait",
-          "wait_all",    "wait_for_all", "wait_for_tasks", "wait_idle",   "shutdown", "Shutdown",
-          "stop",        "Stop",         "join"};
+  return {"submit",         "Submit",     "submit_task", "detach_task", "enqueue",
+          "post",           "push",       "schedule",    "Schedule",    "add",
+          "async",          "try_submit", "try_post",    "init",        "start",
+          "Start",          "wait",       "Wait",        "wait_all",    "wait_for_all",
+          "wait_for_tasks", "wait_idle",  "shutdown",    "Shutdown",    "stop",
+          "Stop",           "join"};
 }
 
 std::vector<Meaning> meanings_of(const std::vector<Parameter>& parameters) {
@@ -155,8 +160,9 @@ std::string argument_for(Meaning meaning) {
 
 bool is_integer(const std::string& type) {
   return type.find_first_of("*(<") == std::string::npos &&
-         has_word(type, "int unsigned long short size ssize ptrdiff uint uint8 uint16 uint32 uint64 "
-                        "int16 int32 int64 u16 u32 u64 concurrency count");
+         has_word(type,
+                  "int unsigned long short size ssize ptrdiff uint uint8 uint16 uint32 uint64 "
+                  "int16 int32 int64 u16 u32 u64 concurrency count");
 }
 
 }  // namespace lifeguard::gate

@@ -1,7 +1,6 @@
 // What the names in a pool's interface suggest, in any style: add_task, addTask or AddTask.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

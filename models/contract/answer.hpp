@@ -35,7 +35,9 @@ concept MaybeFuture = requires(Handle handle) {
 };
 
 template <class Handle>
-concept ErrorCode = requires(Handle handle) { handle.category(); };
+concept ErrorCode = requires(Handle handle) {
+  handle.category();
+};
 
 template <class Handle>
 class KeptReceipt final : public Receipt {

@@ -32,8 +32,11 @@ inline constexpr std::array catalogue = {
     Clause{"full-queue", "a full queue blocks or refuses, and loses nothing"},
     Clause{"blocked-submitters", "every thread blocked on a full queue returns"},
     Clause{"burst", "a long backlog loses nothing"},
-    Clause{"late-submit", "a submit after shutdown is visibly refused", "refusal",
-           {"unguarded-submit", "abort", "assertion", "terminate", "crash", "use-after-free", "misuse"}},
+    Clause{"late-submit",
+           "a submit after shutdown is visibly refused",
+           "refusal",
+           {"unguarded-submit", "abort", "assertion", "terminate", "crash", "use-after-free",
+            "misuse"}},
     Clause{"shutdown-race", "a submit during shutdown runs or is visibly refused"},
     Clause{"two-pools", "two pools are independent"},
     Clause{"resize", "resizing loses no task"},
@@ -42,14 +45,16 @@ inline constexpr std::array catalogue = {
            ways_to_abort},
     Clause{"failed-results", "the future of a task that throws returns", "exceptions",
            ways_to_abort},
-    Clause{"nested-waits", "a task waits for its child's result", "nested-waits",
-           {"nested-deadlock"}},
-    Clause{"fan-out", "a task submits more than the queue holds", "nested-waits",
-           {"nested-deadlock"}},
-    Clause{"captures", "a task's captures are released before wait returns", "captures",
+    Clause{
+        "nested-waits", "a task waits for its child's result", "nested-waits", {"nested-deadlock"}},
+    Clause{
+        "fan-out", "a task submits more than the queue holds", "nested-waits", {"nested-deadlock"}},
+    Clause{"captures",
+           "a task's captures are released before wait returns",
+           "captures",
            {"captures-kept"}},
-    Clause{"fixed-workers", "the same threads run every task", "fixed-workers",
-           {"thread-per-task"}},
+    Clause{
+        "fixed-workers", "the same threads run every task", "fixed-workers", {"thread-per-task"}},
 };
 
 // What a scenario records as its outcome, before the reason, when it does not apply to the pool.

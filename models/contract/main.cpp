@@ -72,7 +72,8 @@ bool run_scenario(std::string_view name, const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   const std::span words(argv, argc);
-  if (argc > 1 && lifeguard::contract::run_scenario(words[1], lifeguard::contract::Arguments(words))) {
+  if (argc > 1 &&
+      lifeguard::contract::run_scenario(words[1], lifeguard::contract::Arguments(words))) {
     return 0;
   }
   std::fputs("usage: SCENARIO [KEY=VALUE]...\n", stderr);

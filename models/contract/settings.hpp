@@ -84,7 +84,7 @@ struct Settings {
   bool drops;                 // Queued tasks may be dropped at shutdown.
   bool shutdown_is_optional;  // The destructor alone ends the pool too.
   bool late_submit_is_undefined;
-  bool size_is_fixed;         // The pool's type says that it has `workers` workers.
+  bool size_is_fixed;  // The pool's type says that it has `workers` workers.
   long lowest_accepting_code;
   long highest_accepting_code;
 };

@@ -21,18 +21,19 @@
 #include "models/contract/subject.hpp"
 
 // Only a macro can turn a name into a call that may be ill-formed.
-#define LIFEGUARD_CALL(label, expression)                                                   \
-  ::lifeguard::contract::named(label, [](auto& pool, auto&&... arguments) -> decltype(expression) { \
-    return expression;                                                                      \
-  })
+#define LIFEGUARD_CALL(label, expression) \
+  ::lifeguard::contract::named(           \
+      label, [](auto& pool, auto&&... arguments) -> decltype(expression) { return expression; })
 #define LIFEGUARD_MEMBER(name) \
   LIFEGUARD_CALL(#name, pool.name(std::forward<decltype(arguments)>(arguments)...))
 #define LIFEGUARD_FREE_FUNCTION(name) \
   LIFEGUARD_CALL("::" #name, name(pool, std::forward<decltype(arguments)>(arguments)...))
 // The arguments may use `workers` and `capacity`.
-#define LIFEGUARD_CONSTRUCTOR(...) \
-  ::lifeguard::contract::named(#__VA_ARGS__, []<class Built>(Built*, [[maybe_unused]] int workers, [[maybe_unused]] int capacity) \
-      -> decltype(new Built(__VA_ARGS__)) { return new Built(__VA_ARGS__); })
+#define LIFEGUARD_CONSTRUCTOR(...)                                                         \
+  ::lifeguard::contract::named(                                                            \
+      #__VA_ARGS__,                                                                        \
+      []<class Built>(Built*, [[maybe_unused]] int workers, [[maybe_unused]] int capacity) \
+          -> decltype(new Built(__VA_ARGS__)) { return new Built(__VA_ARGS__); })
 
 namespace lifeguard::contract {
 
@@ -94,7 +95,9 @@ struct FunctionAndPointer {
 };
 
 template <class Pool, class Call, class Arguments, class Function>
-concept Takes = requires(Pool& pool, Function task) { Arguments::pass(Call{}, pool, task); };
+concept Takes = requires(Pool& pool, Function task) {
+  Arguments::pass(Call{}, pool, task);
+};
 
 // One way to call one submit function.
 template <class Pool, class Call, class Arguments, class Function>
@@ -106,11 +109,13 @@ struct Form {
   template <class Submitted = Function>
   static Route route(const char* name) {
     constexpr bool takes_id = std::invocable<Function, int>;
-    return {name, takes_id ? "task(worker)" : Arguments::text, [](void* pool, Job& job) {
+    return {name, takes_id ? "task(worker)" : Arguments::text,
+            [](void* pool, Job& job) {
               return answer_of([&]() -> decltype(auto) {
                 return Arguments::pass(Call{}, *static_cast<Pool*>(pool), Submitted{&job});
               });
-            }};
+            },
+            std::is_enum_v<Handle>};
   }
 
   static Route tracked_route(const char* name) {
@@ -121,6 +126,9 @@ struct Form {
     return {};
   }
 };
+
+template <class Found>
+concept GivesFuture = Found::gives_future;
 
 // Returns the first Form that compiles, or nothing. Result is what the task would like to return.
 template <class Pool, class Call, class Result>
@@ -142,7 +150,7 @@ auto find_form() {
 template <class Pool, class Call>
 auto best_form() {
   using WithValue = decltype(find_form<Pool, Call, int>());
-  if constexpr (requires { requires WithValue::gives_future; }) {
+  if constexpr (GivesFuture<WithValue>) {
     return WithValue{};
   } else {
     return find_form<Pool, Call, void>();
@@ -180,8 +188,8 @@ struct Shape {
   }
 
   Shape& gives_futures(auto... names) {
-    with_first_form<true>([this](auto form, const char* name) { subject.future = form.route(name); },
-                          names...);
+    with_first_form<true>(
+        [this](auto form, const char* name) { subject.future = form.route(name); }, names...);
     return *this;
   }
 
@@ -204,7 +212,7 @@ struct Shape {
   template <bool NeedsFuture, class Call>
   static void with_first_form(auto use, Named<Call> first, auto... others) {
     using Found = decltype(best_form<Pool, Call>());
-    if constexpr (requires { requires Found::gives_future || !NeedsFuture; }) {
+    if constexpr (NeedsFuture ? GivesFuture<Found> : !std::is_void_v<Found>) {
       use(Found{}, first.name);
     } else {
       with_first_form<NeedsFuture>(use, others...);

@@ -50,6 +50,7 @@ struct Route {
   const char* name = "";
   const char* arguments = "";
   Answer (*submit)(void* pool, Job& job) = nullptr;
+  bool returns_enum = false;
 
   explicit operator bool() const { return submit != nullptr; }
 };

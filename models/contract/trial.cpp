@@ -270,7 +270,8 @@ void Trial::explain(const char* kind) const {
     case Stage::waiting:
       oracle::fail("stuck-wait", "%s() never returned, though every task had run", stage_call_);
     case Stage::calling:
-      oracle::fail(shut_down_ ? "stuck-shutdown" : "stuck-call", "%s() never returned", stage_call_);
+      oracle::fail(shut_down_ ? "stuck-shutdown" : "stuck-call", "%s() never returned",
+                   stage_call_);
     case Stage::ending:
       oracle::fail("stuck-shutdown", "destroying the pool never returned");
   }

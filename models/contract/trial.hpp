@@ -61,7 +61,7 @@ class Trial {
   std::function<void(int task)> body = [](int /*task*/) {};
   Complaint if_stuck;       // Replaces the usual words for a deadlock or livelock.
   Complaint if_terminated;  // And for std::terminate.
-  Complaint if_lost;  // And for a task that never ran.
+  Complaint if_lost;        // And for a task that never ran.
 
   // Each returns whether the task was accepted. Any thread may call offer().
   bool offer(int task, const Route& route);

@@ -29,12 +29,13 @@ inline Skip late_submit(const Settings& settings) {
   if (trial.submit(0, tracked ? tracked : settings.pool.plain)) {
     const bool silent = trial.answer(0).kind == Answer::Kind::silent;
     const bool held = !tracked || trial.copies(0) > 0;
-    trial.if_lost = silent && held
-                        ? Trial::Complaint{"unguarded-submit",
-                                           "a task submitted after shutdown is queued and never runs"}
-                        : Trial::Complaint{"lost-task",
-                                           "task 1 was submitted after shutdown, was not visibly "
-                                           "refused, and never ran"};
+    trial.if_lost =
+        silent && held
+            ? Trial::Complaint{"unguarded-submit",
+                               "a task submitted after shutdown is queued and never runs"}
+            : Trial::Complaint{"lost-task",
+                               "task 1 was submitted after shutdown, was not visibly "
+                               "refused, and never ran"};
     if (silent && held) trial.if_stuck = trial.if_lost;
   }
   trial.end();

@@ -37,7 +37,8 @@ inline Skip nested_waits(const Settings& settings) {
     trial.offer(parents + task, settings.pool.future);
     trial.collect(parents + task);
   };
-  trial.if_stuck = {"nested-deadlock", "a task waits for its child, and no worker is left to run it"};
+  trial.if_stuck = {"nested-deadlock",
+                    "a task waits for its child, and no worker is left to run it"};
   for (int task = 0; task < parents; ++task) trial.submit(task);
   trial.await_all();
   trial.if_stuck = {};
@@ -63,7 +64,8 @@ inline Skip fan_out(const Settings& settings) {
 
 inline constexpr Trial::Complaint escaped_exception = {
     "escaped-exception", "an exception thrown by a task ended the process"};
-inline constexpr Trial::Complaint shrinkage = {"shrinkage", "a task threw, the pool lost a worker, and the next task never ran"};
+inline constexpr Trial::Complaint shrinkage = {
+    "shrinkage", "a task threw, the pool lost a worker, and the next task never ran"};
 
 // One task throws for each worker. If that cost the workers, the last task never runs.
 inline Skip exceptions(const Settings& settings) {

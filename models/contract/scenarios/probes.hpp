@@ -17,6 +17,7 @@ inline Skip describe(const Settings& settings) {
   if (pool.create != nullptr) add("constructor", pool.constructor);
   if (pool.plain) add("submit", pool.plain.name);
   if (pool.plain) add("arguments", pool.plain.arguments);
+  if (pool.plain.returns_enum) add("enumerated", "");
   if (pool.future) add("future", pool.future.name);
   if (pool.attempt) add("attempt", pool.attempt.name);
   for (const Method& method : pool.methods) {

@@ -45,7 +45,8 @@ inline Skip parallel(const Settings& settings) {
     started.give();
     all_started.take();
   };
-  trial.if_stuck = {"idle-worker", "a task stayed in the queue although a worker had nothing to do"};
+  trial.if_stuck = {"idle-worker",
+                    "a task stayed in the queue although a worker had nothing to do"};
   int accepted = 0;
   for (int task = 0; task < tasks; ++task) accepted += trial.submit(task) ? 1 : 0;
   for (int task = 0; task < accepted; ++task) started.take();
