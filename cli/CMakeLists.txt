@@ -20,5 +20,3 @@ target_link_libraries(lifeguard PRIVATE
 if(TARGET lifeguard_runtime)
   add_dependencies(lifeguard lifeguard_runtime)
 endif()
-
-install(TARGETS lifeguard RUNTIME DESTINATION bin)
