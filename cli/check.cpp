@@ -7,9 +7,9 @@
 #include "cli/report_options.hpp"
 #include "cli/search_options.hpp"
 #include "cli/subcommand.hpp"
-#include "cli/suggest.hpp"
 #include "gate/check_pool.hpp"
 #include "report/json.hpp"
+#include "report/suggest.hpp"
 
 namespace lifeguard::cli {
 namespace {
@@ -29,7 +29,7 @@ struct CheckOptions {
 CLI::Validator one_of(const char* what, const std::vector<std::string>& names) {
   const auto check = [=](const std::string& name) -> std::string {
     if (std::ranges::count(names, name) != 0) return "";
-    const std::string hint = did_you_mean(name, names);
+    const std::string hint = report::did_you_mean(name, names);
     return fmt::format("there is no {} '{}'{}", what, name,
                        hint.empty() ? fmt::format("; there are {}", fmt::join(names, ", ")) : hint);
   };
