@@ -7,7 +7,9 @@
 #include <set>
 
 #include "checker/launch/errors.hpp"
+#include "checker/launch/file_kind.hpp"
 #include "checker/launch/files.hpp"
+#include "report/html/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 #include "report/verdict.hpp"
@@ -17,11 +19,12 @@ namespace {
 
 // `--json *.c` must not cost anyone a source file.
 std::string refuse_source_file(const std::string& path) {
-  const std::set<std::filesystem::path> sources{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"};
   if (path.empty()) return "the file name is empty";
-  if (!sources.contains(std::filesystem::path(path).extension())) return "";
+  if (checker::kind_of(path) == checker::FileKind::unknown) return "";
   return fmt::format("{} is a source file; name the report to write", path);
 }
+
+}  // namespace
 
 void emit_report(const std::string& path, const std::string& content) {
   if (path == "-") {
@@ -31,7 +34,12 @@ void emit_report(const std::string& path, const std::string& content) {
   }
 }
 
-}  // namespace
+void add_report_file(CLI::App& command, const char* name, std::string& path, const char* help) {
+  command.add_option(name, path, help)
+      ->check(refuse_source_file)
+      ->type_name("FILE")
+      ->group("Reports");
+}
 
 std::string shell_quoted(const std::string& word) {
   const auto harmless = [](unsigned char letter) {
@@ -68,16 +76,10 @@ report::ReplayCommand replay_command(const Invocation& invocation) {
 }
 
 void ReportOptions::add_to(CLI::App& command) {
-  const auto file = [&](const char* name, std::string& path, const char* help) {
-    command.add_option(name, path, help)
-        ->check(refuse_source_file)
-        ->type_name("FILE")
-        ->group("Reports");
-  };
-  file("--json", json, "Write the result as JSON; - is standard output");
-  file("--html", html, "Write a page that steps through the schedule");
-  file("--junit", junit, "Write JUnit XML");
-  file("--markdown", markdown, "Write the schedule as a Markdown table");
+  add_report_file(command, "--json", json, "Write the result as JSON; - is standard output");
+  add_report_file(command, "--html", html, "Write a page that steps through the schedule");
+  add_report_file(command, "--junit", junit, "Write JUnit XML");
+  add_report_file(command, "--markdown", markdown, "Write the schedule as a Markdown table");
   command.add_flag("--all-steps", all_steps, "Show every step of the schedule")->group("Reports");
   command.add_flag("--require-verified", require_verified, "Exit 3 if the search was partial")
       ->group("Reports");
@@ -92,6 +94,7 @@ report::TextOptions ReportOptions::text_options(const report::ReplayCommand& rep
 void ReportOptions::write_files(const report::Result& result,
                                 const report::ReplayCommand& replay) const {
   if (!json.empty()) emit_report(json, report::to_json(result));
+  if (!html.empty()) emit_report(html, report::to_html(result));
   if (!junit.empty()) emit_report(junit, report::to_junit(result, {replay, require_verified}));
   if (!markdown.empty()) emit_report(markdown, report::to_markdown(result, text_options().detail));
 }

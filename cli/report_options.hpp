@@ -34,6 +34,10 @@ struct ReportOptions {
   report::TextOptions text_options(const report::ReplayCommand& replay = {}) const;
 };
 
+// An option that names a file to write, and the way to write it.
+void add_report_file(CLI::App& command, const char* name, std::string& path, const char* help);
+void emit_report(const std::string& path, const std::string& content);
+
 // The command as typed, without the options that a replay has no use for.
 report::ReplayCommand replay_command(const Invocation& invocation);
 

@@ -44,23 +44,36 @@ std::string gaps_in(const Shards& shards, const Shards& whole_reports) {
   return fmt::format("{}", fmt::join(gaps, "; "));
 }
 
-// A scenario that one shard shows to be not offered is not offered.
+// A shard that shows a scenario to be not offered settles it. One that skipped it says nothing.
 bool less_telling(const Result* first, const Result* second) {
-  if (first->waiver != second->waiver) return second->waiver != Waiver::none && !first->failure;
-  return first->verdict != second->verdict &&
-         worse(first->verdict, second->verdict) == second->verdict;
+  const auto weight = [](const Result* shard) {
+    if (shard->waiver == Waiver::none) return shard->failure ? 3 : 1;
+    return shard->waiver == Waiver::not_offered ? 2 : 0;
+  };
+  if (weight(first) != weight(second)) return weight(first) < weight(second);
+  return worse(first->verdict, second->verdict) != first->verdict;
+}
+
+const Result* scenario_named(const Result& result, const std::string& name) {
+  const auto found = std::ranges::find(result.scenarios, name, &Result::name);
+  return found != result.scenarios.end() ? &*found : nullptr;
 }
 
 Result combine(const Shards& shards, const Shards& whole_reports);
 
 void combine_scenarios(const Shards& shards, const Shards& whole_reports, Result& merged) {
+  for (const Result* shard : shards) {
+    for (const Result& scenario : shard->scenarios) {
+      if (scenario_named(merged, scenario.name) == nullptr) merged.scenarios.push_back(scenario);
+    }
+  }
   for (Result& scenario : merged.scenarios) {
     Shards parts;
     Shards reports;
     for (std::size_t i = 0; i < shards.size(); ++i) {
-      const auto part = std::ranges::find(shards[i]->scenarios, scenario.name, &Result::name);
-      if (part == shards[i]->scenarios.end()) continue;
-      parts.push_back(&*part);
+      const Result* part = scenario_named(*shards[i], scenario.name);
+      if (part == nullptr) continue;
+      parts.push_back(part);
       reports.push_back(whole_reports[i]);
     }
     scenario = combine(parts, reports);
@@ -92,6 +105,18 @@ Result combine(const Shards& shards, const Shards& whole_reports) {
   return merged;
 }
 
+// A search that never ran has no fingerprint.
+bool searched_alike(const Result& first, const Result& second) {
+  if (!first.fingerprint.empty() && !second.fingerprint.empty() &&
+      first.fingerprint != second.fingerprint) {
+    return false;
+  }
+  return std::ranges::all_of(first.scenarios, [&](const Result& scenario) {
+    const Result* twin = scenario_named(second, scenario.name);
+    return twin == nullptr || searched_alike(scenario, *twin);
+  });
+}
+
 void check_same_search(const Result& first, const Result& second) {
   if (first.shards != second.shards) {
     throw std::runtime_error(
@@ -100,11 +125,10 @@ void check_same_search(const Result& first, const Result& second) {
   if (first.shard == second.shard) {
     throw std::runtime_error(fmt::format("shard {}/{} is given twice", first.shard, first.shards));
   }
-  const bool both_ran = first.verdict != Verdict::error && second.verdict != Verdict::error;
-  if (both_ran && (first.fingerprint != second.fingerprint || first.spurious != second.spurious)) {
+  if (!searched_alike(first, second)) {
     throw std::runtime_error(
-        fmt::format("shards {} and {} searched different code, or with "
-                    "different options",
+        fmt::format("shards {} and {} are of different searches: each needs "
+                    "the same sources in the same folder, the same compiler and the same options",
                     first.shard, second.shard));
   }
 }
@@ -114,7 +138,10 @@ void check_same_search(const Result& first, const Result& second) {
 Result merge(std::span<const Result> shards) {
   if (shards.empty()) throw std::runtime_error("there is no report to merge");
   Shards ordered;
-  for (const Result& shard : shards) ordered.push_back(&shard);
+  for (const Result& shard : shards) {
+    if (shard.verdict == Verdict::error) return shard;
+    ordered.push_back(&shard);
+  }
   std::ranges::sort(ordered, {}, &Result::shard);
   for (std::size_t i = 1; i < ordered.size(); ++i) check_same_search(*ordered[i - 1], *ordered[i]);
   return combine(ordered, ordered);

@@ -6,6 +6,6 @@ lifeguard_add_library(lifeguard_job
   PRIVATE nlohmann_json::nlohmann_json)
 
 lifeguard_add_library(lifeguard_launch
-  SOURCES cache.cpp compile.cpp files.cpp flags.cpp process.cpp search.cpp
+  SOURCES cache.cpp compile.cpp file_kind.cpp files.cpp flags.cpp process.cpp search.cpp
   PUBLIC lifeguard_job lifeguard_report Threads::Threads
   PRIVATE ${XXHASH_LIBRARY})
