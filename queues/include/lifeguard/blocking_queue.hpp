@@ -10,6 +10,7 @@
 // queue keeps the items that it had. Destroy the queue only when no thread is using it.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -26,6 +27,7 @@ template <typename T>
 class BlockingQueue {
  public:
   using value_type = T;
+  using Timeout = std::chrono::duration<double>;  // Any duration converts to it.
   static constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
 
   explicit BlockingQueue(std::size_t capacity = unbounded) : capacity_(capacity) {
@@ -50,9 +52,9 @@ class BlockingQueue {
 
   // Returns false if the queue is closed, or still full after the timeout.
   template <typename U = T>
-  bool push_for(U&& item, std::chrono::nanoseconds timeout) {
+  bool push_for(U&& item, Timeout timeout) {
     std::unique_lock lock(mutex_);
-    not_full_.wait_for(lock, timeout, [this] { return push_can_finish(); });
+    not_full_.wait_for(lock, within_clock_range(timeout), [this] { return push_can_finish(); });
     return append(std::forward<U>(item));
   }
 
@@ -68,9 +70,9 @@ class BlockingQueue {
     return take();
   }
 
-  std::optional<T> pop_for(std::chrono::nanoseconds timeout) {
+  std::optional<T> pop_for(Timeout timeout) {
     std::unique_lock lock(mutex_);
-    not_empty_.wait_for(lock, timeout, [this] { return pop_can_finish(); });
+    not_empty_.wait_for(lock, within_clock_range(timeout), [this] { return pop_can_finish(); });
     return take();
   }
 
@@ -133,6 +135,12 @@ class BlockingQueue {
   std::condition_variable not_full_;
   std::deque<T> items_;  // Guarded by mutex_.
   bool closed_ = false;  // Guarded by mutex_.
+
+ private:
+  // Added to the present time, a duration such as hours::max() would overflow into the past.
+  static Timeout within_clock_range(Timeout timeout) {
+    return std::clamp<Timeout>(timeout, Timeout::zero(), std::chrono::years(100));
+  }
 };
 
 }  // namespace lifeguard

@@ -59,9 +59,12 @@ class QueueTimes {
  public:
   void record(Stamp stamp) {
     if (stamp.level == 0) return;
-    const std::uint64_t waited = (microseconds_now() - stamp.time) % (1ULL << Stamp::time_bits);
-    counts_[bucket_of(waited)] += weight_of(stamp.level);
-    total_ += weight_of(stamp.level);
+    add((microseconds_now() - stamp.time) % (1ULL << Stamp::time_bits), weight_of(stamp.level));
+  }
+
+  void add(std::uint64_t microseconds, std::uint64_t tasks) {
+    counts_[bucket_of(microseconds)] += tasks;
+    total_ += tasks;
   }
 
   [[nodiscard]] std::chrono::microseconds percentile(unsigned percent) const {

@@ -1,0 +1,61 @@
+// Tasks that submit tasks and wait for them.
+#pragma once
+
+#include "models/thread_pool/support.hpp"
+
+namespace lifeguard::pool_scenarios {
+
+// The parent and a thief race for the child.
+inline void fork_join(Size size) {
+  oracle::Ledger ledger(1);
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    pool.submit([&] { ledger.ran(0); }).get();
+    ledger.expect_all_ran();
+  });
+}
+
+// The parent blocks without fetching its child, so another worker must come for it.
+inline void steal(Size size) {
+  Gate child_ran;
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    pool.submit([&] { child_ran.admit_one(); });
+    child_ran.pass();
+  });
+}
+
+// A task waits for one that was queued after it, and main waits for that one too.
+inline void dependency(Size size) {
+  Gate submitted;
+  int value = 0;
+  Future<void> needed;
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    submitted.pass();
+    needed.wait();
+    expect(value == 1, "wait() returned before the task had run");
+  });
+  needed = pool.submit([&] { ++value; });
+  submitted.admit_one();
+  needed.wait();
+}
+
+// A child outlives its parent, and moves to the shared queue while another task waits for it.
+inline void leftover(Size size) {
+  Gate forked;
+  oracle::Ledger ledger(1);
+  Future<void> child;
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    child = pool.submit([&] { ledger.ran(0); });
+    forked.admit_one();
+  });
+  pool.post([&] {
+    forked.pass();
+    child.get();
+    ledger.expect_all_ran();
+  });
+}
+
+}  // namespace lifeguard::pool_scenarios

@@ -1,0 +1,64 @@
+// A queue with room for one task.
+#pragma once
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "models/thread_pool/support.hpp"
+
+namespace lifeguard::pool_scenarios {
+
+template <Overload policy>
+void overloaded(Size size) {
+  constexpr bool runs_all = policy == Overload::block || policy == Overload::caller_runs;
+  constexpr bool displaces = policy == Overload::discard_oldest;
+  oracle::Ledger ledger(size.tasks);
+  ThreadPool pool({.workers = size.workers, .capacity = 1, .overload = policy});
+  std::vector<Future<void>> futures(size.tasks);
+  for (int task = 0; task < size.tasks; ++task) {
+    try {
+      futures[task] = pool.submit([&, task] { ledger.ran(task); });
+    } catch (const Rejected&) {
+      expect(policy == Overload::abort && task > 0, "submit() threw");
+    }
+  }
+  pool.wait();
+  for (int task = 0; task < size.tasks; ++task) {
+    if (!futures[task].valid()) continue;
+    expect(futures[task].ready(), "wait() returned before a future was ready");
+    expect_ran_or_rejected(ledger, task, displaces ? Reason::displaced : Reason::queue_full,
+                           [&] { futures[task].get(); });
+  }
+  ledger.expect_ran(displaces ? size.tasks - 1 : 0);
+  if (runs_all) ledger.expect_all_ran();
+}
+
+// Each freed place must reach one of the two submitters.
+inline void blocked_submitters(Size size) {
+  oracle::Ledger ledger(3);
+  {
+    ThreadPool pool({.workers = size.workers, .capacity = 1});
+    pool.post([&] { ledger.ran(0); });
+    std::thread other([&] { pool.post([&] { ledger.ran(1); }); });
+    pool.post([&] { ledger.ran(2); });
+    other.join();
+  }
+  ledger.expect_all_ran();
+}
+
+// A submitter that times out must not swallow the wake-up that the other one needs.
+inline void timed_submit(Size size) {
+  int runs = 0;
+  bool accepted = false;
+  {
+    ThreadPool pool({.workers = size.workers, .capacity = 1});
+    pool.post([] {});
+    std::thread other([&] { pool.post([] {}); });
+    accepted = pool.post_for(std::chrono::seconds(1), [&] { ++runs; });
+    other.join();
+  }
+  expect(runs == (accepted ? 1 : 0), "post_for() gave the wrong answer");
+}
+
+}  // namespace lifeguard::pool_scenarios

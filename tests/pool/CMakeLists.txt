@@ -1,0 +1,21 @@
+lifeguard_add_gtest(pool_test LABEL unit
+  SOURCES lifecycle_test.cpp nesting_test.cpp operating_test.cpp overload_test.cpp
+          scarcity_test.cpp submitting_test.cpp
+  LIBRARIES lifeguard::pool ${CMAKE_DL_LIBS})
+
+function(add_soak name label tasks)
+  add_executable(${name} soak.cpp)
+  target_compile_options(${name} PRIVATE ${LIFEGUARD_WARNINGS} ${ARGN})
+  target_link_options(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE lifeguard::pool)
+  # Older sanitizer runtimes cannot start under 32 bits of address randomisation.
+  add_test(NAME ${name} COMMAND setarch -R $<TARGET_FILE:${name}> ${tasks})
+  set_tests_properties(${name} PROPERTIES LABELS ${label})
+endfunction()
+
+add_soak(pool_soak unit 1000000 -O1)
+add_soak(pool_soak_tsan tsan 100000 -O0 -g1 -fsanitize=thread)
+add_soak(pool_soak_asan unit 100000 -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+
+add_test(NAME pool_soak_long COMMAND pool_soak 100000000)
+set_tests_properties(pool_soak_long PROPERTIES LABELS long)
