@@ -2,6 +2,7 @@ find_library(DW_LIBRARY dw REQUIRED)
 
 lifeguard_add_library(lifeguard_explain
   SOURCES debug_info.cpp essentials.cpp explainer.cpp history.cpp location.cpp names.cpp
-          objects.cpp rows.cpp sentences.cpp story.cpp stuck.cpp thread_names.cpp types.cpp
+          objects.cpp rows.cpp sentences.cpp short_names.cpp
+          story.cpp stuck.cpp thread_names.cpp types.cpp
   PUBLIC lifeguard_report
   PRIVATE ${DW_LIBRARY})

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int longest_pointer_chain = 3;
 constexpr std::size_t longest_literal = 24;
+constexpr std::uint64_t lowest_address = 0x10000;  // Below it, a pointer carries a number.
 
 // User-space addresses beyond the executable. An untyped value in here may vary from run to run.
 bool looks_like_address(std::uint64_t bits) { return bits >> 36 != 0 && bits >> 48 == 0; }
@@ -127,7 +128,7 @@ std::string Names::pointer_value(std::uint64_t bits, const Type* pointee, Place 
                        literal->size() > longest_literal ? "..." : "");
   }
   if (target.object == nullptr) {
-    return debug_.in_image(bits) || bits >> 32 != 0 ? "" : std::to_string(bits);
+    return bits < lowest_address ? std::to_string(bits) : "";
   }
   const Object& object = *target.object;
   if (target.offset <= object.start && (object.heap || pointee == nullptr || pointee->size == 0)) {

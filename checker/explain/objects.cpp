@@ -66,7 +66,9 @@ bool Object::is_array() const {
 }
 
 Part Object::part_at(std::size_t offset, std::size_t length) const {
-  if (type == nullptr || offset < start)
+  const bool table_of_nodes = standard && naming == Naming::untyped_pointer && type != nullptr &&
+                              type->kind == Type::Kind::pointer;
+  if (type == nullptr || offset < start || table_of_nodes)
     return {.path = "", .internal = standard || type != nullptr};
   if (!is_array()) return explain::part_at(*type, offset - start, length);
   const Type array{.kind = Type::Kind::array, .size = size - start, .element = type};
@@ -181,7 +183,7 @@ Place Objects::accessed(std::uintptr_t address) {
   Object* object = find(address);
   if (object == nullptr) object = lent_to_this_thread(address);
   if (object == nullptr) return {};
-  if (object->heap && !object->freed) follow_locals();
+  if (object->heap) follow_locals();
   scan_retyped();
   return {object, address - object->address};
 }
@@ -212,7 +214,7 @@ void Objects::follow_locals() {
 
 void Objects::follow(const Lead& lead) {
   Object* block = covering(blocks_, lead.value);
-  if (block == nullptr || block->freed) return;
+  if (block == nullptr || (block->freed && lead.local == nullptr)) return;
   const std::size_t offset = lead.value - block->address;
   const Type& target = *lead.pointer->element;
 
@@ -270,7 +272,7 @@ void Objects::scan_retyped() {
   while (!retyped_.empty()) {
     const Object& object = *retyped_.back();
     retyped_.pop_back();
-    if (!object.heap && !debug_.in_image(object.address)) continue;
+    if (object.heap ? object.freed : !debug_.in_image(object.address)) continue;
     const Type array{
         .kind = Type::Kind::array, .size = object.size - object.start, .element = object.type};
     follow_pointers_in(object, object.is_array() ? array : *object.type, object.start);

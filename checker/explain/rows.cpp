@@ -16,23 +16,23 @@ constexpr std::size_t longest_loop_body = 12;
 
 // How the whole execution uses one address.
 struct Usage {
-  int first_thread = none;
   bool shared = false;
   bool changes = false;  // It is written while other threads run, and so more than set up.
   int reads = 0;
+  const Record* first = nullptr;
 };
 
 class Sharing {
  public:
   explicit Sharing(const std::vector<Record>& records) {
-    bool threads_started = false;
     for (const Record& record : records) {
-      threads_started |= record.action == Action::spawn;
+      if (first_spawn_ == nullptr && record.action == Action::spawn) first_spawn_ = &record;
       if (record.address == 0 || record.action == Action::allocate) continue;
       Usage& usage = usages_[record.address];
-      if (usage.first_thread == none) usage.first_thread = record.thread;
-      usage.shared |= usage.first_thread != record.thread;
-      usage.changes |= record.writes() && threads_started && (usage.shared || usage.reads > 0);
+      if (usage.first == nullptr) usage.first = &record;
+      usage.shared |= usage.first->thread != record.thread;
+      usage.changes |=
+          record.writes() && first_spawn_ != nullptr && (usage.shared || usage.reads > 0);
       usage.reads += record.reads() ? 1 : 0;
       const auto [owner, fresh] = owners_.emplace(record.place.object, record.thread);
       if (owner->second != record.thread) owner->second = none;
@@ -40,6 +40,12 @@ class Sharing {
   }
 
   const Usage& of(const Record& record) const { return usages_.at(record.address); }
+
+  bool is_set_up(const Record& record) const {
+    if (first_spawn_ != nullptr && &record < first_spawn_) return record.action != Action::note;
+    return record.writes() && record.order == Order::plain && record.value == 0 &&
+           of(record).first == &record;
+  }
 
   // Atomics count even when no other thread came to use them: one could have.
   bool is_private(const Record& record) const {
@@ -55,6 +61,7 @@ class Sharing {
  private:
   std::unordered_map<std::uintptr_t, Usage> usages_;
   std::unordered_map<const Object*, int> owners_;
+  const Record* first_spawn_ = nullptr;
 };
 
 bool same_call(const Record& first, const Record& second) {
@@ -67,13 +74,15 @@ bool same_call(const Record& first, const Record& second) {
 
 bool is_noise(const Record& record, const Spelling& object, const Sharing& sharing) {
   if (record.action == Action::allocate || record.action == Action::yield) return true;
+  if (sharing.is_set_up(record)) return true;
   if (record.action == Action::free) return object.internal;
-  if (object.text == "library state") return record.action != Action::wait;
+  if (object.text == library_state) return record.action != Action::wait;
   if (!record.accesses()) return record.notifies() && object.internal;
   if (record.site.source == nullptr) return true;
   if (object.internal && record.order != Order::plain) return true;
   const Usage& usage = sharing.of(record);
-  const bool plumbing = object.internal || record.value_target.object != nullptr;
+  const bool plumbing = object.internal || record.value_target.object != nullptr ||
+                        (object.type != nullptr && object.type->kind == Type::Kind::opaque);
   return !usage.changes && record.order == Order::plain && (plumbing || usage.reads > 2);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "checker/explain/thread_names.hpp"
 #include "report/wording.hpp"
@@ -77,7 +78,13 @@ std::string show_value(const Names& names, const Record& record, const Type* typ
 }  // namespace
 
 Story::Story(const History& history)
-    : records(history.records()), names(history), threads(name_threads(history)) {}
+    : records(history.records()), names(history), threads(name_threads(history)) {
+  std::set<std::pair<const Object*, std::size_t>> seen;
+  for (const Record& record : records) {
+    if (seen.emplace(record.place.object, record.place.offset).second)
+      short_names.add(object_of(record).text);
+  }
+}
 
 Spelling Story::object_of(const Record& record) const {
   const Object* object = record.place.object;
@@ -85,8 +92,9 @@ Spelling Story::object_of(const Record& record) const {
   if (object != nullptr && (record.action == Action::allocate || record.action == Action::free)) {
     return {.text = names.of(*object), .internal = object->standard};
   }
-  if (object != nullptr && object->standard && !object->heap) {
-    return {.text = "library state", .internal = true};
+  const bool static_guard = object == nullptr && record.size == 1 && record.order != Order::plain;
+  if (static_guard || (object != nullptr && object->standard && !object->heap)) {
+    return {.text = std::string(library_state), .internal = true};
   }
   Spelling spelling = names.of(record.place, record.accesses() ? record.size : 0);
   if (object == nullptr) spelling.internal = !record.site.library_call.empty();
@@ -109,7 +117,8 @@ report::Step Story::step_for(const Record& record) const {
   step.stale = record.stale;
   step.preempts = record.preempts;
   if (record.site.source != nullptr) step.source = *record.site.source;
-  step.text = fmt::format(fmt::runtime(phrase.pattern), object.text, other, record.text);
+  step.text =
+      fmt::format(fmt::runtime(phrase.pattern), short_names.of(object.text), other, record.text);
   if (record.action == Action::woken && record.other == none) step.text = "wake up";
   if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
   if (record.blocked && record.action != Action::read) step.text += " (blocks)";

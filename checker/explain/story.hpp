@@ -6,9 +6,12 @@
 
 #include "checker/explain/history.hpp"
 #include "checker/explain/names.hpp"
+#include "checker/explain/short_names.hpp"
 #include "report/result.hpp"
 
 namespace lifeguard::explain {
+
+inline constexpr std::string_view library_state = "library state";
 
 struct Story {
   explicit Story(const History& history);
@@ -20,6 +23,7 @@ struct Story {
 
   const std::vector<Record>& records;
   Names names;
+  ShortNames short_names;
   std::vector<std::string> threads;
 };
 

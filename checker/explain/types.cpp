@@ -115,7 +115,8 @@ void Types::read_array(Dwarf_Die die, Type& type) {
 
 void Types::read_record(Dwarf_Die die, Type& type) {
   type.kind = Kind::record;
-  type.standard = is_standard_header(file_of(die, DW_AT_decl_file));
+  type.standard = is_standard_header(file_of(die, DW_AT_decl_file)) ||
+                  (type.name.starts_with('_') && dwarf_hasattr(&die, DW_AT_declaration) != 0);
   // Raw storage for one object, as in make_shared's block, a list's node or a future's result.
   const bool storage =
       type.standard && is_among(type.name, {"__aligned_buffer", "__aligned_membuf"});
@@ -179,8 +180,10 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
   }
   if (offset == 0 && size == inner->size) part.leaf = inner;
   const bool piece = named != inner && size != 0 && size < named->size;
+  const bool captured_reference = inner->reference || part.path.ends_with(".this");
   const bool padded_atomic = named->name == "atomic";
-  part.internal = (piece && !padded_atomic) || (named == inner && named->standard && size != 0);
+  part.internal = captured_reference || (piece && !padded_atomic) ||
+                  (named == inner && named->standard && size != 0);
   return part;
 }
 

@@ -1,4 +1,5 @@
 // Faulty programs, chosen by the first argument. The tests read how each failure is explained.
+#include <array>
 #include <atomic>
 #include <cassert>
 #include <deque>
