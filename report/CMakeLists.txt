@@ -13,6 +13,10 @@ lifeguard_add_library(lifeguard_render
   PUBLIC lifeguard_report
   PRIVATE pugixml::pugixml)
 
+# Higher levels cost seconds to build, and save microseconds.
+target_compile_options(lifeguard_report PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(lifeguard_render PRIVATE $<$<CONFIG:Release>:-O1>)
+
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/html/CMakeLists.txt")
   add_subdirectory(html)
 endif()

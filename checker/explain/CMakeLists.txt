@@ -6,3 +6,4 @@ lifeguard_add_library(lifeguard_explain
           story.cpp stuck.cpp thread_names.cpp types.cpp
   PUBLIC lifeguard_report
   PRIVATE ${DW_LIBRARY})
+target_compile_options(lifeguard_explain PRIVATE $<$<CONFIG:Release>:-O1>)

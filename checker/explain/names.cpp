@@ -105,6 +105,8 @@ Spelling Names::of(Place place, std::size_t size) const {
   Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap)};
   if (object.type == nullptr && place.offset != 0 && !object.standard) {
     spelling.text += fmt::format("+{}", place.offset);
+  } else if (object.heap && part.path.starts_with('.') && kind_of_block(object) == "lambda") {
+    spelling.text = part.path.substr(1);  // A capture goes by its own name.
   } else if (root.pointer && part.path.starts_with('.')) {
     if (root.text.starts_with('*')) spelling.text = '(' + root.text + ')';
     spelling.text += "->" + part.path.substr(1);

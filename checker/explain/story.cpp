@@ -79,9 +79,9 @@ std::string show_value(const Names& names, const Record& record, const Type* typ
 
 Story::Story(const History& history)
     : records(history.records()), names(history), threads(name_threads(history)) {
-  std::set<std::pair<const Object*, std::size_t>> seen;
+  std::set<std::tuple<const Object*, std::size_t, std::size_t>> seen;
   for (const Record& record : records) {
-    if (seen.emplace(record.place.object, record.place.offset).second)
+    if (seen.emplace(record.place.object, record.place.offset, record.size).second)
       short_names.add(object_of(record).text);
   }
 }

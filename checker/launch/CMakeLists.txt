@@ -9,3 +9,7 @@ lifeguard_add_library(lifeguard_launch
   SOURCES cache.cpp compile.cpp file_kind.cpp files.cpp flags.cpp process.cpp search.cpp
   PUBLIC lifeguard_job lifeguard_report Threads::Threads
   PRIVATE ${XXHASH_LIBRARY})
+
+# Higher levels cost seconds to build, and this code waits for compilers.
+target_compile_options(lifeguard_job PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(lifeguard_launch PRIVATE $<$<CONFIG:Release>:-O1>)
