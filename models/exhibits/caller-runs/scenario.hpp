@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/exhibits/pool_scenarios.hpp"
+#include "pool/naive/caller_runs.hpp"
+
+namespace lifeguard::exhibits::caller_runs {
+
+inline const Exhibit exhibit("caller-runs", overload<naive::CallerRunsPool>,
+                             overload<textbook::RefusingPool>);
+
+}  // namespace lifeguard::exhibits::caller_runs

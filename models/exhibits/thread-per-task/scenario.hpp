@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/exhibits/pool_scenarios.hpp"
+#include "pool/naive/thread_per_task.hpp"
+
+namespace lifeguard::exhibits::thread_per_task {
+
+inline const Exhibit exhibit("thread-per-task", overload<naive::ThreadPerTaskPool>,
+                             overload<SimplePool>);
+
+}  // namespace lifeguard::exhibits::thread_per_task
