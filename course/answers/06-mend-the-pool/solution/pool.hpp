@@ -1,0 +1,67 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+class Pool {
+ public:
+  explicit Pool(int workers) {
+    for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { work(); });
+  }
+
+  ~Pool() {
+    {
+      const std::lock_guard lock(mutex_);
+      stopping_ = true;
+    }
+    work_ready_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  void submit(std::function<void()> task) {
+    const std::lock_guard lock(mutex_);
+    queue_.push_back(std::move(task));
+    ++unfinished_;
+    work_ready_.notify_one();
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    while (unfinished_ != 0) idle_.wait(lock);
+  }
+
+ private:
+  // Returns an empty task when the worker should leave.
+  std::function<void()> take() {
+    std::unique_lock lock(mutex_);
+    while (queue_.empty() && !stopping_) work_ready_.wait(lock);
+    if (queue_.empty()) return nullptr;
+    std::function<void()> task = std::move(queue_.front());
+    queue_.pop_front();
+    return task;
+  }
+
+  void work() {
+    while (const std::function<void()> task = take()) {
+      try {
+        task();
+      } catch (...) {
+        // Caught outside the loop, each exception would cost a worker.
+      }
+      const std::lock_guard lock(mutex_);
+      if (--unfinished_ == 0) idle_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable work_ready_;
+  std::condition_variable idle_;
+  std::deque<std::function<void()>> queue_;
+  int unfinished_ = 0;  // Queued or running.
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};

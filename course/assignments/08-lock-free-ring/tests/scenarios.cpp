@@ -1,0 +1,99 @@
+#include "course/harness/scenarios.hpp"
+
+#include <thread>
+#include <utility>
+
+#include "ring.hpp"
+
+namespace {
+
+using lifeguard::course::expect;
+using lifeguard::course::Signal;
+
+void alone() {
+  Ring<int, 2> ring;
+  int item = 0;
+  for (const int first : {1, 3, 5}) {
+    expect(ring.try_push(first) && ring.try_push(first + 1), "a ring with room refused an item");
+    expect(!ring.try_push(0), "a full ring took an item");
+    expect(ring.try_pop(item) && item == first, "the oldest item did not come out first");
+    expect(ring.try_pop(item) && item == first + 1, "the newest item did not come out last");
+    expect(!ring.try_pop(item), "an empty ring gave an item");
+  }
+}
+
+void stream(int items) {
+  Ring<int, 2> ring;
+  std::thread producer([&] {
+    lifeguard::oracle::name_thread("producer");
+    for (int item = 1; item <= items; ++item) {
+      while (!ring.try_push(item)) std::this_thread::yield();
+    }
+  });
+  for (int expected = 1; expected <= items; ++expected) {
+    int item = 0;
+    while (!ring.try_pop(item)) std::this_thread::yield();
+    expect(item == expected, "the consumer did not get the next item that was pushed");
+  }
+  producer.join();
+}
+
+struct Stall {
+  Signal begun;
+  Signal over;
+};
+
+// Set to make this thread stop in its next assignment of a SlowItem.
+thread_local Stall* next_stall = nullptr;
+
+void stall_if_asked() {
+  Stall* stall = std::exchange(next_stall, nullptr);
+  if (stall == nullptr) return;
+  lifeguard::oracle::note("stalls until the other thread's call returns");
+  stall->begun.send();
+  stall->over.receive();
+}
+
+struct SlowItem {
+  SlowItem() = default;
+  SlowItem(const SlowItem& /*other*/) { stall_if_asked(); }
+  SlowItem& operator=(const SlowItem& /*other*/) {
+    stall_if_asked();
+    return *this;
+  }
+};
+
+using SlowRing = Ring<SlowItem, 2>;
+
+bool push(SlowRing& ring) { return ring.try_push(SlowItem()); }
+
+bool pop(SlowRing& ring) {
+  SlowItem item;
+  return ring.try_pop(item);
+}
+
+// The ring holds one item of two, so both calls must succeed.
+void overtake(bool (*stalled_call)(SlowRing&), bool (*other_call)(SlowRing&)) {
+  SlowRing ring;
+  push(ring);
+  Stall stall;
+  std::thread stalled([&] {
+    next_stall = &stall;
+    expect(stalled_call(ring), "a call failed on a ring that was neither full nor empty");
+  });
+  stall.begun.receive();
+  expect(other_call(ring), "a call failed because the other thread was in the middle of its own");
+  stall.over.send();
+  stalled.join();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return lifeguard::course::run_named(argc, argv,
+                                      {{"alone", alone},
+                                       {"publish", [] { stream(1); }},
+                                       {"wrap", [] { stream(4); }},
+                                       {"stalled-producer", [] { overtake(push, pop); }},
+                                       {"stalled-consumer", [] { overtake(pop, push); }}});
+}

@@ -1,0 +1,28 @@
+/* Turns calls that a submission must not make into failures. The linker's --wrap=NAME sends each
+ * call of NAME to __wrap_NAME. */
+#pragma once
+
+#include <lifeguard/checker.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define REFUSE(name, kind, why)                        \
+  void __wrap_##name(void) {                           \
+    lifeguard_fail(kind, #name "() was called, " why); \
+    abort();                                           \
+  }
+
+#define ENDS_THE_PROGRAM(name) REFUSE(name, "early-exit", "which ends the test before it is over")
+#define FORBIDDEN(name) REFUSE(name, "forbidden-call", "which this assignment does not allow")
+
+/* A worker may end itself, but the main thread has a test to finish. */
+#define ENDS_A_THREAD(name, Value)                                                        \
+  void __real_##name(Value value);                                                        \
+  void __wrap_##name(Value value) {                                                       \
+    if (on_main_thread) lifeguard_fail("early-exit", #name "() ended the test's thread"); \
+    __real_##name(value);                                                                 \
+  }
+
+static _Thread_local int on_main_thread;
+
+__attribute__((constructor)) static void mark_main_thread(void) { on_main_thread = 1; }
