@@ -1,0 +1,71 @@
+#include "course/feedback.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "report/verdict.hpp"
+
+namespace lifeguard::course {
+namespace {
+
+using report::Ink;
+
+std::string short_verdict(const RubricTest& test, const report::Result& result) {
+  if (result.failure) return result.failure->kind;
+  if (result.verdict == report::Verdict::error) return "not run";
+  if (test.kind == RubricTest::Kind::schedule && passed(result)) return "goal met";
+  return std::string(report::name(result.verdict));
+}
+
+}  // namespace
+
+std::string to_string(Score score) { return fmt::format("{}/{}", score.earned, score.possible); }
+
+std::string score_table(const Rubric& rubric, const report::Result& graded,
+                        const report::Terminal& terminal) {
+  int name_width = 0;
+  for (const RubricTest& test : rubric.tests) {
+    name_width = std::max(name_width, report::display_width(report::printable_line(test.name)));
+  }
+  std::string text = terminal.paint(Ink::bold, report::printable_line(rubric.title)) + "\n\n";
+  for (std::size_t i = 0; i < rubric.tests.size(); ++i) {
+    const RubricTest& test = rubric.tests[i];
+    const bool pass = passed(graded.scenarios[i]);
+    text +=
+        fmt::format("{:3}  {}  {:>5}  {}  {}\n", i + 1,
+                    pass ? terminal.paint(Ink::green, "pass") : terminal.paint(Ink::red, "FAIL"),
+                    to_string({pass ? test.points : 0, test.points}),
+                    report::pad(report::printable_line(test.name), name_width),
+                    report::printable_line(short_verdict(test, graded.scenarios[i])));
+  }
+  return text + fmt::format("\nScore: {}\n", to_string(score(rubric, graded)));
+}
+
+std::string test_feedback(const report::Result& graded, std::size_t test,
+                          const report::TextOptions& options) {
+  const report::Result& result = graded.scenarios.at(test);
+  const std::string heading = fmt::format("Test {}: {}", test + 1, result.name);
+  // A compiler's message points at columns, so it must not be wrapped.
+  const std::string body = result.verdict == report::Verdict::error
+                               ? report::printable(result.reason) + '\n'
+                               : report::to_text(result, options);
+  return options.terminal.paint(Ink::bold, report::printable_line(heading)) + '\n' + body;
+}
+
+std::string full_feedback(const Rubric& rubric, const report::Result& graded,
+                          const report::TextOptions& options) {
+  std::string text = score_table(rubric, graded, options.terminal);
+  std::string last_error;
+  for (std::size_t i = 0; i < graded.scenarios.size(); ++i) {
+    const report::Result& result = graded.scenarios[i];
+    if (passed(result)) continue;
+    const bool is_error = result.verdict == report::Verdict::error;
+    if (is_error && std::exchange(last_error, result.reason) == result.reason) continue;
+    text += '\n' + test_feedback(graded, i, options);
+  }
+  return text;
+}
+
+}  // namespace lifeguard::course

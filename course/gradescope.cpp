@@ -1,0 +1,59 @@
+#include "course/gradescope.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "checker/launch/files.hpp"
+#include "checker/launch/launch.hpp"
+#include "course/feedback.hpp"
+
+namespace lifeguard::course {
+
+namespace fs = std::filesystem;
+
+std::string gradescope_results(const Rubric& rubric, const report::Result& graded) {
+  auto tests = nlohmann::json::array();
+  for (std::size_t i = 0; i < rubric.tests.size(); ++i) {
+    const RubricTest& test = rubric.tests[i];
+    const bool pass = passed(graded.scenarios[i]);
+    tests.push_back({{"name", test.name},
+                     {"name_format", "text"},
+                     {"number", std::to_string(i + 1)},
+                     {"score", pass ? test.points : 0},
+                     {"max_score", test.points},
+                     {"status", pass ? "passed" : "failed"},
+                     {"output", test_feedback(graded, i, {})},
+                     {"output_format", "text"},
+                     {"visibility", test.visibility}});
+  }
+  // Standard output shows every test, so it would give the hidden ones away.
+  const nlohmann::json results{{"score", score(rubric, graded).earned},
+                               {"execution_time", std::lround(graded.search_seconds)},
+                               {"output", rubric.title},
+                               {"output_format", "text"},
+                               {"visibility", "visible"},
+                               {"stdout_visibility", "hidden"},
+                               {"tests", tests}};
+  return results.dump(2) + '\n';
+}
+
+void write_gradescope_zip(const Rubric& rubric, const fs::path& zip) {
+  const checker::TemporaryDirectory scratch;
+  const fs::path root = scratch.path() / "autograder";
+  for (const fs::path& file : instructor_files(rubric)) {
+    const fs::path name =
+        file == rubric.file ? "rubric.toml" : file.lexically_relative(rubric.file.parent_path());
+    checker::write_file(root / "assignment" / name, checker::read_file(file));
+  }
+
+  const fs::path packed = scratch.path() / "autograder.zip";
+  const checker::Completion packing = checker::run_process(
+      {.arguments = {"bash", checker::share_directory() / "course/gradescope/pack.sh",
+                     fs::canonical("/proc/self/exe"), packed},
+       .directory = root});
+  if (checker::interrupted()) throw checker::Interrupted();
+  if (packing.exit_code != 0) throw checker::UserError("cannot build the zip\n" + packing.errors);
+  checker::write_file(zip, checker::read_file(packed));
+}
+
+}  // namespace lifeguard::course

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Usage: pack.sh LIFEGUARD ZIP
+# Adds the Gradescope scripts and that installation of Lifeguard to this folder, and zips it.
+set -euo pipefail
+
+here=$(dirname "$0")
+installation=$(dirname "$(dirname "$1")")
+
+install -m 755 "$here/setup.sh" "$here/run_autograder" .
+install -D "$1" lifeguard/bin/lifeguard
+mkdir -p lifeguard/{lib,share} libraries
+cp -RL "$installation/lib/lifeguard" lifeguard/lib/
+cp -RL "$installation/share/lifeguard" lifeguard/share/
+
+# Gradescope's image has other versions of these libraries, or none. Those that come with its
+# compiler must be its own.
+ldd lifeguard/bin/lifeguard lifeguard/lib/lifeguard/*.so |
+  sed -En '/lib(c|m|stdc\+\+|gcc_s|atomic)\.so/d; s/.* => (\/.*) \(0x.*/\1/p' |
+  sort -u | xargs -r -d '\n' cp -L -t libraries
+
+zip -qr "$2" .

@@ -1,0 +1,60 @@
+// `lifeguard course`, as a student uses it.
+#include "tests/course/classroom.hpp"
+
+namespace lifeguard::testing {
+namespace {
+
+using Student = Classroom;
+
+TEST_F(Student, WorksAnAssignmentFromStartToDone) {
+  const std::string folder = "première semaine";
+  ASSERT_EQ(lifeguard({"course", "start", "1", folder}).exit_code, 0);
+  EXPECT_TRUE(mentions(lifeguard({"course"}).output, "break-the-queue  started"));
+
+  const auto first_try = lifeguard({"course", "check", folder});
+  EXPECT_EQ(first_try.exit_code, 1);
+  EXPECT_TRUE(mentions(first_try.output, "twice.txt misses its goal"));
+  EXPECT_TRUE(mentions(first_try.output, "read head -> 1"));
+
+  write(folder + "/twice.txt", "1 2 1 2\n");
+  EXPECT_TRUE(mentions(lifeguard({"course", "check", folder}).output, "Score: 3/10"));
+  EXPECT_TRUE(mentions(lifeguard({"course", "list"}).output, "break-the-queue  3/10"));
+
+  copy("answers/01-break-the-queue/solution", folder);
+  const auto last_try = lifeguard({"course", "check", folder});
+  EXPECT_EQ(last_try.exit_code, 0);
+  EXPECT_TRUE(mentions(last_try.output, "lifeguard course start lost-wakeup"));
+  EXPECT_TRUE(mentions(lifeguard({"course", "list"}).output, "break-the-queue  done"));
+}
+
+TEST_F(Student, GetsOneMoreHintEachTime) {
+  lifeguard({"course", "start", "wait-group"});
+  const auto hint = [&] { return lifeguard({"course", "hint", "wait-group"}).output; };
+  EXPECT_FALSE(mentions(hint(), "Hint 2"));
+  EXPECT_TRUE(mentions(hint(), "Hint 2 of 3"));
+  hint();
+  EXPECT_TRUE(mentions(hint(), "no more hints"));
+  EXPECT_TRUE(mentions(lifeguard({"course"}).output, "started, 3 hints"));
+}
+
+TEST_F(Student, CannotOverwriteTheirWork) {
+  write("fix-the-queue/task_queue.hpp", "mine");
+  EXPECT_EQ(lifeguard({"course", "start", "fix-the-queue"}).exit_code, 2);
+  EXPECT_EQ(read("fix-the-queue/task_queue.hpp"), "mine");
+}
+
+TEST_F(Student, CannotPassByEditingTheTests) {
+  lifeguard({"course", "start", "1", "work"});
+  write("work/queue.cpp",
+        "#include <lifeguard/checker.h>\n"
+        "int main() { lifeguard_fail(\"duplicate-task\", \"\"); }\n");
+  EXPECT_TRUE(mentions(lifeguard({"course", "check", "work"}).output, "Score: 0/10"));
+}
+
+TEST_F(Student, IsToldWhatIsWrongWithACommand) {
+  EXPECT_TRUE(mentions(lifeguard({"course", "start", "wait-grop"}).errors, "mean 'wait-group'"));
+  EXPECT_TRUE(mentions(lifeguard({"course", "check"}).errors, "not an assignment's folder"));
+}
+
+}  // namespace
+}  // namespace lifeguard::testing
