@@ -101,6 +101,8 @@ std::string subject_source(const PoolType& pool,
     add_new(futures, {member->name});
   }
 
+  add_new(submits, names_for(Role::attempt, names));
+
   Names methods;
   for (const Role role : {Role::start, Role::wait, Role::join, Role::shutdown, Role::resize,
                           Role::pause, Role::resume}) {

@@ -1,5 +1,5 @@
 // The contract as a program. Link it with trial.cpp and a definition of subject(), and name a
-// scenario on the command line. On real threads, rounds=N repeats it.
+// scenario on the command line. On real threads, `all` runs every one and rounds=N repeats each.
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -56,6 +56,11 @@ constexpr auto scenarios = std::to_array<Scenario>({
 
 // Returns false if there is no such scenario.
 bool run_scenario(std::string_view name, const Arguments& arguments) {
+  if (name == "all") {
+    return std::ranges::all_of(catalogue, [&arguments](const Clause& clause) {
+      return run_scenario(clause.name, arguments);
+    });
+  }
   const auto* const scenario = std::ranges::find(scenarios, name, &Scenario::name);
   if (scenario == scenarios.end()) return false;
   const Subject pool = subject();

@@ -1,0 +1,183 @@
+// `lifeguard check` and `lifeguard init`, as a user runs them.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tests/support/command.hpp"
+
+namespace lifeguard::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Words = std::vector<std::string>;
+using report::Verdict;
+using report::Waiver;
+
+const std::string simple_pool = source_path("pool/include/lifeguard/simple_pool.hpp");
+
+std::string fixture(const std::string& name) { return source_path("tests/contract/pools/" + name); }
+
+Report check(Words words, const char* executions = "500") {
+  words.insert(words.begin(), {"check", "--executions", executions});
+  return run_for_report(words);
+}
+
+Report check_fault(const char* fault, Words words = {}) {
+  setenv("FAULT", fault, 1);
+  words.insert(words.end(), {fixture("faulty.cpp"), "--pool", "FaultyPool"});
+  return check(words);
+}
+
+const report::Result& scenario(const Report& report, const std::string& name) {
+  const auto& scenarios = report.result.scenarios;
+  return scenarios.at(std::ranges::find(scenarios, name, &report::Result::name) -
+                      scenarios.begin());
+}
+
+std::string kind(const report::Result& result) {
+  return result.failure ? result.failure->kind : "";
+}
+
+struct Fault {
+  const char* name;
+  const char* scenario;
+  const char* kind;
+};
+
+TEST(Check, NamesEachFault) {
+  for (const Fault& fault : {Fault{"extra-worker", "bound", "over-concurrency"},
+                             {"one-worker", "parallel", "idle-worker"},
+                             {"inline", "parallel", "ran-on-caller"},
+                             {"shared-flag", "two-pools", "refused-task"},
+                             {"overwrite-8", "burst", "no-progress"},
+                             {"overwrite-1024", "burst", "no-progress"},
+                             {"late-test", "shutdown-race", "lost-task"},
+                             {"silent-refusal", "late-submit", "lost-task"},
+                             {"outer-catch", "exceptions", "shrinkage"},
+                             {"sleep", "wait", "early-wait"},
+                             {"drop", "exactly-once", "lost-task"}}) {
+    const Report report = check_fault(fault.name, {"--scenario", fault.scenario});
+    EXPECT_EQ(report.exit_code, 1) << fault.name << report.errors;
+    EXPECT_EQ(kind(report.result), fault.kind) << fault.name;
+  }
+}
+
+TEST(Check, FindsAThreadThatOutlivesThePool) {
+  EXPECT_THAT(kind(check_fault("detach", {"--scenario", "start-stop"}).result),
+              ::testing::AnyOf("use-after-free", "data-race", "misuse"));
+}
+
+TEST(Check, HoldsAPoolOnlyToItsPromises) {
+  for (const Fault& fault : {Fault{"no-catch", "exceptions", "escaped-exception"},
+                             {"no-helping", "nested-waits", "nested-deadlock"}}) {
+    const Report excused = check_fault(fault.name, {"--scenario", fault.scenario});
+    EXPECT_EQ(excused.exit_code, 0) << fault.name;
+    EXPECT_EQ(scenario(excused, fault.scenario).waiver, Waiver::not_offered);
+    const Report held = check_fault(fault.name, {"--scenario", fault.scenario, "--promise", "all"});
+    EXPECT_EQ(kind(held.result), fault.kind);
+  }
+}
+
+TEST(Check, NamesTheFlagForAPoolThatDrops) {
+  EXPECT_THAT(check_fault("drop", {"--scenario", "exactly-once"}).output,
+              HasSubstr("--drops-at-shutdown"));
+  EXPECT_EQ(check_fault("drop", {"--drops-at-shutdown"}).exit_code, 0);
+}
+
+TEST(Check, ReplaysAFailureAndKeepsItAsARegressionTest) {
+  const checker::TemporaryDirectory folder;
+  const std::string saved = folder.path() / "saved.json";
+  setenv("FAULT", "late-test", 1);
+  run_lifeguard({"check", fixture("faulty.cpp"), "--scenario", "shutdown-race", "--json", saved});
+  const Words regression{"--scenario", "start-stop", "--regression", saved};
+  const Report again = check_fault("late-test", regression);
+  EXPECT_EQ(kind(again.result), "lost-task");
+  EXPECT_EQ(again.result.scenarios.at(0).executions, 1U);
+  EXPECT_EQ(kind(check_fault("late-test", {"--replay", again.result.replay}).result), "lost-task");
+  EXPECT_EQ(check_fault("none", regression).exit_code, 0);
+}
+
+TEST(Check, GivesTheSameResultOnAnyNumberOfCores) {
+  const Report one = check_fault("sleep", {"--scenario", "wait,progress", "--jobs", "1"});
+  const Report two = check_fault("sleep", {"--scenario", "wait,progress", "--jobs", "2"});
+  EXPECT_EQ(one.exit_code, 1);
+  EXPECT_EQ(one.output, two.output);
+}
+
+TEST(Check, VerifiesSimplePoolWithEveryPromise) {
+  const Report report = check({simple_pool, "--promise", "all", "--tasks", "2"}, "10000000");
+  EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output << report.errors;
+  EXPECT_EQ(scenario(report, "resize").waiver, Waiver::skipped);
+}
+
+struct Design {
+  const char* pool;
+  const char* detected;
+};
+
+TEST(Check, PassesUnusualDesigns) {
+  for (const Design& design : {Design{"Blocking", "Pool: designs::Blocking(capacity, workers)"},
+                               {"Refusing", "Pool: designs::Refusing<2>()"},
+                               {"LazyHelping", "Wait: join()"},
+                               {"JoiningFutures", "Submit: async(task); futures from async()"},
+                               {"TwoPhase", "Pool: designs::TwoPhase(), then Start()"},
+                               {"Abrupt", "End: destruction"}}) {
+    const Report report = check({fixture("designs.hpp"), "--pool", design.pool}, "300");
+    EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+    EXPECT_THAT(report.result.detected, Contains(design.detected));
+  }
+}
+
+TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
+  const Report bare = check({fixture("crew.c")});
+  EXPECT_EQ(bare.exit_code, 0) << bare.output << bare.errors;
+  EXPECT_EQ(scenario(bare, "wait").waiver, Waiver::none);
+
+  const checker::TemporaryDirectory folder;
+  const std::string adapter = folder.path() / "lifeguard_adapter.c";
+  EXPECT_EQ(run_lifeguard({"init", fixture("crew.c")}, folder.path()).exit_code, 0);
+  EXPECT_EQ(check({adapter, fixture("crew.c"), "--scenario", "full-queue"}).exit_code, 0);
+
+  checker::write_file(adapter, "mine");
+  EXPECT_EQ(run_lifeguard({"init", fixture("crew.c")}, folder.path()).exit_code, 2);
+  EXPECT_EQ(checker::read_file(adapter), "mine");
+}
+
+TEST(Check, SaysPlainlyWhatDoesNotFit) {
+  const checker::TemporaryDirectory folder;
+  const std::string file = folder.path() / "odd.hpp";
+  checker::write_file(file,
+                      "struct Odd { explicit Odd(int) {} void take(char*) {} };\n"
+                      "struct Picky { explicit Picky(int) {}\n"
+                      "  template <class T> void post(T task) { task.execute(); } };\n");
+  for (const Design& design :
+       {Design{"Odd", "Odd has no public function"},
+        {"Picky", "Picky does not compile when it is given a task"},
+        {"Absent", "there is no type 'Absent'; the files define Odd, Picky"}}) {
+    const Report report = check({file, "--pool", design.pool});
+    EXPECT_EQ(report.exit_code, 2);
+    EXPECT_THAT(report.errors, HasSubstr(design.detected));
+    EXPECT_THAT(report.errors, Not(HasSubstr("required from")));
+  }
+}
+
+TEST(Long, SimplePoolIsVerifiedWithThreeWorkersAndThreeTasks) {
+  const Report report = check({simple_pool, "--promise", "all", "--workers", "3"}, "1000000000");
+  EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output;
+}
+
+TEST(Long, AdaptersFitAsioAndEigen) {
+  for (const std::string name : {"asio.hpp", "eigen.hpp"}) {
+    const Report report =
+        check({source_path("examples/adapters/" + name), "--scenario",
+               "start-stop,progress,exactly-once", "--", "-I/usr/include/eigen3"});
+    EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+  }
+}
+
+}  // namespace
+}  // namespace lifeguard::testing

@@ -1,0 +1,108 @@
+// What is made of a pool's files before anything is compiled.
+#include <gtest/gtest.h>
+
+#include "checker/launch/errors.hpp"
+#include "checker/launch/files.hpp"
+#include "gate/c_interface.hpp"
+#include "gate/searches.hpp"
+#include "gate/subject_source.hpp"
+#include "gate/vocabulary.hpp"
+
+namespace lifeguard::gate {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Declarations declarations_in(const std::string& text) {
+  const checker::TemporaryDirectory folder;
+  checker::write_file(folder.path() / "my pöol.h", text);
+  return read_declarations({folder.path() / "my pöol.h"}, {});
+}
+
+std::string pool_in(const std::string& text, const std::string& requested = "") {
+  const Declarations declarations = declarations_in(text);
+  return find_pool_type(declarations, requested, 3).value_or(PoolType{}).spelling;
+}
+
+std::string constructor_of(const std::string& parameters) {
+  const auto declarations = declarations_in("struct Pool { Pool(" + parameters + "); void f(); };");
+  return constructor_arguments(find_pool_type(declarations, "Pool", 2).value()).front();
+}
+
+TEST(Vocabulary, TellsRolesApartInAnyStyle) {
+  const Names names{"AddTask",  "submit",     "submit_bulk",    "add_worker",
+                    "try_post", "waitForAll", "waiting_tasks",  "wait_until_empty",
+                    "ShutDown", "is_stopped", "setThreadCount", "thread_count"};
+  EXPECT_EQ(names_for(Role::submit, names), (Names{"submit", "AddTask"}));
+  EXPECT_EQ(names_for(Role::attempt, names), Names{"try_post"});
+  EXPECT_EQ(names_for(Role::wait, names), Names{"waitForAll"});
+  EXPECT_EQ(names_for(Role::shutdown, names), Names{"ShutDown"});
+  EXPECT_EQ(names_for(Role::resize, names), Names{"setThreadCount"});
+}
+
+TEST(Constructor, GetsWhatItsParametersAreCalled) {
+  EXPECT_EQ(constructor_of("size_t"), "workers");
+  EXPECT_EQ(constructor_of("size_t queue_size, int n"), "capacity, workers");
+  EXPECT_EQ(constructor_of("int min, int max = f(1, 2)"), "workers, workers");
+  EXPECT_EQ(constructor_of("const std::string& name, int threads"), "\"pool\", workers");
+  EXPECT_EQ(constructor_of("int threads, size_t stack_size = 0"), "workers");
+}
+
+TEST(PoolType, IsTheOneThatLooksLikeAPool) {
+  const std::string queue = "struct SafeQueue { void push(Task t); };\r\n";
+  EXPECT_EQ(
+      pool_in("\xef\xbb\xbfnamespace a::b {\r\n" + queue + "struct Crew { void post(F); }; }"),
+      "a::b::Crew");
+  EXPECT_EQ(pool_in("struct Worker { void add(F); }; struct MyPool { void add(F); };"), "MyPool");
+  EXPECT_EQ(pool_in(queue), "");
+}
+
+TEST(PoolType, CompletesATemplate) {
+  EXPECT_EQ(pool_in("template <int N> struct Pool { void add(F); };"), "Pool<3>");
+  EXPECT_EQ(pool_in("template <class T = X> struct Pool { void add(T); };"), "Pool<>");
+  EXPECT_EQ(pool_in("template <class Task> struct Pool { void add(Task); };"),
+            "Pool<std::function<void()>>");
+  EXPECT_THROW(pool_in("template <class Policy> struct Pool {};", "Pool"), checker::CompileError);
+}
+
+TEST(PoolType, IsNeverGuessedAmongSeveral) {
+  const std::string two =
+      "namespace a { struct Pool { void add(F); }; }"
+      "namespace b { struct Pool { void add(F); }; }";
+  EXPECT_THROW(pool_in(two), checker::CompileError);
+  EXPECT_THROW(pool_in(two, "Pool"), checker::CompileError);
+  EXPECT_EQ(pool_in(two, "b::Pool"), "b::Pool");
+}
+
+TEST(CInterface, ReadsAGlobalPool) {
+  const CInterface pool =
+      find_c_interface(declarations_in("void pool_init(int n); void pool_submit(void (*f)(void*), "
+                                       "void* p); void pool_stop(void);"))
+          .value();
+  EXPECT_EQ(pool.functions, (Names{"pool_init()", "pool_submit()", "pool_stop()"}));
+  EXPECT_EQ(pool.doubts, Names{});
+}
+
+TEST(CInterface, DoubtsAFlagRatherThanGuessIt) {
+  const CInterface pool =
+      find_c_interface(
+          declarations_in(
+              "struct tp* tp_new(int n); int tp_add(struct tp*, void (*f)(void*), void* p);"
+              "void tp_free(struct tp*, int graceful);"))
+          .value();
+  EXPECT_EQ(pool.doubts, Names{"what to pass to tp_free() as 'graceful'"});
+}
+
+TEST(Token, NamesItsScenarioAndSize) {
+  const Search search = search_from_token("shutdown-race.2.30.1:ab.c");
+  EXPECT_EQ(search.clause->name, "shutdown-race");
+  EXPECT_EQ(search.workers, 2);
+  EXPECT_EQ(search.tasks, 30);
+  EXPECT_EQ(search.schedule, "1:ab.c");
+  for (const char* bad : {"1:ab", "wait.2.3.", "wait.0.3.x", "nothing.2.3.x"}) {
+    EXPECT_THROW(search_from_token(bad), checker::UserError) << bad;
+  }
+}
+
+}  // namespace
+}  // namespace lifeguard::gate
