@@ -8,6 +8,7 @@ option(LIFEGUARD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+include(cmake/LifeguardGate.cmake)
 
 lifeguard_add_parts(queues pool)
 if(LIFEGUARD_TOOLS)

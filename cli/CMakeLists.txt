@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 # Each subcommand's file registers itself: see subcommand.hpp.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lifeguard ${sources})
+add_executable(lifeguard::lifeguard ALIAS lifeguard)
 set_target_properties(lifeguard PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_compile_definitions(lifeguard PRIVATE LIFEGUARD_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and optimising CLI11 would double the time to build it.

@@ -1,12 +1,10 @@
 # find_package(lifeguard), and the .deb and tarball that `cpack` makes.
 include(CMakePackageConfigHelpers)
-include("${CMAKE_CURRENT_LIST_DIR}/LifeguardGate.cmake")
 
 set(config_folder lib/cmake/lifeguard)
 install(TARGETS lifeguard_queues lifeguard_pool EXPORT lifeguard-targets)
 install(DIRECTORY queues/include/ pool/include/ DESTINATION include)
 if(TARGET lifeguard)
-  add_executable(lifeguard::lifeguard ALIAS lifeguard)
   install(TARGETS lifeguard EXPORT lifeguard-targets RUNTIME DESTINATION bin)
 endif()
 install(EXPORT lifeguard-targets NAMESPACE lifeguard:: DESTINATION ${config_folder})

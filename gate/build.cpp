@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "checker/launch/cache.hpp"
+#include "checker/launch/file_kind.hpp"
 #include "checker/launch/files.hpp"
 #include "checker/launch/launch.hpp"
 #include "gate/adapter_draft.hpp"
 #include "gate/c_interface.hpp"
-#include "gate/file_kind.hpp"
 #include "gate/subject_source.hpp"
 #include "gate/vocabulary.hpp"
 
@@ -18,9 +18,15 @@ namespace lifeguard::gate {
 namespace {
 
 using Paths = std::vector<std::filesystem::path>;
+using checker::FileKind;
 
 bool mentions(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
+}
+
+// Eigen's headers, like the standard library's, have no extension.
+bool is_header(const std::filesystem::path& file) {
+  return !file.has_extension() || checker::kind_of(file) == FileKind::header;
 }
 
 std::filesystem::path contract_file(const char* name) {
@@ -52,9 +58,9 @@ std::filesystem::path compile_with(const PoolCheck& check, const Declarations& d
                                    Paths sources, const Paths& included) {
   sources.insert(sources.end(), {contract_file("main.cpp"), contract_file("trial.cpp")});
   for (const auto& file : declarations.given) {
-    if (std::ranges::count(included, file) + std::ranges::count(declarations.included, file) == 0) {
-      sources.push_back(file);
-    }
+    const auto times_included =
+        std::ranges::count(included, file) + std::ranges::count(declarations.included, file);
+    if (times_included == 0 && !is_header(file)) sources.push_back(file);
   }
   try {
     return checker::compile({.sources = sources,
@@ -73,12 +79,12 @@ Paths files_to_include(const Declarations& declarations, const PoolType& pool) {
   Paths files;
   for (const auto& file : declarations.given) {
     const bool reached_anyway = std::ranges::count(declarations.included, file) != 0;
-    if (kind_of(file) == FileKind::header && !reached_anyway) files.push_back(file);
+    if (is_header(file) && !reached_anyway) files.push_back(file);
   }
   if (pool.declaration == nullptr) return files.empty() ? Paths{declarations.given.front()} : files;
   // An umbrella header that was given may have to come first.
   if (std::ranges::count(files, pool.declaration->file) == 0) {
-    const bool in_header = kind_of(pool.declaration->file) == FileKind::header;
+    const bool in_header = is_header(pool.declaration->file);
     if (!in_header) files.clear();
     if (files.empty() || pool.declaration->given) files.push_back(pool.declaration->file);
   }
@@ -125,8 +131,9 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
   if (!pool->doubts.empty()) {
     fits_no_shape(fmt::format("Lifeguard cannot tell {}.", fmt::join(pool->doubts, ", or ")));
   }
-  const bool in_cpp = std::ranges::count(declarations.given, FileKind::cpp, kind_of) != 0 &&
-                      std::ranges::none_of(declarations.given, is_c_source);
+  const bool in_cpp =
+      std::ranges::count(declarations.given, FileKind::cpp, checker::kind_of) != 0 &&
+      std::ranges::none_of(declarations.given, is_c_source);
   const auto adapter = generated_file(c_adapter_text(*pool, pool->file), in_cpp ? ".cpp" : ".c");
   return {.executable = compile_with(check, declarations, {adapter, contract_file("c_subject.cpp")},
                                      {pool->file}),
@@ -158,11 +165,15 @@ BuiltPool build_pool(const PoolCheck& check) {
 }
 
 Declarations read_pool_files(const Paths& files, const std::vector<std::string>& flags) {
-  std::ranges::for_each(files, checker::read_file);
+  for (const auto& file : files) {
+    file.has_extension() ? checker::check_source(file) : void(checker::read_file(file));
+  }
   return read_declarations(files, flags);
 }
 
-bool is_c_source(const std::filesystem::path& file) { return kind_of(file) == FileKind::c; }
+bool is_c_source(const std::filesystem::path& file) {
+  return checker::kind_of(file) == FileKind::c;
+}
 
 void fits_no_shape(const std::string& cause) {
   throw checker::CompileError(

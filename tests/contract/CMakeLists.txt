@@ -26,3 +26,9 @@ endfunction()
 
 add_contract_on_real_threads(unit)
 add_contract_on_real_threads(tsan -fsanitize=thread)
+
+foreach(scenario failure-count late-get self-wait)
+  lifeguard_add_model_test(simple_pool_${scenario} REQUIRE_VERIFIED OPTIONS --arg ${scenario}
+    SOURCES "${PROJECT_SOURCE_DIR}/models/simple_pool/scenarios.cpp"
+    LIBRARIES lifeguard::pool FLAGS "-I${PROJECT_SOURCE_DIR}")
+endforeach()
