@@ -1,6 +1,7 @@
 #include <benchmark/benchmark.h>
 
 #include "pools.hpp"
+#include "table.hpp"
 #include "workloads.hpp"
 
 int main(int argc, char** argv) {
@@ -17,5 +18,6 @@ int main(int argc, char** argv) {
 #endif
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::RunSpecifiedBenchmarks();
+  bench::TableReporter table(bench::Lifeguard::name);
+  benchmark::RunSpecifiedBenchmarks(&table);
 }

@@ -19,3 +19,21 @@ add_soak(pool_soak_asan unit 100000 -O0 -g1 -fsanitize=address,undefined -fno-sa
 
 add_test(NAME pool_soak_long COMMAND pool_soak 100000000)
 set_tests_properties(pool_soak_long PROPERTIES LABELS long)
+
+# Each C++ example in the manual becomes the body of one test.
+set(manual "${PROJECT_SOURCE_DIR}/docs/pool-api.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${manual}")
+file(READ "${manual}" text)
+string(REGEX MATCHALL "#include <[^>]+>" includes "${text}")
+list(JOIN includes "\n" examples)
+string(REGEX REPLACE "#include <[^>]+>" "" text "${text}")
+set(number 0)
+while(text MATCHES "```cpp([^`]+)```(.*)")
+  math(EXPR number "${number} + 1")
+  string(APPEND examples "\nTEST(Manual, Example${number}) {${CMAKE_MATCH_1}}")
+  set(text "${CMAKE_MATCH_2}")
+endwhile()
+file(CONFIGURE OUTPUT manual_test.cpp @ONLY
+     CONTENT "#include <gtest/gtest.h>\n#include <cassert>\n@examples@\n")
+target_sources(pool_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp")
+target_compile_options(pool_test PRIVATE -UNDEBUG)

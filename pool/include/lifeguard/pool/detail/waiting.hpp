@@ -1,6 +1,7 @@
 // How the pool's threads wait for each other: a short spin, then sleep.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -23,16 +24,28 @@ inline Deadline deadline_after(Timeout timeout) {
   return never;
 }
 
+inline thread_local unsigned failed_spins = 0;
+
 // Polls for about as long as it takes to wake a sleeping thread. False means "not yet".
+//
+// That is wasted if work is rare, and harmful if the awaited thread needs this very core. So a
+// thread whose spins keep failing tries only now and then, until one succeeds.
 template <typename Condition>
 bool spin_until(Condition holds, Deadline deadline = never) {
   constexpr std::chrono::microseconds longest{50};
+  constexpr unsigned tolerated = 4;
+  constexpr unsigned retry_every = 64;
   if (holds()) return true;
   if (deadline == at_once) return false;
-  const Deadline end = std::min(deadline, Clock::now() + longest);
-  while (Clock::now() < end) {
-    if (holds()) return true;
+  if (failed_spins < tolerated || failed_spins % retry_every == 0) {
+    const Deadline end = std::min(deadline, Clock::now() + longest);
+    while (Clock::now() < end) {
+      if (!holds()) continue;
+      failed_spins = 0;
+      return true;
+    }
   }
+  ++failed_spins;
   return false;
 }
 
