@@ -42,7 +42,8 @@ std::vector<Search> plan_searches(const PoolCheck& check) {
     add(search_from_token(token), fmt::format(" (saved {})", searches.size() + 1));
   }
   for (const contract::Clause& clause : contract::catalogue) {
-    if (!check.scenarios.empty() && std::ranges::count(check.scenarios, clause.name) == 0) continue;
+    const bool named = std::ranges::count(check.scenarios, clause.name) != 0;
+    if (!named && (clause.on_request || !check.scenarios.empty())) continue;
     Search search{&clause, check.workers, check.tasks};
     if (std::ranges::count(check.skipped, clause.name) != 0) {
       search.result = waived(report::Waiver::skipped, "left out with --skip");
@@ -59,6 +60,10 @@ std::string advice_for(const report::Result& failed) {
   }
   if (failed.failure->kind == "idle-worker") {
     return "If tasks may wait behind a busy worker on purpose, pass --skip parallel.";
+  }
+  if (failed.failure->kind == "over-concurrency" && failed.name != "bound") {
+    return "A full queue that runs the task on its caller does this. If that is the pool's policy, "
+           "pass --skip full-queue,burst.";
   }
   return "";
 }

@@ -120,6 +120,7 @@ class Runner {
     const bool explain = std::exchange(job.explain, job.explain && !may_be_excused);
     report::Result result = run();
     if (result.failure && is_excused(clause, result.failure->kind, check_.promises)) {
+      if (clause.promise.empty()) return waived(Waiver::skipped, result.failure->message);
       return waived(Waiver::not_offered,
                     fmt::format("{} (--promise {})", result.failure->message, clause.promise));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -14,6 +15,7 @@ namespace lifeguard::gate {
 namespace {
 
 constexpr int probe_executions = 100;
+constexpr int longest_backlog = 1100;  // Past the capacity of 1024 that many pools have.
 constexpr std::string_view bug_prefix = "bug:";
 
 // How the executions of one probe ended.
@@ -38,6 +40,7 @@ class Prober {
     take_first("resize", names_for(Role::resize, facts_["counted-method"]));
     take_first("pause", methods(Role::pause));
     take_first("resume", methods(Role::resume));
+    find_backlog();
     tell();
     return usage_;
   }
@@ -168,6 +171,24 @@ class Prober {
     Endings endings = probe("start-stop", {});
     endings.failures.erase("stuck-shutdown");
     return endings.failures.empty() && endings.some_passed;
+  }
+
+  // Aims `burst` at the point where the queue is full, if anything happens there.
+  void find_backlog() {
+    const auto failures_at = [this](int backlog) {
+      return probe("fill", {{"backlog", std::to_string(backlog)}}, 1).failures;
+    };
+    const bool wanted =
+        check_.scenarios.empty() || std::ranges::count(check_.scenarios, "burst") != 0;
+    if (!wanted && check_.saved_schedules.empty() && check_.job.replay.empty()) return;
+    if (failures_at(longest_backlog).empty() || !failures_at(1).empty()) return;
+    std::vector<int> lengths(longest_backlog);
+    std::iota(lengths.begin(), lengths.end(), 1);
+    const int shortest_failing =
+        *std::partition_point(lengths.begin() + 1, lengths.end() - 1,
+                              [&](int backlog) { return failures_at(backlog).empty(); });
+    const bool blocks = failures_at(shortest_failing).contains("backlog-blocks");
+    usage_.settings["backlog"] = std::to_string(shortest_failing - (blocks ? 1 : 0));
   }
 
   [[nodiscard]] std::string call_of(const char* key, const char* otherwise) const {

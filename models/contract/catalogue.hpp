@@ -10,8 +10,10 @@ struct Clause {
   std::string_view name;
   std::string_view description;
   // A pool that has not made this promise may fail the scenario in these ways, and only these.
+  // With no promise, they mean that the scenario does not apply.
   std::string_view promise = {};
   std::array<std::string_view, 7> excused = {};
+  bool on_request = false;  // Most pools leave this use undefined, so it runs only if named.
 };
 
 inline constexpr std::array<std::string_view, 7> ways_to_abort = {"escaped-exception", "abort",
@@ -31,7 +33,7 @@ inline constexpr std::array catalogue = {
     Clause{"results", "a future gives its task's result"},
     Clause{"full-queue", "a full queue blocks or refuses, and loses nothing"},
     Clause{"blocked-submitters", "every thread blocked on a full queue returns"},
-    Clause{"burst", "a long backlog loses nothing"},
+    Clause{"burst", "a long backlog loses nothing", "", {"backlog-blocks"}},
     Clause{"late-submit",
            "a submit after shutdown is visibly refused",
            "refusal",
@@ -55,6 +57,7 @@ inline constexpr std::array catalogue = {
            {"captures-kept"}},
     Clause{
         "fixed-workers", "the same threads run every task", "fixed-workers", {"thread-per-task"}},
+    Clause{"self-destroy", "a task destroys its own pool", "", {}, true},
 };
 
 // What a scenario records as its outcome, before the reason, when it does not apply to the pool.

@@ -27,6 +27,7 @@ struct Scenario {
 constexpr auto scenarios = std::to_array<Scenario>({
     {"describe", describe},
     {"run-two", run_two},
+    {"fill", fill},
     {"start-stop", start_stop},
     {"progress", progress},
     {"exactly-once", exactly_once},
@@ -49,16 +50,18 @@ constexpr auto scenarios = std::to_array<Scenario>({
     {"exceptions", exceptions},
     {"failed-results", failed_results},
     {"nested-waits", nested_waits},
+    {"dependencies", dependencies},
     {"fan-out", fan_out},
     {"captures", captures},
     {"fixed-workers", fixed_workers},
+    {"self-destroy", self_destroy},
 });
 
 // Returns false if there is no such scenario.
 bool run_scenario(std::string_view name, const Arguments& arguments) {
   if (name == "all") {
     return std::ranges::all_of(catalogue, [&arguments](const Clause& clause) {
-      return run_scenario(clause.name, arguments);
+      return clause.on_request || run_scenario(clause.name, arguments);
     });
   }
   const auto* const scenario = std::ranges::find(scenarios, name, &Scenario::name);

@@ -46,6 +46,7 @@ struct Settings {
       : pool(subject),
         workers(static_cast<int>(arguments.number("workers", 2))),
         tasks(static_cast<int>(arguments.number("tasks", 3))),
+        backlog(static_cast<int>(arguments.number("backlog", 10))),
         start(arguments.method("start", pool)),
         wait(arguments.method("wait", pool)),
         shutdown(arguments.method("shutdown", pool)),
@@ -74,6 +75,7 @@ struct Settings {
   const Subject& pool;
   int workers;
   int tasks;
+  int backlog;          // How many tasks `burst` lets pile up.
   const Method* start;  // Each method is null if the pool has none.
   const Method* wait;
   const Method* shutdown;

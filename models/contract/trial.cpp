@@ -207,9 +207,13 @@ void Trial::end() {
 void Trial::end_by_destructor() {
   for (int task = 0; task < plan_.tasks; ++task) drop_receipt(task);
   enter(Stage::ending);
+  destroy();
+  for (int task = 0; task < plan_.tasks; ++task) judge(task);
+}
+
+void Trial::destroy() {
   oracle::note("destroy the pool");
   settings_.pool.destroy(pool_);
-  for (int task = 0; task < plan_.tasks; ++task) judge(task);
 }
 
 void Trial::judge(int task) {

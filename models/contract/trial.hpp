@@ -93,6 +93,7 @@ class Trial {
   // Shuts down, destroys the pool, and checks that exactly the accepted tasks ran.
   void end();
   void end_by_destructor();
+  void destroy();  // For any thread. It checks nothing.
 
   [[nodiscard]] int workers() const { return plan_.workers; }
   [[nodiscard]] bool is_global() const { return pool_ == nullptr; }

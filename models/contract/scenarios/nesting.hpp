@@ -46,6 +46,45 @@ inline Skip nested_waits(const Settings& settings) {
   return checked;
 }
 
+// Task 2 waits for task 1, which waits for its child. A worker that helps with just any task runs
+// task 2 on top of task 1, and then neither can go on.
+inline Skip dependencies(const Settings& settings) {
+  if (!settings.pool.future) return no_futures;
+  Signal both_submitted;
+  Trial trial(settings, {.tasks = 3, .awaited = true});
+  trial.body = [&](int task) {
+    if (task == 1) trial.collect(0);
+    if (task != 0) return;
+    both_submitted.take();
+    trial.offer(2, settings.pool.future);
+    trial.collect(2);
+  };
+  trial.if_stuck = {"nested-deadlock", "tasks wait for each other's results, and none can go on"};
+  trial.submit(0, settings.pool.future);
+  trial.submit(1);
+  both_submitted.give();
+  trial.await_all();
+  trial.if_stuck = {};
+  trial.end();
+  return checked;
+}
+
+// As happens when tasks hold their pool by shared_ptr.
+inline Skip self_destroy(const Settings& settings) {
+  Signal submitted;
+  Trial trial(settings, {.workers = settings.workers, .tasks = 1, .awaited = true});
+  trial.body = [&](int /*task*/) {
+    submitted.take();
+    trial.destroy();
+  };
+  trial.if_stuck = {"self-join", "a task destroyed its pool, and its worker waited for itself"};
+  trial.if_terminated = {"self-join", "a task destroyed its pool, and that ended the process"};
+  trial.submit_until_accepted(0);
+  submitted.give();
+  trial.await(0);
+  return checked;
+}
+
 inline Skip fan_out(const Settings& settings) {
   constexpr int tasks = tight_capacity + 2;
   Trial trial(settings, {.tasks = tasks, .awaited = true, .capacity = tight_capacity});

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "models/contract/scenarios/scenario.hpp"
+#include "models/contract/scenarios/running.hpp"
 
 namespace lifeguard::contract {
 
@@ -42,6 +42,12 @@ inline Skip run_two(const Settings& settings) {
     if (answer.kind == Answer::Kind::code) text.append(" ").append(std::to_string(answer.code));
   }
   oracle::outcome(text.c_str());
+  return checked;
+}
+
+// Fails at the length of backlog at which the queue blocks, or loses a task.
+inline Skip fill(const Settings& settings) {
+  run_backlog(settings, false);
   return checked;
 }
 

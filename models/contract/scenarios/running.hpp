@@ -91,10 +91,33 @@ inline Skip full_queue(const Settings& settings) {
   return checked;
 }
 
+// The workers are held while a backlog builds up; two more tasks come as it starts to move.
+inline void run_backlog(const Settings& settings, bool check_bound) {
+  const int tasks = settings.backlog + 2;
+  Signal turnstile;
+  Trial trial(settings, {.tasks = tasks, .awaited = true});
+  oracle::Gauge gauge(trial.workers());
+  const std::thread::id submitter = std::this_thread::get_id();
+  trial.body = [&](int /*task*/) {
+    if (check_bound) gauge.enter();
+    if (std::this_thread::get_id() != submitter) {
+      turnstile.take();
+      turnstile.give();
+    }
+    if (check_bound) gauge.leave();
+  };
+  trial.if_stuck = {"backlog-blocks", "the queue blocks before the backlog is complete"};
+  for (int task = 0; task < settings.backlog; ++task) trial.submit(task);
+  trial.if_stuck = {};
+  turnstile.give();
+  for (int task = settings.backlog; task < tasks; ++task) trial.submit(task);
+  for (int task = tasks - 1; task >= 0; --task) trial.await(task);
+  trial.end();
+}
+
 // For a capacity that is written into the pool, and for a ring that wraps around.
 inline Skip burst(const Settings& settings) {
-  constexpr int least_tasks = 10;
-  run_within_bound(settings, {.tasks = std::max(settings.tasks, least_tasks)}, settings.pool.plain);
+  run_backlog(settings, settings.knows_size());
   return checked;
 }
 
