@@ -15,6 +15,7 @@ endif()
 target_link_libraries(lifeguard PRIVATE
   CLI11::CLI11
   lifeguard_course
+  lifeguard_catalogue
   $<TARGET_NAME_IF_EXISTS:lifeguard_gate>
   lifeguard_launch
   $<TARGET_NAME_IF_EXISTS:lifeguard_html>

@@ -8,13 +8,9 @@
 #include <string>
 #include <string_view>
 
-namespace lifeguard::exhibits {
+#include "models/exhibits/workload.hpp"
 
-// A scenario must suit any workload from 1 to 3 of each: the property tests try them all.
-struct Workload {
-  int workers;
-  int tasks;
-};
+namespace lifeguard::exhibits {
 
 using Scenario = void (*)(Workload);
 

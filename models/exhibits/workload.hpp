@@ -1,0 +1,14 @@
+// The size of a scenario.
+#pragma once
+
+namespace lifeguard::exhibits {
+
+struct Workload {
+  // A scenario must suit every size up to this: the property tests try them all.
+  static constexpr int largest = 3;
+
+  int workers;
+  int tasks;
+};
+
+}  // namespace lifeguard::exhibits

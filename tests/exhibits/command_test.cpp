@@ -1,0 +1,100 @@
+// demo, list and matrix, as a user runs them.
+#include <gmock/gmock.h>
+
+#include "catalogue/exhibit.hpp"
+#include "tests/support/command.hpp"
+
+namespace lifeguard::testing {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+
+std::string output_of(const std::vector<std::string>& arguments) {
+  const checker::Completion completion = run_lifeguard(arguments);
+  EXPECT_EQ(completion.exit_code, 0) << completion.errors;
+  return completion.output;
+}
+
+TEST(Command, DemoTellsThreeStoriesTheSameWayTwice) {
+  const std::string text = output_of({"demo", "--executions", "10000000"});
+  for (const char* words : {"resize#77 ran twice", "silent-shrinkage: ", "nested-wait: ",
+                            "+     if (head_.compare_exchange_strong", "verified"}) {
+    EXPECT_THAT(text, HasSubstr(words));
+  }
+  EXPECT_EQ(output_of({"demo", "--executions", "10000000"}), text);
+}
+
+TEST(Command, DemoReplaysItsToken) {
+  const report::Result first = run_for_report({"demo", "lost-stop"}).result;
+  const report::Result again =
+      run_for_report({"demo", "lost-stop", "--replay", first.replay}).result;
+  ASSERT_TRUE(again.failure);
+  EXPECT_EQ(again.failure->kind, "deadlock");
+  EXPECT_EQ(run_lifeguard({"demo", "lost-stop", "--replay", "1:stale"}).exit_code, 2);
+}
+
+TEST(Command, DemoCountsOutcomes) {
+  EXPECT_THAT(output_of({"demo", "duplicate-take"}),
+              ContainsRegex("Of all [0-9,]+ schedules, [0-9,]+ pass and [0-9,]+ end in duplicate"));
+}
+
+TEST(Command, DemoWritesAHandout) {
+  EXPECT_THAT(output_of({"demo", "duplicate-take", "--markdown", "-"}),
+              ContainsRegex("^# Two workers take the same task.*\\| worker 2 \\|.*```diff"));
+}
+
+TEST(Command, DemoWritesASite) {
+  const checker::TemporaryDirectory site;
+  output_of({"demo", "--html", site.path()});
+  for (const catalogue::Exhibit& exhibit : catalogue::all_exhibits()) {
+    EXPECT_THAT(checker::read_file(site.path() / "index.html"), HasSubstr(exhibit.name + ".html"));
+    EXPECT_TRUE(std::filesystem::exists(site.path() / (exhibit.name + ".html")));
+  }
+}
+
+// Each of the manual's examples follows a paragraph that starts with its file's name.
+TEST(Command, DemoRunsTheExhibitInTheManual) {
+  const std::string manual = checker::read_file(source_path("docs/exhibits.md"));
+  const checker::TemporaryDirectory scratch;
+  const std::filesystem::path folder = scratch.path() / "my exhibits" / "forgotten-notify";
+  for (const std::string file : {"naive.hpp", "scenario.hpp", "lesson.md", "exhibit.toml"}) {
+    const std::size_t fence = manual.find("```", manual.find("\n`" + file + "`"));
+    const std::size_t start = manual.find('\n', fence) + 1;
+    checker::write_file(folder / file, manual.substr(start, manual.find("```", start) - start));
+  }
+  const report::Result result = run_for_report({"demo", folder}).result;
+  ASSERT_EQ(result.scenarios.size(), 2U);
+  ASSERT_TRUE(result.scenarios[0].failure);
+  EXPECT_EQ(result.scenarios[0].failure->kind, "deadlock");
+  EXPECT_EQ(result.scenarios[1].verdict, report::Verdict::verified);
+}
+
+TEST(Command, CheckFindsTheBugInANaivePool) {
+  const Report report = run_for_report({"check", source_path("pool/naive/early_wait.hpp"), "--pool",
+                                        "lifeguard::naive::EarlyWaitPool", "--executions", "2000"});
+  ASSERT_TRUE(report.result.failure) << report.errors;
+  EXPECT_EQ(report.result.failure->kind, "early-wait");
+}
+
+TEST(Command, DemoSuggestsAName) {
+  const checker::Completion completion = run_lifeguard({"demo", "duplicate-task"});
+  EXPECT_EQ(completion.exit_code, 2);
+  EXPECT_THAT(completion.errors, HasSubstr("did you mean 'duplicate-take'?"));
+}
+
+TEST(Command, ListNamesEveryExhibit) {
+  const std::string text = output_of({"list"});
+  for (const catalogue::Exhibit& exhibit : catalogue::all_exhibits()) {
+    EXPECT_THAT(text, HasSubstr("  " + exhibit.name + " "));
+  }
+}
+
+TEST(Command, MatrixShowsWhereTsanIsSilent) {
+  const std::string text = output_of({"matrix", "duplicate-take", "plain-head"});
+  EXPECT_THAT(text, ContainsRegex("duplicate-take [^\n]* silent +case [^\n]* duplicate-task\n"));
+  EXPECT_THAT(text, ContainsRegex("plain-head [^\n]* data race +case [^\n]* data-race\n"));
+}
+
+}  // namespace
+}  // namespace lifeguard::testing
