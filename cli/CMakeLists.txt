@@ -17,6 +17,7 @@ target_link_libraries(lifeguard PRIVATE
   lifeguard_course
   lifeguard_catalogue
   $<TARGET_NAME_IF_EXISTS:lifeguard_gate>
+  lifeguard_lab
   lifeguard_launch
   $<TARGET_NAME_IF_EXISTS:lifeguard_html>
   lifeguard_render)
