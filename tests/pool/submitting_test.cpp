@@ -56,10 +56,13 @@ TEST(Submitting, LargeAndOverAlignedCallablesWork) {
   };
   ThreadPool pool(1);
   bool intact = false;
-  pool.post([&intact, wide = Wide()] {
+  const auto check = [&intact, wide = Wide()] {
     intact = wide.numbers[0] == 7 && reinterpret_cast<std::uintptr_t>(&wide) % alignof(Wide) == 0;
-  });
+  };
+  pool.post(check);
   pool.wait();
+  EXPECT_TRUE(std::exchange(intact, false));
+  pool.submit(check).get();
   EXPECT_TRUE(intact);
 }
 

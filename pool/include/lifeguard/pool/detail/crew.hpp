@@ -84,6 +84,7 @@ class Crew {
       wakeup.raise(worker->signal, Worker::dismissed);
     }
     idle_.clear();
+    last_idle_spins_ = false;
   }
 
   // With no lock, once the pool can no longer grow.

@@ -8,10 +8,13 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
+#include <new>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
+#include "lifeguard/pool/detail/spare_blocks.hpp"
 #include "lifeguard/pool/detail/waiting.hpp"
 #include "lifeguard/pool/errors.hpp"
 
@@ -45,6 +48,13 @@ class Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
+
+  static void* operator new(std::size_t size) { return SpareBlocks::allocate(size); }
+  static void operator delete(void* job, std::size_t size) { SpareBlocks::free(job, size); }
+  static void* operator new(std::size_t size, std::align_val_t to) {
+    return ::operator new(size, to);
+  }
+  static void operator delete(void* job, std::align_val_t to) { ::operator delete(job, to); }
 
   // Calls the callable, keeps what comes of it, and destroys the callable. Tells nobody.
   virtual void execute() noexcept = 0;

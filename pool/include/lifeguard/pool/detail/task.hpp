@@ -81,9 +81,8 @@ class Task {
   static constexpr std::size_t inline_bytes = 40;
 
   template <typename T>
-  static constexpr bool fits =
-      sizeof(T) <= inline_bytes &&
-      alignof(T) <= alignof(std::max_align_t) && std::is_nothrow_move_constructible_v<T>;
+  static constexpr bool fits = std::is_nothrow_move_constructible_v<T> && sizeof(T) <= inline_bytes
+                               && alignof(std::max_align_t) % alignof(T) == 0;
 
   struct Operations {
     void (*run)(void* storage);

@@ -9,6 +9,7 @@ namespace lifeguard::detail {
 
 inline void Scheduler::work(Worker& worker, Role first_role) {
   const Inside inside(*this);
+  SpareBlocks spare_blocks;
   runner_.worker_started(worker.index);
   current_worker = &worker;
   Step step = first_role == Role::idle ? rest(worker, Step::sleep, never) : Step::look;
