@@ -20,12 +20,11 @@ std::string format_bytes(std::size_t bytes) {
 
 TableRow row_of(const MeasuredTrial& measured) {
   const Measurement& figures = measured.measurement;
-  const auto& bound = measured.trial.setup.queue_bound;
   return {measured.trial.name + (figures.stopped_by.empty() ? "" : "*"),
           std::to_string(figures.peak_threads),
           std::to_string(figures.peak_running),
           fmt::format("{:.0f} MB", figures.peak_memory_megabytes),
-          std::to_string(figures.peak_queued) + (bound ? fmt::format("/{}", *bound) : ""),
+          std::to_string(figures.peak_queued),
           format_seconds(figures.wait.p50, 3),
           format_seconds(figures.wait.p99, 3),
           format_seconds(figures.latency.p99, 3),

@@ -146,7 +146,7 @@ Preset sweep_preset(int cores) {
           "wait keep gaining up to cores x (1 + wait / compute). Beyond that, more workers only "
           "add latency.",
           {.workload = {.rate = 1.25 * cores / cpu, .duration = 0.75, .cpu = cpu, .sleep = 7 * cpu},
-           .setup = {.workers = 64},
+           .setup = {.workers = 64, .queue_bound = 16},
            .caps = {.cores = cores}},
           every_size};
 }
