@@ -49,7 +49,9 @@ TEST(Scarcity, SustainedOverloadAllocatesNothingForEachTask) {
   for (const Overload policy : {Overload::block, Overload::discard_oldest}) {
     ThreadPool pool({.workers = 2, .capacity = 32, .overload = policy});
     const std::size_t before = bytes_allocated;
-    for (int task = 0; task < 20'000; ++task) pool.post([captures = std::array<char, 40>()] {});
+    for (int task = 0; task < 20'000; ++task) {
+      pool.post([captures = std::array<char, 40>()] { return captures[0]; });
+    }
     EXPECT_LT(bytes_allocated - before, 20'000U);
   }
 }

@@ -95,7 +95,7 @@ TEST(Submitting, AFutureOutlivesItsPoolAndAPoolItsFuture) {
     kept = pool.submit([] { return 5; });
     pool.submit([result] {
       *result = 6;
-      return result;
+      return std::shared_ptr(result);
     });
   }
   EXPECT_EQ(kept.get(), 5);

@@ -126,12 +126,21 @@ class ThreadPool {
   // a std::stop_token is given this one, so that it can stop part-way.
   template <Cancellable F>
   bool post(std::stop_token stop, F&& function, Where where = Where::here()) {
-    return post(unless_stopped(std::move(stop), std::forward<F>(function), std::nullopt), where);
+    auto task = [&pool = *scheduler_, stop = std::move(stop),
+                 function = std::forward<F>(function)]() mutable {
+      if (!pool.cancels(stop)) static_cast<void>(call_with_token(function, stop));
+    };
+    return post(std::move(task), where);
   }
 
   template <Cancellable F>
   auto submit(std::stop_token stop, F&& function, Where where = Where::here()) {
-    return submit(unless_stopped(std::move(stop), std::forward<F>(function), where), where);
+    auto task = [&pool = *scheduler_, stop = std::move(stop), function = std::forward<F>(function),
+                 where]() mutable -> decltype(auto) {
+      if (pool.cancels(stop)) throw Rejected(Reason::cancelled, where);
+      return call_with_token(function, stop);
+    };
+    return submit(std::move(task), where);
   }
 
   // The try and timed forms ignore the overload policy. If the queue stays full or the pool is
@@ -239,27 +248,13 @@ class ThreadPool {
                                  [&](auto chunk) { return fork(*worker, chunk, where); });
   }
 
-  // With a place to report, a cancelled task throws Rejected, for its future to carry.
-  template <typename F, typename Report>
-  auto unless_stopped(std::stop_token stop, F&& function, Report report) {
-    return [&pool = *scheduler_, stop = std::move(stop), function = std::forward<F>(function),
-            report]() mutable -> decltype(auto) {
-      const auto call = [&]() -> decltype(auto) {
-        if constexpr (Runnable<F, std::stop_token>) {
-          return std::invoke(std::move(function), stop);
-        } else {
-          return std::invoke(std::move(function));
-        }
-      };
-      const bool cancelled = stop.stop_requested();
-      if (cancelled) pool.count_cancellation();
-      if constexpr (std::is_same_v<Report, Where>) {
-        if (cancelled) throw Rejected(Reason::cancelled, report);
-        return call();
-      } else if (!cancelled) {
-        call();
-      }
-    };
+  template <typename F>
+  static decltype(auto) call_with_token(F& function, const std::stop_token& stop) {
+    if constexpr (Runnable<F, std::stop_token>) {
+      return std::invoke(std::move(function), std::stop_token(stop));
+    } else {
+      return std::invoke(std::move(function));
+    }
   }
 
   // Not a unique_ptr: tasks use it while it is being destroyed.

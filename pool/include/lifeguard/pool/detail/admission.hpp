@@ -134,9 +134,12 @@ inline void Scheduler::announce_room() {
   room_appeared_.announce(1);
 }
 
-inline void Scheduler::count_cancellation() {
+// Asked by a cancellable task as its turn comes.
+inline bool Scheduler::cancels(const std::stop_token& stop) {
+  if (!stop.stop_requested()) return false;
   const std::lock_guard lock(queue_.back_mutex());
   count(Reason::cancelled);
+  return true;
 }
 
 }  // namespace lifeguard::detail

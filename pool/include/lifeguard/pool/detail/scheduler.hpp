@@ -18,6 +18,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "lifeguard/pool/detail/crew.hpp"
@@ -47,7 +48,7 @@ class Scheduler {
   // admission.hpp
   bool admit(Task& task);
   bool offer(const std::function<Task()>& make_task, Deadline deadline);
-  void count_cancellation();
+  bool cancels(const std::stop_token& stop);
 
   // nesting.hpp
   void fork(Worker& worker, Job& job);
