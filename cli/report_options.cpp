@@ -120,7 +120,7 @@ int ReportOptions::present(const report::Result& result,
     write_files(result);
     throw checker::UserError(result.reason);
   }
-  if (json != "-" && html != "-" && junit != "-" && markdown != "-") {
+  if (!takes_standard_output()) {
     fmt::print("{}", report::to_text(result, text_options(replay)));
     std::fflush(stdout);
   }

@@ -30,6 +30,9 @@ struct ReportOptions {
   // The same for a result that is already there.
   int present(const report::Result& result, const report::ReplayCommand& replay = {}) const;
 
+  bool takes_standard_output() const {
+    return json == "-" || html == "-" || junit == "-" || markdown == "-";
+  }
   void write_files(const report::Result& result, const report::ReplayCommand& replay = {}) const;
   report::TextOptions text_options(const report::ReplayCommand& replay = {}) const;
 };

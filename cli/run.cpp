@@ -38,13 +38,7 @@ Action define_run(CLI::App& command) {
   command.add_option("--arg", options->arguments, "An argument for the program; may be repeated")
       ->allow_extra_args(false);
   options->search.add_to(command);
-  command.add_option("--schedule", options->schedule, "Run these threads in turn; main is 0")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(whole_number(0))
-      ->excludes("--replay", "--strategy")
-      ->type_name("N,N,...")
-      ->group("Search");
+  add_schedule_option(command, options->schedule)->excludes("--strategy");
   options->reports.add_to(command);
   return [options](const Invocation& invocation) {
     return options->reports.publish(options->files.front(), invocation,

@@ -69,6 +69,16 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
   return {check, ""};
 }
 
+CLI::Option* add_schedule_option(CLI::App& command, std::vector<int>& schedule) {
+  return command.add_option("--schedule", schedule, "Run these threads in turn; main is 0")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(whole_number(0))
+      ->excludes("--replay")
+      ->type_name("N,N,...")
+      ->group("Search");
+}
+
 void SearchOptions::add_to(CLI::App& command) {
   job_.jobs = checker::available_cores();
   const auto number = [&](const char* name, auto& value, const char* help, auto... range) {

@@ -23,6 +23,9 @@ class SearchOptions {
   std::optional<double> budget_seconds_;
 };
 
+// --schedule, for Strategy::follow. The command must have --replay already.
+CLI::Option* add_schedule_option(CLI::App& command, std::vector<int>& schedule);
+
 // Accepts whole numbers from `least` to `most`, also as 1e6 or 1,000,000. Use with transform().
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most = INT32_MAX);
 

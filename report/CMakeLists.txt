@@ -2,15 +2,15 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(pugixml REQUIRED GLOBAL)
 
-# The record and its stored form: all that the checker's runtime needs.
+# The record and its stored form: all that the checker's runtime needs. The runtime may load no
+# shared C++ library, since it would share the checked program's.
 lifeguard_add_library(lifeguard_report
   SOURCES json.cpp verdict.cpp wording.cpp
-  PUBLIC fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 lifeguard_add_library(lifeguard_render
   SOURCES junit.cpp merge.cpp schedule.cpp suggest.cpp terminal.cpp text.cpp
-  PUBLIC lifeguard_report
+  PUBLIC lifeguard_report fmt::fmt
   PRIVATE pugixml::pugixml)
 
 # Higher levels cost seconds to build, and save microseconds.

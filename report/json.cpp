@@ -37,11 +37,13 @@ void fields(auto& field, Step& step) {
   field("value", step.value);
   field("text", step.text);
   field("order", step.order);
+  field("call", step.call);
   field("remark", step.remark);
   field("source", step.source);
   field("reads_from", step.reads_from);
   field("stale", step.stale);
   field("preempts", step.preempts);
+  field("blocked", step.blocked);
   field("essential", step.essential);
   field("fatal", step.fatal);
 }

@@ -28,12 +28,14 @@ struct Step {
   std::string value;   // The value read or written.
   std::string text;    // The whole cell: "read head -> 3".
   std::string order;   // The memory order; empty unless the access is atomic.
+  std::string call;    // The standard function whose insides this step is: "push_back".
   std::string remark;  // "both hold it"
   SourceLine source;
   std::optional<int> reads_from;  // The step whose store this load read.
   bool stale = false;             // A newer store existed.
   bool preempts = false;          // The thread before it could have gone on.
-  bool essential = true;          // Shown in the short table.
+  bool blocked = false;   // The thread was still trying to do this when the execution ended.
+  bool essential = true;  // Shown in the short table.
   bool fatal = false;
 };
 

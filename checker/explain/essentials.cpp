@@ -157,7 +157,7 @@ void add_remarks(Schedule& schedule, const Story& story) {
 
     const int write = last_write.contains(record.address) ? last_write[record.address] : none;
     const auto read = last_read.find({record.thread, record.address});
-    if (write != none && !rows[write].step.value.empty()) {
+    if (write != none && !rows[write].step.value.empty() && rows[write].step.call.empty()) {
       const report::Step& other = rows[write].step;
       const std::string& writer = story.threads[other.thread];
       if (record.stale) remark(row, fmt::format("stale: {} wrote {}", writer, other.value));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "checker/explain/containers.hpp"
+
 namespace lifeguard::explain {
 
 Site History::site_of(const std::vector<checker::Frame>& stack) {
@@ -40,6 +42,8 @@ Record& History::add(const checker::Event& event) {
 
   if (record.accesses() && event.size == sizeof(void*)) {
     objects_.note_value(record.place, event.action == Action::update ? event.stored : event.value);
+    if (!record.site.library_call.empty())
+      record.items = items_in_container(record.place, event.size);
     record.value_target = objects_.pointed_to(event.value);
     record.stored_target = objects_.pointed_to(event.stored);
   }

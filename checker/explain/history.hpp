@@ -29,6 +29,7 @@ struct Record : checker::Event {  // Without its stack.
   Place place;
   Place value_target;
   Place stored_target;
+  std::optional<std::size_t> items;  // In the container that it accessed, afterwards.
   bool blocked = false;  // The thread was still trying to do this when the execution ended.
 
   bool reads() const {

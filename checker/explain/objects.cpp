@@ -73,7 +73,7 @@ Part Object::part_at(std::size_t offset, std::size_t length) const {
   if (!is_array()) return explain::part_at(*type, offset - start, length);
   const Type array{.kind = Type::Kind::array, .size = size - start, .element = type};
   Part part = explain::part_at(array, offset - start, length);
-  if (part.leaf == &array) part.leaf = nullptr;
+  if (part.named == &array) part.leaf = part.named = nullptr;
   return part;
 }
 

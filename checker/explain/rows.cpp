@@ -127,6 +127,9 @@ class ScheduleBuilder {
   void merge_into_call(int index, const Record& record, bool noise) {
     call_ = index;
     Row& row = rows()[index];
+    if (record.items && record.place.object == row.record->place.object) {
+      row.step.value = report::counted(*record.items, "item");
+    }
     if (noise || (!row.noise && (row.record->writes() || !record.writes()))) return;
     const bool preempts = row.step.preempts;
     row = {story_.step_for(record), &record, row.cause, false};

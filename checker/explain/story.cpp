@@ -78,7 +78,7 @@ std::string show_value(const Names& names, const Record& record, const Type* typ
 }  // namespace
 
 Story::Story(const History& history)
-    : records(history.records()), names(history), threads(name_threads(history)) {
+    : records(history.records()), names(history), threads(name_threads(history, names)) {
   std::set<std::tuple<const Object*, std::size_t, std::size_t>> seen;
   for (const Record& record : records) {
     if (seen.emplace(record.place.object, record.place.offset, record.size).second)
@@ -121,13 +121,18 @@ report::Step Story::step_for(const Record& record) const {
       fmt::format(fmt::runtime(phrase.pattern), short_names.of(object.text), other, record.text);
   if (record.action == Action::woken && record.other == none) step.text = "wake up";
   if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
-  if (record.blocked && record.action != Action::read) step.text += " (blocks)";
+  step.blocked = record.blocked && record.action != Action::read;
+  if (step.blocked) step.text += " (blocks)";
 
-  const std::string_view call = record.site.library_call;
   if (object.internal) {
+    const std::string_view call = record.site.library_call;
     const bool public_name = !call.empty() && !call.starts_with('_') && !call.starts_with("~_");
-    if (public_name && !record.notifies())
-      step.text += fmt::format(" in {}()", call.substr(0, call.find("()")));
+    if (!public_name || record.notifies()) return step;
+    step.call = call.substr(0, call.find("()"));
+    step.text += fmt::format(" in {}()", step.call);
+    if (record.items) step.value = report::counted(*record.items, "item");
+    const bool asks_size = call == "empty" || call == "size";
+    if (record.items && asks_size) step.text += " -> " + step.value;
     return step;
   }
   if (record.accesses() && !record.blocked)

@@ -11,11 +11,23 @@ namespace {
 struct ThreadClues {
   std::string given;
   std::string_view variable;
+  std::string role;
   std::set<std::string_view> entries;
   bool under_lambda = false;
 };
 
-std::vector<ThreadClues> gather_clues(const History& history) {
+// "worker" for a thread kept in "pool.workers_[1]".
+std::string role_from(std::string handle) {
+  const auto index = handle.rfind('[');
+  if (index == std::string::npos) return "";
+  handle.erase(handle.find_last_not_of('_', index - 1) + 1);
+  handle.erase(0, handle.find_last_of(".>") + 1);
+  if (handle.starts_with("m_")) handle.erase(0, 2);
+  return handle.ends_with("ers") || handle.ends_with("ors") ? handle.substr(0, handle.size() - 1)
+                                                            : "";
+}
+
+std::vector<ThreadClues> gather_clues(const History& history, const Names& names) {
   std::vector<ThreadClues> clues(history.thread_count());
   for (const Record& record : history.records()) {
     ThreadClues& own = clues[record.thread];
@@ -25,8 +37,9 @@ std::vector<ThreadClues> gather_clues(const History& history) {
       own.under_lambda |= record.site.under_lambda;
     }
     const Object* handle = record.place.object;
-    if (record.action == Action::spawn && handle != nullptr && !handle->standard &&
-        handle->naming == Naming::variable && handle->type->standard &&
+    if (record.action != Action::spawn || handle == nullptr) continue;
+    clues[record.other].role = role_from(names.of(record.place, 0).text);
+    if (!handle->standard && handle->naming == Naming::variable && handle->type->standard &&
         handle->type->name != "array") {
       clues[record.other].variable = handle->name;
     }
@@ -36,8 +49,8 @@ std::vector<ThreadClues> gather_clues(const History& history) {
 
 }  // namespace
 
-std::vector<std::string> name_threads(const History& history) {
-  const std::vector<ThreadClues> clues = gather_clues(history);
+std::vector<std::string> name_threads(const History& history, const Names& names) {
+  const std::vector<ThreadClues> clues = gather_clues(history, names);
   std::map<std::string_view, int> threads_running;
   for (const ThreadClues& thread : clues) {
     if (thread.entries.size() == 1) ++threads_running[*thread.entries.begin()];
@@ -45,20 +58,21 @@ std::vector<std::string> name_threads(const History& history) {
   const auto stem = [&](const ThreadClues& thread) -> std::string {
     if (!thread.given.empty()) return thread.given;
     if (&thread == clues.data()) return "main";
+    if (!thread.role.empty()) return thread.role;
     const std::string_view entry = thread.entries.size() == 1 ? *thread.entries.begin() : "";
     if (entry.size() > 1 && !thread.under_lambda) return std::string(entry);
     if (thread.variable.size() > 1) return std::string(thread.variable);
     return std::string(entry.size() > 1 && threads_running[entry] > 1 ? entry : "thread");
   };
 
-  std::vector<std::string> names;
+  std::vector<std::string> threads;
   std::map<std::string, int> uses{{"thread", 1}};
-  for (const ThreadClues& thread : clues) ++uses[names.emplace_back(stem(thread))];
+  for (const ThreadClues& thread : clues) ++uses[threads.emplace_back(stem(thread))];
   std::map<std::string, int> numbered;
-  for (std::string& name : names) {
+  for (std::string& name : threads) {
     if (uses[name] > 1) name = fmt::format("{} {}", name, ++numbered[name]);
   }
-  return names;
+  return threads;
 }
 
 }  // namespace lifeguard::explain

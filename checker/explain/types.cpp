@@ -155,8 +155,8 @@ void Types::read_member(Dwarf_Die die, Type& record) {
 }
 
 Part part_at(const Type& type, std::size_t offset, std::size_t size) {
-  Part part;
-  const Type* named = &type;  // The innermost part that the path spells out.
+  Part part{.path = "", .named = &type, .offset_in_named = offset};
+  const Type*& named = part.named;
   const Type* inner = &type;
   bool in_library = false;
   while (true) {
@@ -167,6 +167,7 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
       part.path += fmt::format("[{}]", offset / inner->element->size);
       offset %= inner->element->size;
       named = inner = inner->element;
+      part.offset_in_named = offset;
       continue;
     }
     const Member* member = member_at(*inner, offset);
@@ -176,7 +177,10 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
     inner = member->type;
     if (!member->name.empty()) part.path += '.' + member->name;
     const bool users_own = inner->kind == Kind::record && !inner->standard;
-    if (!member->name.empty() || users_own) named = inner;
+    if (!member->name.empty() || users_own) {
+      named = inner;
+      part.offset_in_named = offset;
+    }
   }
   if (offset == 0 && size == inner->size) part.leaf = inner;
   const bool piece = named != inner && size != 0 && size < named->size;

@@ -60,9 +60,11 @@ class Types {
 
 // The part of an object that an access touches.
 struct Part {
-  std::string path;            // ".slots[3].turn"
-  const Type* leaf = nullptr;  // Set if the access is exactly one scalar, or one plain record.
-  bool internal = false;       // It is only a piece of a standard class, such as a vector's end.
+  std::string path;             // ".slots[3].turn"
+  const Type* leaf = nullptr;   // Set if the access is exactly one scalar, or one plain record.
+  const Type* named = nullptr;  // The innermost part that the path spells out.
+  std::size_t offset_in_named = 0;
+  bool internal = false;  // It is only a piece of a standard class, such as a vector's end.
 };
 
 // A size of 0 asks for the innermost named part that starts at the offset or covers it.

@@ -7,7 +7,7 @@ lifeguard_add_library(lifeguard_job
 
 lifeguard_add_library(lifeguard_launch
   SOURCES cache.cpp compile.cpp file_kind.cpp files.cpp flags.cpp process.cpp search.cpp
-  PUBLIC lifeguard_job lifeguard_report Threads::Threads
+  PUBLIC lifeguard_job lifeguard_report fmt::fmt Threads::Threads
   PRIVATE ${XXHASH_LIBRARY})
 
 # Higher levels cost seconds to build, and this code waits for compilers.

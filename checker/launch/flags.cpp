@@ -15,8 +15,8 @@ Flags required_compile_flags(Instrumentation instrumentation, Family family) {
   if (instrumentation == Instrumentation::tsan) return flags;
 
   // Link-time optimisation would put off instrumenting until the link, which has no sanitizer.
-  flags.insert(flags.end(), {"-g", "-fno-lto", "-fno-builtin", "-U_FORTIFY_SOURCE", "-fno-pie",
-                             "-fno-stack-protector", "-fno-optimize-sibling-calls"});
+  flags.insert(flags.end(), {"-g", "-fno-lto", "-fexceptions", "-fno-builtin", "-U_FORTIFY_SOURCE",
+                             "-fno-pie", "-fno-stack-protector", "-fno-optimize-sibling-calls"});
   if (family == Family::gcc) {
     flags.insert(flags.end(), {"--param=tsan-distinguish-volatile=1",
                                "--param=tsan-instrument-func-entry-exit=0"});

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "checker/driver/job_json.hpp"
 #include "checker/launch/cache.hpp"
@@ -42,6 +43,10 @@ report::Result search(const std::filesystem::path& executable, Job job,
   const TemporaryDirectory scratch;
   const auto job_path = scratch.path() / "job.json";
   job.result_path = scratch.path() / "result.json";
+  // The runtime reserves far more address space than it uses, and caps the program's heap itself.
+  if (const auto megabytes = std::exchange(limits.memory_megabytes, 0); megabytes != 0) {
+    job.memory_megabytes = std::min(job.memory_megabytes, megabytes);
+  }
   write_file(job_path, to_json(job));
 
   if (limits.wall_seconds == 0 && job.budget_seconds > 0) {

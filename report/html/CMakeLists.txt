@@ -22,7 +22,7 @@ endfunction()
 
 lifeguard_add_library(lifeguard_html
   SOURCES html.cpp page.cpp
-  PUBLIC lifeguard_report
+  PUBLIC lifeguard_report fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
 # Assembling a page takes moments; optimising the JSON library takes seconds of every build.
 target_compile_options(lifeguard_html PRIVATE -O1)
