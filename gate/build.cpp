@@ -35,7 +35,7 @@ std::filesystem::path contract_file(const char* name) {
 
 // Named by its content, so that the compiled file is found again.
 std::filesystem::path generated_file(const std::string& text, const char* extension) {
-  const auto path = checker::cache_directory() / "subjects" / (checker::digest(text) + extension);
+  auto path = checker::cache_directory() / "subjects" / (checker::digest(text) + extension);
   if (!std::filesystem::exists(path)) checker::write_file(path, text);
   return path;
 }
@@ -98,29 +98,35 @@ std::string first_error_in(const std::string& compiler_output) {
   return line;
 }
 
+// Everything up to the first error says whose code was being compiled.
+bool failed_on_task(const std::string& compiler_output) {
+  return mentions(compiler_output.substr(0, compiler_output.find("error:")), "contract/shape.hpp");
+}
+
 BuiltPool build_class(const PoolCheck& check, const Declarations& declarations,
                       const PoolType& pool) {
   const Paths includes = files_to_include(declarations, pool);
-  const auto subject = generated_file(subject_source(pool, includes), ".cpp");
-  try {
-    return {.executable = compile_with(check, declarations, {subject}, includes),
-            .name = pool.spelling,
-            .has_adapter = pool.spelling == "Adapter",
-            .size_is_fixed = pool.size_is_fixed};
-  } catch (const checker::CompileError& error) {
-    const std::string output = error.what();
-    const std::string first = first_error_in(output);
-    if (pool.declaration == nullptr && mentions(first, subject.filename().string())) {
-      const std::vector<std::string> known = type_names(declarations);
-      throw checker::CompileError(fmt::format("there is no type '{}'{}{}", pool.spelling,
-                                              known.empty() ? "" : "; the files define ",
-                                              fmt::join(known, ", ")));
+  std::string first_error;
+  for (const bool passes_worker : {false, true}) {
+    const auto subject = generated_file(subject_source(pool, includes, passes_worker), ".cpp");
+    try {
+      return {.executable = compile_with(check, declarations, {subject}, includes),
+              .name = pool.spelling,
+              .has_adapter = pool.spelling == "Adapter",
+              .size_is_fixed = pool.size_is_fixed};
+    } catch (const checker::CompileError& error) {
+      if (!passes_worker) first_error = first_error_in(error.what());
+      if (pool.declaration == nullptr && mentions(first_error, subject.filename().string())) {
+        const std::vector<std::string> known = type_names(declarations);
+        throw checker::CompileError(fmt::format("there is no type '{}'{}{}", pool.spelling,
+                                                known.empty() ? "" : "; the files define ",
+                                                fmt::join(known, ", ")));
+      }
+      if (!failed_on_task(error.what())) throw;
     }
-    // Everything up to the first error says whose code was being compiled.
-    if (!mentions(output.substr(0, output.find("error:")), "contract/shape.hpp")) throw;
-    fits_no_shape(
-        fmt::format("{} does not compile when it is given a task:\n{}", pool.spelling, first));
   }
+  fits_no_shape(
+      fmt::format("{} does not compile when it is given a task:\n{}", pool.spelling, first_error));
 }
 
 BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations) {

@@ -18,7 +18,7 @@ constexpr const char* subject_text = R"(#include "models/contract/shape.hpp"
 using LifeguardPool = {type};
 
 lifeguard::contract::Subject lifeguard::contract::subject() {{
-  return Shape<::LifeguardPool>::describe({constructors})
+  return Shape<::LifeguardPool, {passes_worker}>::describe({constructors})
       .submits({submits})
       .gives_futures({futures})
       .attempts({attempts})
@@ -85,8 +85,8 @@ Names constructor_arguments(const PoolType& pool) {
   return lists;
 }
 
-std::string subject_source(const PoolType& pool,
-                           const std::vector<std::filesystem::path>& includes) {
+std::string subject_source(const PoolType& pool, const std::vector<std::filesystem::path>& includes,
+                           bool passes_worker) {
   Names names = member_names(pool);
   add_new(names, common_names());
 
@@ -114,6 +114,7 @@ std::string subject_source(const PoolType& pool,
     include_lines += fmt::format("#include \"{}\"\n", file.string());
   return fmt::format(
       subject_text, fmt::arg("includes", include_lines), fmt::arg("type", pool.spelling),
+      fmt::arg("passes_worker", passes_worker),
       fmt::arg("constructors",
                fmt::join(wrapped("LIFEGUARD_CONSTRUCTOR", constructor_arguments(pool)), ", ")),
       fmt::arg("submits", member_list(submits) + ", LIFEGUARD_FREE_FUNCTION(post)"),

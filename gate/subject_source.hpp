@@ -9,8 +9,8 @@
 
 namespace lifeguard::gate {
 
-std::string subject_source(const PoolType& pool,
-                           const std::vector<std::filesystem::path>& includes);
+std::string subject_source(const PoolType& pool, const std::vector<std::filesystem::path>& includes,
+                           bool passes_worker);
 
 // The argument lists worth giving to the constructor, likeliest first.
 std::vector<std::string> constructor_arguments(const PoolType& pool);

@@ -81,18 +81,21 @@ Meaning meaning_by_name(const Parameter& parameter) {
   if (has_word(parameter.type, "string char") && has_word(name, "name label prefix")) {
     return Meaning::name;
   }
+  if (has_word(parameter.type, "seconds milliseconds microseconds nanoseconds duration")) {
+    return Meaning::timeout;
+  }
   if (!is_integer(parameter.type) || has_word(name, "stack ms timeout spin flags priority")) {
     return Meaning::unknown;
   }
+  if (has_word(name, "threads workers")) return Meaning::workers;
   if (has_word(name,
                "queue queued q qsize capacity cap bound backlog pending task tasks job jobs "
                "slots buffer ring depth")) {
     return Meaning::capacity;
   }
-  const bool counts_workers =
-      has_word(name,
-               "thread threads nthreads thr worker workers nworkers concurrency cores core "
-               "parallelism pool min");
+  const bool counts_workers = has_word(name,
+                                       "thread nthreads thr worker nworkers concurrency cores core "
+                                       "parallelism pool min");
   return counts_workers ? Meaning::workers : Meaning::unknown;
 }
 
@@ -155,6 +158,7 @@ std::vector<Meaning> meanings_of(const std::vector<Parameter>& parameters) {
 
 std::string argument_for(Meaning meaning) {
   if (meaning == Meaning::name) return "\"pool\"";
+  if (meaning == Meaning::timeout) return "std::chrono::seconds(1)";
   return meaning == Meaning::workers ? "workers" : "capacity";
 }
 

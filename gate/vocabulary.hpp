@@ -22,7 +22,7 @@ enum class Role {
   resume,
 };
 
-enum class Meaning { unknown, workers, capacity, name };
+enum class Meaning { unknown, workers, capacity, name, timeout };
 
 // In lower case.
 std::vector<std::string> words_of(std::string_view name);

@@ -49,6 +49,10 @@ inline constexpr std::array catalogue = {
            ways_to_abort},
     Clause{
         "nested-waits", "a task waits for its child's result", "nested-waits", {"nested-deadlock"}},
+    Clause{"dependencies",
+           "a task waits for the result of a task that is itself waiting",
+           "dependencies",
+           {"nested-deadlock"}},
     Clause{
         "fan-out", "a task submits more than the queue holds", "nested-waits", {"nested-deadlock"}},
     Clause{"captures",

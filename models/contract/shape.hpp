@@ -71,6 +71,15 @@ struct TaskAlone {
   }
 };
 
+// For a submit that deduces its result from a std::function<Result()>.
+struct TaskAsFunction {
+  static constexpr const char* text = "task";
+  static auto pass(auto call, auto& pool, auto task)
+      -> decltype(call(pool, std::function<decltype(task())()>(task))) {
+    return call(pool, std::function<decltype(task())()>(task));
+  }
+};
+
 struct TaskThenPriority {
   static constexpr const char* text = "task, 0";
   static auto pass(auto call, auto& pool, auto task) -> decltype(call(pool, std::move(task), 0)) {
@@ -131,12 +140,18 @@ template <class Found>
 concept GivesFuture = Found::gives_future;
 
 // Returns the first Form that compiles, or nothing. Result is what the task would like to return.
-template <class Pool, class Call, class Result>
+template <class Pool, class Call, class Result, bool PassesWorker>
 auto find_form() {
-  if constexpr (Takes<Pool, Call, TaskAlone, Task<Result>>) {
+  if constexpr (PassesWorker) {
+    if constexpr (Takes<Pool, Call, TaskAlone, Task<Result, int>>) {
+      return Form<Pool, Call, TaskAlone, Task<Result, int>>{};
+    }
+  } else if constexpr (Takes<Pool, Call, TaskAlone, Task<Result>>) {
     return Form<Pool, Call, TaskAlone, Task<Result>>{};
   } else if constexpr (Takes<Pool, Call, TaskAlone, Task<Result, int>>) {
     return Form<Pool, Call, TaskAlone, Task<Result, int>>{};
+  } else if constexpr (Takes<Pool, Call, TaskAsFunction, Task<Result>>) {
+    return Form<Pool, Call, TaskAsFunction, Task<Result>>{};
   } else if constexpr (Takes<Pool, Call, TaskThenPriority, Task<Result>>) {
     return Form<Pool, Call, TaskThenPriority, Task<Result>>{};
   } else if constexpr (Takes<Pool, Call, PriorityThenTask, Task<Result>>) {
@@ -147,17 +162,18 @@ auto find_form() {
 }
 
 // A task returns a value only where a future will carry it.
-template <class Pool, class Call>
+template <class Pool, class Call, bool PassesWorker>
 auto best_form() {
-  using WithValue = decltype(find_form<Pool, Call, int>());
+  using WithValue = decltype(find_form<Pool, Call, int, PassesWorker>());
   if constexpr (GivesFuture<WithValue>) {
     return WithValue{};
   } else {
-    return find_form<Pool, Call, void>();
+    return find_form<Pool, Call, void, PassesWorker>();
   }
 }
 
-template <class Pool>
+// PassesWorker is for a submit that accepts anything, and only its body shows that it calls f(id).
+template <class Pool, bool PassesWorker = false>
 struct Shape {
   Subject subject;
 
@@ -211,7 +227,7 @@ struct Shape {
   // Stops at the first match: merely asking about a later name could instantiate its body.
   template <bool NeedsFuture, class Call>
   static void with_first_form(auto use, Named<Call> first, auto... others) {
-    using Found = decltype(best_form<Pool, Call>());
+    using Found = decltype(best_form<Pool, Call, PassesWorker>());
     if constexpr (NeedsFuture ? GivesFuture<Found> : !std::is_void_v<Found>) {
       use(Found{}, first.name);
     } else {

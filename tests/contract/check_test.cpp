@@ -170,6 +170,27 @@ TEST(Long, SimplePoolIsVerifiedWithThreeWorkersAndThreeTasks) {
   EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output;
 }
 
+TEST(Long, EveryNaivePoolFails) {
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("pool/naive"))) {
+    const std::string name = entry.path().stem();
+    // Its fault lies in an application's own thread-locals, of which the contract knows nothing.
+    if (name == "leaked_identity") continue;
+    Words words{entry.path(), "--promise", "all"};
+    if (name == "self_join") words.insert(words.end(), {"--scenario", "self-destroy"});
+    words.insert(words.end(), {"--", "-I" + source_path("").string()});
+    const Report report = check(words, "3000");
+    EXPECT_EQ(report.exit_code, 1) << name << report.output << report.errors;
+    EXPECT_NE(report.result.replay, "") << name;
+  }
+}
+
+TEST(Long, EveryTextbookPoolPasses) {
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("pool/textbook"))) {
+    const Report report = check({entry.path(), "--", "-I" + source_path("").string()}, "3000");
+    EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+  }
+}
+
 TEST(Long, AdaptersFitAsioAndEigen) {
   for (const std::string name : {"asio.hpp", "eigen.hpp"}) {
     const Report report =

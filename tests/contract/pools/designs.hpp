@@ -149,10 +149,10 @@ class JoiningFutures : Core {
   explicit JoiningFutures(int workers) { hire(workers); }
   ~JoiningFutures() { dismiss(); }
 
-  template <class Function>
-  auto async(Function function) {
-    auto task = std::make_shared<std::packaged_task<decltype(function())()>>(std::move(function));
-    Ticket<decltype(function())> ticket(task->get_future());
+  template <class Value>
+  Ticket<Value> async(std::function<Value()> function) {
+    auto task = std::make_shared<std::packaged_task<Value()>>(std::move(function));
+    Ticket<Value> ticket(task->get_future());
     put([task] { (*task)(); });
     return ticket;
   }
@@ -166,13 +166,17 @@ class TwoPhase : Core {
   void Stop() { dismiss(); }
 };
 
-// stop() discards the queue; the destructor alone runs it.
+// stop() discards the queue; the destructor alone runs it. Only the body of post() shows that a
+// task takes a worker's number.
 class Abrupt : Core {
  public:
   explicit Abrupt(int workers) { hire(workers); }
   ~Abrupt() { dismiss(); }
 
-  void post(Work work) { put(std::move(work)); }
+  template <class Function>
+  void post(Function function) {
+    put([function] { function(std::size_t{0}); });
+  }
 
   void stop() {
     std::unique_lock lock(mutex_);
