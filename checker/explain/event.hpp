@@ -49,7 +49,7 @@ enum class Action {
   fail,   // Where the execution failed.
 };
 
-enum class Order { plain, relaxed, acquire, release, acq_rel, seq_cst };
+enum class Order : std::uint8_t { plain, relaxed, acquire, release, acq_rel, seq_cst };
 
 struct Event {
   int thread = 0;

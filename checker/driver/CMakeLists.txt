@@ -1,0 +1,41 @@
+# The library that a checked program is linked with in place of ThreadSanitizer's.
+set(checker "${PROJECT_SOURCE_DIR}/checker")
+foreach(part memory runtime search hooks)
+  file(GLOB ${part}_sources CONFIGURE_DEPENDS "${checker}/${part}/*.cpp")
+endforeach()
+
+add_library(lifeguard_search OBJECT ${search_sources})
+add_library(lifeguard_machine OBJECT ${memory_sources} ${runtime_sources})
+add_library(lifeguard_hooks OBJECT ${hooks_sources})
+add_library(lifeguard_runtime SHARED child.cpp explore.cpp narrate.cpp single_execution.cpp
+            supervise.cpp token.cpp)
+
+foreach(target lifeguard_search lifeguard_machine lifeguard_hooks lifeguard_runtime)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  # The checker is only useful when fast, so it is optimised in every build type.
+  target_compile_options(${target} PRIVATE ${LIFEGUARD_WARNINGS} -Wno-missing-field-initializers
+                         -O2 -fvisibility=hidden -ftls-model=initial-exec -fno-stack-protector
+                         -fno-semantic-interposition -U_FORTIFY_SOURCE)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(${target} PRIVATE -mno-red-zone -march=x86-64-v2)
+  endif()
+endforeach()
+target_compile_options(lifeguard_hooks PRIVATE -fno-builtin)
+target_compile_options(lifeguard_runtime PRIVATE -O1)
+
+# Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
+target_link_libraries(lifeguard_runtime PRIVATE lifeguard_search lifeguard_machine lifeguard_hooks
+                      lifeguard_explain lifeguard_job lifeguard_report)
+target_link_options(lifeguard_runtime PRIVATE -static-libstdc++
+                    "LINKER:--version-script=${checker}/hooks/exports.map,--exclude-libs=ALL"
+                    "LINKER:-z,now,-z,defs,-Bsymbolic-functions")
+set_target_properties(lifeguard_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${LIFEGUARD_LIB_DIR}")
+
+add_custom_command(TARGET lifeguard_runtime POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -DNM=${CMAKE_NM} -DRUNTIME=$<TARGET_FILE:lifeguard_runtime>
+          -DOUTPUT=${LIFEGUARD_LIB_DIR}/link.flags -P "${checker}/hooks/ListWraps.cmake"
+  BYPRODUCTS "${LIFEGUARD_LIB_DIR}/link.flags" VERBATIM)
+
+install(TARGETS lifeguard_runtime LIBRARY DESTINATION lib/lifeguard)
+install(FILES "${LIFEGUARD_LIB_DIR}/link.flags" DESTINATION lib/lifeguard)

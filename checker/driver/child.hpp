@@ -1,0 +1,42 @@
+// Runs part of a job in a forked process, which may crash or be left in any state.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <functional>
+
+#include "report/result.hpp"
+
+namespace lifeguard::checker {
+
+// What all of a job's processes share.
+struct Bulletin {
+  std::atomic<bool> stop;         // The search is over.
+  std::atomic<bool> interrupted;  // By the user.
+  std::atomic<std::uint64_t> helpers_executions;
+};
+
+// The first call must come before any fork, and installs the handlers for Ctrl-C.
+Bulletin& bulletin();
+
+class Child {
+ public:
+  explicit Child(const std::function<report::Result()>& work);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  report::Result wait();
+
+ private:
+  int channel_;
+  pid_t process_;
+};
+
+// All that has been written to an open file, up to a limit.
+std::string contents_of(int file, std::size_t limit);
+
+report::Result with_verdict(report::Verdict verdict, std::string reason = "");
+
+}  // namespace lifeguard::checker

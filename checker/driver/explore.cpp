@@ -1,0 +1,259 @@
+// The portfolio: sampling finds bugs fast, exhaustive search proves their absence, and each gets
+// turns of growing length. Turns are counted in steps, so a search is repeatable until it forks.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <list>
+
+#include "checker/driver/child.hpp"
+#include "checker/driver/progress.hpp"
+#include "checker/driver/session.hpp"
+#include "checker/runtime/signals.hpp"
+#include "checker/search/bounded.hpp"
+#include "checker/search/exhaustive.hpp"
+#include "report/wording.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+using Progress = ExhaustiveSearch::Progress;
+using Time = std::chrono::steady_clock;
+
+constexpr std::uint64_t first_turn = 1500;
+constexpr std::uint64_t longest_turn = 400'000;
+constexpr std::uint64_t steps_before_forking = 150'000;
+// With no budget at all, a search that cannot finish stops after this many executions.
+constexpr std::uint64_t unbudgeted_executions = 100'000;
+
+Budget budget_of(const Job& job, Time::time_point start) {
+  Budget budget{.stop = &bulletin().stop};
+  if (job.executions != 0) budget.executions = job.executions;
+  if (job.budget_seconds > 0) {
+    const std::chrono::duration<double> seconds(std::min(job.budget_seconds, 1e9));
+    budget.deadline = start + std::chrono::duration_cast<Time::duration>(seconds);
+  }
+  return budget;
+}
+
+class Explorer {
+ public:
+  Explorer(Machine& machine, const Job& job, Time::time_point start)
+      : machine_(machine),
+        job_(job),
+        start_(start),
+        // An execution budget promises the same result on any machine.
+        workers_(job.executions != 0 || job.keep_going || job.strategy >= Strategy::uncached
+                     ? 1
+                     : job.jobs),
+        campaign_(machine, budget_of(job, start)),
+        cache_(job.memory_megabytes << 20, workers_ > 1),
+        plan_{.reduces = job.strategy != Strategy::brute_force,
+              .caches = job.strategy < Strategy::uncached,
+              .shard = job.shard - 1,
+              .shards = job.shards},
+        proof_(campaign_, cache_, probe_, plan_) {
+    campaign_.keep_going = job.keep_going;
+    campaign_.on_first_failure = [this] { first_failure_ = {campaign_.executions, machine_.schedule()}; };
+  }
+
+  report::Result run() {
+    if (job_.shards > 1 && plan_.worker == 0) agree_on_features();
+    std::optional<report::Result> bug;
+    do {
+      take_turns();
+      seconds_ = std::chrono::duration<double>(Time::now() - start_).count();
+      outcomes_ = machine_.outcomes();
+      if (campaign_.failures.empty()) break;
+      bug = confirm();
+    } while (!bug);
+    bulletin().stop = true;
+
+    report::Result result = bug.value_or(result_without_bug());
+    if (result.failure) result.failure->execution = first_failure_.first;
+    result.executions = campaign_.executions;
+    result.states = campaign_.states;
+    result.search_seconds = seconds_;
+    result.shard_complete = is_proof();
+    result.outcomes = outcomes_;
+    for (const auto& [kind, count] : campaign_.failures) result.outcomes["bug:" + kind] = count;
+    if (plan_.worker != 0) return result;
+    for (Child& helper : helpers_) result = merged(std::move(result), helper.wait());
+    if (job_.progress) ProgressLine::clear();
+    return result;
+  }
+
+ private:
+  // Shards split one tree, whose shape depends on the features. All begin with the same samples;
+  // one that needs more features later searches the whole tree by itself.
+  void agree_on_features() {
+    for (std::uint64_t seed = 0; campaign_.steps < 20'000 && !campaign_.is_over(); ++seed) {
+      sampler_.sample(seed);
+    }
+    machine_.restart(Fidelity::sampling);
+    agreed_features_ = machine_.features();
+  }
+
+  void take_turns() {
+    const bool samples = job_.strategy <= Strategy::sample;
+    const bool unbudgeted = job_.executions == 0 && job_.budget_seconds == 0;
+    for (std::uint64_t turn = first_turn; !campaign_.is_over();
+         turn = std::min(2 * turn, longest_turn)) {
+      const bool proves = job_.strategy != Strategy::sample && progress_ == Progress::unfinished;
+      if (!proves && (!samples || (unbudgeted && campaign_.executions >= unbudgeted_executions))) {
+        return;
+      }
+      // A proof is out of reach for a large program, and its steps cost far more than a sample's.
+      const bool large = sampler_.most_threads() > 8 || sampler_.longest() > 3000;
+      if (samples) sample(large ? turn : turn / (turn < longest_turn ? 2 : 4));
+      if (samples && (large || !proves) && plan_.worker == 0) search_bounded(turn / 32);
+      if (proves && !campaign_.is_over()) prove(large && samples ? turn / 16 : turn);
+      if (progress_ == Progress::complete) return;
+      if (campaign_.steps > steps_before_forking && plan_.workers < workers_) fork_helpers();
+      report_progress(proves);
+    }
+  }
+
+  void sample(std::uint64_t steps) {
+    for (const std::uint64_t last = campaign_.steps + steps;
+         campaign_.steps < last && !campaign_.is_over();) {
+      sampler_.sample(hash_of(job_.seed, job_.shard, plan_.worker, samples_++));
+    }
+  }
+
+  // Starts again on each turn, until a turn is long enough to finish the bound.
+  void search_bounded(std::uint64_t steps) {
+    BoundedSearch search(campaign_, [] { return true; });
+    machine_.restart(Fidelity::sampling);
+    const auto result = search.run({preemption_bound_, 1}, campaign_.steps + steps);
+    if (result == BoundedSearch::Result::none) ++preemption_bound_;
+    if (result == BoundedSearch::Result::found) campaign_.count_execution();
+  }
+
+  void prove(std::uint64_t steps) {
+    progress_ = proof_.advance(steps);
+    if (plan_.shards > 1 && machine_.features() != agreed_features_) {
+      plan_.shards = 1;
+      proof_.change_plan(plan_);
+      if (progress_ == Progress::complete) progress_ = Progress::unfinished;
+    }
+  }
+
+  void fork_helpers() {
+    machine_.leave();
+    plan_.workers = workers_;
+    proof_.change_plan(plan_);
+    for (int worker = 1; worker < workers_; ++worker) {
+      helpers_.emplace_back([&] {
+        watch_checked_threads();
+        plan_.worker = worker;
+        proof_.change_plan(plan_);
+        campaign_.executions = reported_ = 0;
+        machine_.forget_outcomes();
+        return run();
+      });
+    }
+  }
+
+  void report_progress(bool proves) {
+    if (plan_.worker != 0) {
+      bulletin().helpers_executions += campaign_.executions - std::exchange(reported_, campaign_.executions);
+    } else if (job_.progress) {
+      line_.show(campaign_.executions + bulletin().helpers_executions, Time::now() - start_,
+                 proves ? proof_.fraction_done() : -1);
+    }
+  }
+
+  std::optional<report::Result> confirm() {
+    if (job_.keep_going) {
+      machine_.pin_features(features_to_replay(machine_.features()));
+      Campaign rerun(machine_, {});
+      fails_again(rerun, first_failure_.second);
+    }
+    std::optional<report::Result> bug = confirm_failure(machine_, job_);
+    if (!bug) {
+      campaign_.forget_failures();
+      proof_.start_over();
+      progress_ = Progress::unfinished;
+    }
+    return bug;
+  }
+
+  bool is_proof() const {
+    return progress_ == Progress::complete && machine_.incompleteness().empty() &&
+           campaign_.unsupported.empty() && (campaign_.failures.empty() || job_.keep_going);
+  }
+
+  report::Result result_without_bug() const {
+    using report::Verdict;
+    if (!campaign_.unsupported.empty()) return with_verdict(Verdict::unsupported, campaign_.unsupported);
+    if (is_proof() && job_.shards == 1) return with_verdict(Verdict::verified);
+    return with_verdict(Verdict::no_bug_found, what_is_left());
+  }
+
+  std::string what_is_left() const {
+    if (is_proof()) {
+      return fmt::format("shard {} of {} is complete; merge all the shards' reports for a verdict",
+                         job_.shard, job_.shards);
+    }
+    if (progress_ == Progress::complete) {
+      return "every schedule was covered, but " + machine_.incompleteness();
+    }
+    if (job_.strategy == Strategy::sample) return "schedules were only sampled";
+    if (progress_ == Progress::given_up) {
+      return "schedules were sampled, as a proof was not possible: " + proof_.obstacle();
+    }
+    return fmt::format(
+        "{} after {} sampled schedules, with {} states searched exhaustively and more left",
+        bulletin().interrupted ? "the search was interrupted" : "the budget ran out",
+        report::grouped(samples_), report::grouped(campaign_.states));
+  }
+
+  // Any worker's bug is a bug, and any worker's proof is a proof, as they share what they finish.
+  static report::Result merged(report::Result ours, report::Result theirs) {
+    using report::Verdict;
+    const auto rank = [](const report::Result& result) {
+      if (result.verdict == Verdict::bug) return 4;
+      if (result.verdict == Verdict::unsupported) return 3;
+      if (result.reason.starts_with("every schedule")) return 2;
+      return result.shard_complete ? 1 : 0;
+    };
+    if (rank(theirs) > rank(ours)) std::swap(ours, theirs);
+    ours.executions += theirs.executions;
+    ours.states += theirs.states;
+    for (const auto& [outcome, count] : theirs.outcomes) ours.outcomes[outcome] += count;
+    return ours;
+  }
+
+  Machine& machine_;
+  const Job& job_;
+  Time::time_point start_;
+  int workers_;
+  Campaign campaign_;
+  StateCache cache_;
+  LivelockProbe probe_{campaign_};
+  Sampler sampler_{campaign_};
+  ExhaustiveSearch::Plan plan_;
+  ExhaustiveSearch proof_;
+  Progress progress_ = Progress::unfinished;
+  Features agreed_features_ = 0;
+  std::uint64_t samples_ = 0;
+  int preemption_bound_ = 0;
+  std::pair<std::uint64_t, Schedule> first_failure_;
+  std::map<std::string, std::uint64_t> outcomes_;
+  double seconds_ = 0;
+  std::list<Child> helpers_;
+  std::uint64_t reported_ = 0;
+  ProgressLine line_;
+};
+
+}  // namespace
+
+report::Result explore(const Subject& subject, const Job& job) {
+  const Time::time_point start = Time::now();
+  Machine& machine = start_machine(subject, job.spurious);
+  machine.boot();
+  if (!machine.is_booted()) return result_of_execution(machine);
+  return (new Explorer(machine, job, start))->run();
+}
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,150 @@
+// Runs executions with every event recorded, for a reader.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <deque>
+
+#include "checker/driver/child.hpp"
+#include "checker/driver/session.hpp"
+#include "checker/explain/explainer.hpp"
+#include "checker/search/playback.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+constexpr std::size_t most_output = 16384;
+
+int capture_output() {
+  const int file = memfd_create("output", 0);
+  dup2(file, STDOUT_FILENO);
+  dup2(file, STDERR_FILENO);
+  setvbuf(stdout, nullptr, _IONBF, 0);
+  setvbuf(stderr, nullptr, _IONBF, 0);
+  return file;
+}
+
+// A move in a state graph: a thread's next visible step, taken in one way.
+using Play = std::vector<Move>;
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(Machine& machine) : machine_(machine), campaign_(machine, {}) {}
+
+  report::Result build() {
+    machine_.observe([&](const Event& event) { boot_events_.push_back(event); });
+    machine_.boot();
+    if (!machine_.is_booted()) return result_of_execution(machine_);
+    constexpr std::size_t most_states = 2000;
+    number_of({});
+    for (std::size_t state = 0; state < plays_.size(); ++state) {
+      if (plays_.size() > most_states || machine_.status() == Status::unsupported) {
+        return with_verdict(report::Verdict::unsupported,
+                            "the program has more than 2,000 states, too many to draw");
+      }
+      expand(state);
+    }
+    report::Result result = with_verdict(report::Verdict::no_bug_found, "the states were exported");
+    result.states = plays_.size();
+    result.graph = std::move(graph_);
+    return result;
+  }
+
+ private:
+  // Returns the number of events before the last move.
+  int run(const Play& play, bool watched) {
+    int events = 0;
+    machine_.observe({});
+    if (watched) {
+      explainer_.restart();
+      for (const Event& event : boot_events_) explainer_.record(event);
+      events = static_cast<int>(boot_events_.size());
+      machine_.observe([&](const Event& event) { explainer_.record(event); }, events);
+    }
+    machine_.restart(Fidelity::complete);
+    Playback playback(campaign_);
+    for (const Move move : play) {
+      events = machine_.events();
+      playback.take_visible_step(move.thread, move.option);
+    }
+    if (playback.is_running() && playback.is_stuck()) machine_.conclude();
+    return events;
+  }
+
+  int number_of(const Play& play) {
+    run(play, false);
+    const bool failed = machine_.status() != Status::running;
+    // Each failure is its own state, as its message tells of the way there.
+    const Digest key = failed ? digest_of(plays_.size()) : machine_.fingerprint(Detail::exact, {});
+    const auto [known, is_new] = numbers_.try_emplace(key, plays_.size());
+    if (is_new) {
+      plays_.push_back(play);
+      graph_.states.emplace_back();
+    }
+    return known->second;
+  }
+
+  void expand(std::size_t state) {
+    const Play here = plays_[state];
+    run(here, false);
+    if (machine_.status() != Status::running) return;
+    Play moves;
+    std::vector<Option> options;
+    for (int thread = 0; thread < machine_.threads(); ++thread) {
+      machine_.options(thread, not_postponed, options);
+      for (const Option option : options) moves.push_back({thread, option});
+    }
+    for (const Move move : moves) {
+      Play next = here;
+      next.push_back(move);
+      const int target = number_of(next);
+      const int first_event = run(next, true);
+      graph_.states[state].moves.push_back({move.thread, target, explainer_.steps_since(first_event)});
+      report::Result told;
+      explainer_.finish(machine_.status() == Status::failed ? machine_.ending() : Ending(), told);
+      graph_.states[target].failure = told.failure;
+      if (told.trace->threads.size() >= graph_.threads.size()) graph_.threads = told.trace->threads;
+      graph_.sources.merge(told.trace->sources);
+    }
+  }
+
+  Machine& machine_;
+  Campaign campaign_;
+  Explainer explainer_;
+  std::vector<Event> boot_events_;
+  std::deque<Play> plays_;
+  std::unordered_map<Digest, int, Digest::Hash> numbers_;
+  report::StateGraph graph_;
+};
+
+}  // namespace
+
+report::Result narrate(const Subject& subject, report::Result result) {
+  const Token token = parse_token(result.replay).value();
+  const int output = capture_output();
+  Machine& machine = start_machine(subject, token.spurious_events(), token.features);
+  Explainer& explainer = *new Explainer;
+  machine.observe([&](const Event& event) { explainer.record(event); });
+  machine.boot();
+  Campaign campaign(machine, {});
+  Playback playback(campaign);
+  playback.on_preemption = [&] { machine.note_preemption(); };
+  const bool fits = playback.take_all(token.schedule);
+  if (result.failure) machine.conclude();
+  if (!fits || result.failure.has_value() != (machine.status() == Status::failed)) {
+    return with_verdict(report::Verdict::unsupported, nondeterminism);
+  }
+
+  const std::uint64_t execution = result.failure ? result.failure->execution : 0;
+  explainer.finish(result.failure ? machine.ending() : Ending(), result);
+  if (result.failure) result.failure->execution = execution;
+  result.trace->preemptions = playback.complexity().preemptions;
+  result.trace->output = contents_of(output, most_output);
+  return result;
+}
+
+report::Result export_graph(const Subject& subject, const Job& job) {
+  Machine& machine = start_machine(subject, job.spurious, feature::clocks | feature::attempts);
+  return (new GraphBuilder(machine))->build();
+}
+
+}  // namespace lifeguard::checker

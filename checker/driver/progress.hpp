@@ -1,0 +1,37 @@
+// One line on the terminal that a long search keeps up to date.
+#pragma once
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "report/wording.hpp"
+
+namespace lifeguard::checker {
+
+class ProgressLine {
+ public:
+  // The real standard error: the checked program's goes nowhere.
+  static inline int terminal = -1;
+
+  // A negative fraction means that no proof is under way.
+  void show(std::uint64_t executions, std::chrono::duration<double> elapsed, double fraction) {
+    constexpr double interval = 0.25;
+    if (elapsed.count() < next_) return;
+    next_ = elapsed.count() + interval;
+    const auto rate = static_cast<std::uint64_t>(static_cast<double>(executions) / elapsed.count());
+    print(fmt::format("{:.0f} s: {} executions, {} a second{}", elapsed.count(),
+                      report::grouped(executions), report::grouped(rate),
+                      fraction < 0 ? "" : fmt::format(", about {:.0f}% left", 100 * (1 - fraction))));
+  }
+
+  static void clear() { print(""); }
+
+ private:
+  static void print(const std::string& text) { dprintf(terminal, "\r%s\033[K", text.c_str()); }
+
+  double next_ = 1;
+};
+
+}  // namespace lifeguard::checker

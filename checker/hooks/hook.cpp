@@ -1,0 +1,66 @@
+#include "checker/hooks/hook.hpp"
+
+#include <algorithm>
+
+namespace lifeguard::checker {
+
+[[gnu::noinline]] void log_slowly(std::uintptr_t address, std::size_t size, bool writes) {
+  if (!port.simulating || size == 0) return;
+  if (port.tracing) {
+    if (!writes) probed(pointer_to<char>(address));
+    ask({.op = Op::access,
+         .flags = writes ? flag::writes : std::uint16_t{0},
+         .address = address,
+         .operand = size});
+    return;
+  }
+  for (std::size_t part = 0; size > 0; address += part, size -= part) {
+    if (port.cursor == port.limit) ask({.op = Op::flush});
+    part = std::min(size, largest_logged_access);
+    log_access(pointer_to<char>(address), part, writes);
+  }
+}
+
+void fail_thread(const char* kind, const char* message, std::uintptr_t site) {
+  if (port.simulating) {
+    ask({.op = Op::fail, .site = site, .address = probed(message), .other = probed(kind)});
+  }
+  LIFEGUARD_LIBC(abort)();
+  __builtin_unreachable();
+}
+
+void refuse(const char* what) {
+  if (port.simulating) ask({.op = Op::unsupported, .address = address_of(what)});
+  fail_thread("abort", what, 0);
+}
+
+void describe(Action action, const char* text) {
+  if (!port.simulating || !port.tracing) return;
+  ask({.op = Op::describe, .flags = static_cast<std::uint16_t>(action), .address = probed(text)});
+}
+
+void touch(const void* state, Order order, std::uintptr_t site) {
+  if (port.simulating) {
+    ask({.op = Op::touch, .order = order, .site = site, .address = address_of(state) | phantom_lock});
+  }
+}
+
+std::uint64_t nanoseconds_in(const timespec& time) {
+  const __int128_t total = __int128_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+  return static_cast<std::uint64_t>(std::clamp<__int128_t>(total, 0, INT64_MAX));
+}
+
+int wait_unlocked(const Wait& wait) {
+  const bool relocks = (wait.lock & phantom_bits) == 0;
+  ask({.op = Op::enqueue, .site = wait.site, .address = wait.queue, .other = relocks ? wait.lock : 0});
+  const auto refused = static_cast<int>(
+      ask({.op = Op::unlock, .flags = wait.lock_flags, .site = wait.site, .address = wait.lock}));
+  if (refused != 0) fail_thread("misuse", "a thread waits without holding the mutex", wait.site);
+  return static_cast<int>(ask({.op = Op::park,
+                               .flags = wait.flags,
+                               .site = wait.site,
+                               .address = wait.queue,
+                               .deadline = wait.deadline}));
+}
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,67 @@
+// Ways to wait, or to reach another thread or process, that the checker does not model.
+#include "checker/hooks/hook.hpp"
+
+namespace lifeguard::checker {
+
+#define LIFEGUARD_REFUSED(name) \
+  LIFEGUARD_HOOK void __wrap_##name() { refuse("the program calls " #name ", which is not modelled"); }
+
+LIFEGUARD_REFUSED(fork)
+LIFEGUARD_REFUSED(vfork)
+LIFEGUARD_REFUSED(clone)
+LIFEGUARD_REFUSED(system)
+LIFEGUARD_REFUSED(popen)
+LIFEGUARD_REFUSED(posix_spawn)
+LIFEGUARD_REFUSED(posix_spawnp)
+LIFEGUARD_REFUSED(execv)
+LIFEGUARD_REFUSED(execve)
+LIFEGUARD_REFUSED(execvp)
+LIFEGUARD_REFUSED(execl)
+LIFEGUARD_REFUSED(execlp)
+LIFEGUARD_REFUSED(raise)
+LIFEGUARD_REFUSED(kill)
+LIFEGUARD_REFUSED(pthread_kill)
+LIFEGUARD_REFUSED(pthread_sigqueue)
+LIFEGUARD_REFUSED(sigqueue)
+LIFEGUARD_REFUSED(sigwait)
+LIFEGUARD_REFUSED(sigwaitinfo)
+LIFEGUARD_REFUSED(sigtimedwait)
+LIFEGUARD_REFUSED(sigsuspend)
+LIFEGUARD_REFUSED(signalfd)
+LIFEGUARD_REFUSED(pause)
+LIFEGUARD_REFUSED(alarm)
+LIFEGUARD_REFUSED(setitimer)
+LIFEGUARD_REFUSED(timer_create)
+LIFEGUARD_REFUSED(timerfd_create)
+LIFEGUARD_REFUSED(epoll_create)
+LIFEGUARD_REFUSED(epoll_create1)
+LIFEGUARD_REFUSED(epoll_wait)
+LIFEGUARD_REFUSED(epoll_pwait)
+LIFEGUARD_REFUSED(poll)
+LIFEGUARD_REFUSED(ppoll)
+LIFEGUARD_REFUSED(select)
+LIFEGUARD_REFUSED(pselect)
+LIFEGUARD_REFUSED(eventfd)
+LIFEGUARD_REFUSED(pipe)
+LIFEGUARD_REFUSED(pipe2)
+LIFEGUARD_REFUSED(socket)
+LIFEGUARD_REFUSED(socketpair)
+LIFEGUARD_REFUSED(sem_open)
+LIFEGUARD_REFUSED(mq_open)
+LIFEGUARD_REFUSED(msgget)
+LIFEGUARD_REFUSED(semget)
+LIFEGUARD_REFUSED(shm_open)
+LIFEGUARD_REFUSED(shmget)
+LIFEGUARD_REFUSED(flock)
+LIFEGUARD_REFUSED(pthread_cancel)
+LIFEGUARD_REFUSED(pthread_tryjoin_np)
+LIFEGUARD_REFUSED(pthread_timedjoin_np)
+LIFEGUARD_REFUSED(pthread_clockjoin_np)
+LIFEGUARD_REFUSED(dlopen)
+LIFEGUARD_REFUSED(GOMP_parallel)
+
+// No signal ever arrives, so handlers and masks change nothing; the real ones would disable ours.
+LIFEGUARD_HOOK long __wrap_signal() { return 0; }
+LIFEGUARD_HOOK [[gnu::alias("__wrap_signal")]] decltype(__wrap_signal) __wrap___sysv_signal, __wrap_sigaction, __wrap_sigprocmask, __wrap_pthread_sigmask, __wrap_sigaltstack;
+
+}  // namespace lifeguard::checker

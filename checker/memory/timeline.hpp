@@ -1,0 +1,60 @@
+// What each step of each thread did, as far as the memory model needs to look back.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "checker/memory/clock.hpp"
+
+namespace lifeguard::checker {
+
+// A thread, as the memory model sees it.
+struct Actor {
+  int id = 0;
+  Clock now;         // Everything that happens before its next step.
+  Clock acquirable;  // What an acquire fence would add.
+  Clock fenced;      // What it knew at its last release fence.
+  std::uint64_t time = 0;
+
+  Epoch epoch() const { return now[id]; }
+};
+
+struct Moment {
+  std::uint64_t accesses = 0;         // The sum of the hashes of its accesses that can still race.
+  std::uintptr_t seq_cst_write = 0;  // The address, if the step was one.
+  Epoch last_fence = 0;               // The latest seq_cst fence up to this step.
+};
+
+class Timeline {
+ public:
+  Moment& at(int thread, Epoch epoch) { return threads_[thread][epoch]; }
+  const Moment& at(int thread, Epoch epoch) const { return threads_[thread][epoch]; }
+
+  // Starts the actor's next epoch.
+  void advance(Actor& actor) {
+    const Epoch next = actor.epoch() + 1;
+    actor.now = actor.now.raised(actor.id, next);
+    if (std::ssize(threads_) <= actor.id) threads_.resize(actor.id + 1);
+    std::vector<Moment>& moments = threads_[actor.id];
+    if (moments.size() <= next) moments.resize(std::size_t{2} * next);
+    moments[next] = {.last_fence = moments[next - 1].last_fence};
+  }
+
+  // Forgets what the actor's current step did in an execution since abandoned.
+  void reopen(const Actor& actor) {
+    Moment* moment = &at(actor.id, actor.epoch());
+    moment->seq_cst_write = 0;
+    moment->last_fence = moment[-1].last_fence;
+  }
+
+  // The seq_cst fences that happen before a clock.
+  Clock fences_before(Clock clock) const {
+    return Clock::build(clock.size(),
+                        [&](int thread) { return at(thread, clock[thread]).last_fence; });
+  }
+
+ private:
+  std::vector<std::vector<Moment>> threads_;
+};
+
+}  // namespace lifeguard::checker

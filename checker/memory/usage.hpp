@@ -1,0 +1,115 @@
+// How each 8-byte cell has been used, in any execution so far.
+//
+// Most cells are private or read-only, so they can never race and the search may ignore them. That
+// is a guess until the search ends. Each correction starts a new generation, and only a search that
+// begins and ends in one generation counts as a proof. Cells that collide here share an entry,
+// which only makes the guess more cautious.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "checker/base/pages.hpp"
+
+namespace lifeguard::checker {
+
+enum class AccessKind : std::uint8_t { read, write, atomic_read, atomic_write, volatile_write };
+
+constexpr unsigned bit_of(AccessKind kind) { return 1U << static_cast<unsigned>(kind); }
+
+// The kinds that race with this one. A volatile flag may be read at any time, but not written by
+// two threads at once.
+constexpr unsigned conflicts_of(AccessKind kind) {
+  using enum AccessKind;
+  constexpr unsigned plain = bit_of(read) | bit_of(write);
+  constexpr std::array<unsigned, 5> conflicts{
+      bit_of(write) | bit_of(atomic_write) | bit_of(volatile_write), 0x1f, bit_of(write), plain,
+      plain | bit_of(volatile_write)};
+  return conflicts[static_cast<unsigned>(kind)];
+}
+
+class Usage {
+ public:
+  using Entry = std::uint64_t;
+  static constexpr std::size_t cells = std::size_t{1} << 20;
+
+  // Bits 0 to 4 are the kinds of access seen.
+  static constexpr Entry contended = 1 << 5;  // Several threads, and kinds that conflict.
+  static constexpr Entry holds_object = 1 << 6;
+  static constexpr Entry modified = 1 << 7;  // By an atomic operation.
+  static constexpr Entry weakly_ordered = 1 << 8;
+  static constexpr Entry acq_rel_update = 1 << 9;
+  static constexpr Entry loaded_or_stored = 1 << 10;
+
+  static std::size_t index_of(std::uintptr_t cell) {
+    return (cell + (cell >> 20) * 0x9e37) & (cells - 1);
+  }
+
+  Entry at(std::uintptr_t cell) const { return entry(cell).load(std::memory_order_relaxed); }
+
+  static bool has_seen(Entry known, int thread, AccessKind kind) {
+    const Entry user = known & user_mask;
+    return (known & bit_of(kind)) != 0 && (user == user_of(thread) || user == user_mask);
+  }
+
+  Entry note_access(std::uintptr_t cell, int thread, AccessKind kind) {
+    return revise(cell, contended, [&](Entry known) {
+      const bool alone = (known & user_mask) == 0 || (known & user_mask) == user_of(thread);
+      known |= bit_of(kind) | (alone ? user_of(thread) : user_mask);
+      for (unsigned each = 0; each < 5 && !alone; ++each) {
+        if ((known >> each & 1) != 0 && (known & conflicts_of(AccessKind(each))) != 0) {
+          known |= contended;
+        }
+      }
+      return known;
+    });
+  }
+
+  Entry note(std::uintptr_t cell, Entry flags) {
+    return revise(cell, loaded_or_stored, [&](Entry known) { return known | flags; });
+  }
+
+  // Notes an access right after locking a mutex. True if no other mutex has guarded the cell.
+  bool guarded_only_by(std::uintptr_t cell, std::uintptr_t mutex) {
+    const Entry guard = Entry{mutex} >> 2 << guard_shift;
+    const Entry revised = revise(cell, many_guards, [&](Entry known) {
+      if (known >> guard_shift == 0) return known | guard;
+      return (known ^ guard) >> guard_shift == 0 ? known : known | many_guards;
+    });
+    return (revised & many_guards) == 0;
+  }
+
+  std::uint64_t generation() const { return shared_->generation; }
+  void start_generation() { ++shared_->generation; }
+
+ private:
+  static constexpr Entry many_guards = 1 << 11;
+  static constexpr int user_shift = 12;
+  static constexpr Entry user_mask = Entry{0x1ff} << user_shift;  // All ones: several threads.
+  static constexpr int guard_shift = 21;
+
+  struct Shared {
+    std::atomic<std::uint64_t> generation;
+    alignas(64) std::array<std::atomic<Entry>, cells> entries;
+  };
+
+  static Entry user_of(int thread) { return Entry(thread + 1) << user_shift; }
+  std::atomic<Entry>& entry(std::uintptr_t cell) const { return shared_->entries[index_of(cell)]; }
+
+  template <class Change>
+  Entry revise(std::uintptr_t cell, Entry corrections, Change change) {
+    Entry known = at(cell);
+    for (;;) {
+      const Entry revised = change(known);
+      if (revised == known) return known;
+      if (!entry(cell).compare_exchange_weak(known, revised)) continue;
+      if (((revised ^ known) & corrections) != 0) start_generation();
+      return revised;
+    }
+  }
+
+  Shared* shared_ = reserve_pages<Shared>(1, Visibility::forked_too);
+};
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,209 @@
+// Plain memory accesses and the heap.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "checker/runtime/heap.hpp"
+#include "checker/runtime/machine.hpp"
+#include "checker/runtime/port.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+std::uint8_t bytes_in_cell(std::uintptr_t cell, Span bytes) {
+  const unsigned from = std::max(bytes.begin, cell * 8) - cell * 8;
+  const unsigned until = std::min(bytes.end, cell * 8 + 8) - cell * 8;
+  return (1U << until) - (1U << from);
+}
+
+std::uint64_t first_bytes(const Event& event) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, pointer_to<void>(event.address), std::min(event.size, sizeof value));
+  return value;
+}
+
+}  // namespace
+
+[[gnu::always_inline]] inline void Machine::access(Thread& thread, Span bytes, AccessKind kind,
+                                                   int event) {
+  const bool sees_all = fidelity_ == Fidelity::complete;
+  for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
+    const Usage::Entry usage = usage_.at(cell);
+    if (kind == AccessKind::write && (usage & Usage::holds_object) != 0) forget_objects(cell, bytes);
+    if (alone()) continue;
+    if (sees_all || (usage & Usage::contended) != 0 || !Usage::has_seen(usage, thread.id(), kind)) {
+      access_shared(thread, {cell, bytes_in_cell(cell, bytes), kind, event}, usage);
+    }
+  }
+}
+
+void Machine::drain_log(Thread& thread) {
+  for (const LoggedAccess logged : std::span(port.log.data(), port.cursor)) {
+    const Span bytes{logged >> 16, (logged >> 16) + (logged >> 1 & 0x7fff)};
+    if (layout::in_heap(bytes.begin) && !check_live(bytes, -1)) return;
+    access(thread, bytes, (logged & 1) != 0 ? AccessKind::write : AccessKind::read, -1);
+  }
+}
+
+void Machine::access_shared(Thread& thread, const CellAccess& access, Usage::Entry usage) {
+  const std::uintptr_t address = access.cell * 8;
+  if (!Usage::has_seen(usage, thread.id(), access.kind)) {
+    usage = usage_.note_access(access.cell, thread.id(), access.kind);
+    if (access.kind == AccessKind::write && !layout::in_slots(address) && address >= 65536 &&
+        !world_.covers(address) && incompleteness_.empty()) {
+      incompleteness_ = "the program writes to memory that libc owns, which cannot be rolled back";
+    }
+  }
+  const bool contended = (usage & Usage::contended) != 0;
+  if (!contended && fidelity_ != Fidelity::complete) return;
+
+  const RaceDetector::Finding finding = races_.access(thread.actor, access);
+  if (finding == RaceDetector::Finding::race) {
+    const bool with_free = freeing_;
+    if (with_free && overlooks_free_races_) return;
+    if (status_ != Status::running) return;
+    fail("data-race", "", access.event, races_.rival_event());
+    raced_with_free_ = with_free;
+    return;
+  }
+
+  // Without clocks in a state's hash, a race is found by stopping one thread right after its
+  // access. Two accesses that both follow taking one lock cannot race, so need no such stop.
+  if (finding == RaceDetector::Finding::redundant || !contended || has(feature::clocks) ||
+      fidelity_ == Fidelity::sampling) {
+    return;
+  }
+  const bool writes = (conflicts_of(access.kind) & bit_of(AccessKind::read)) != 0;
+  Footprint footprint;
+  (writes ? footprint.writes : footprint.reads) = bloom_bit(access.cell);
+  effects_.data |= footprint;
+  if (thread.guard != 0 && usage_.guarded_only_by(access.cell, thread.guard)) return;
+  thread.exposed |= footprint;
+  thread.exposed_hash += hash_of(access.cell, access.bytes << 8 | bit_of(access.kind));
+}
+
+void Machine::access_object(Thread& thread, AccessKind kind, int event) {
+  const Request& request = thread.request;
+  if ((request.address & phantom_bits) != 0) return;
+  const Span bytes{request.address, request.address + std::max<std::size_t>(request.size, 1)};
+  if (layout::in_heap(bytes.begin) && !check_live(bytes, event)) return;
+  access(thread, bytes, kind, event);
+}
+
+// A plain write makes a new object of whatever lock or atomic was there.
+void Machine::forget_objects(std::uintptr_t cell, Span bytes) {
+  for (int at = first_in_bucket(cell); at >= 0; at = state_.objects[at].next_in_bucket) {
+    Object& object = state_.objects[at];
+    if (object.address < bytes.end && bytes.begin < object.address + std::max<int>(object.size, 1)) {
+      reset(object);
+    }
+  }
+}
+
+inline bool Machine::check_live(Span bytes, int event) {
+  // Elsewhere the access itself faults.
+  if (layout::owner(bytes.begin) >= slots_.size() || !layout::in_heap(bytes.end)) return true;
+  if (heap::is_live(bytes.begin) && heap::is_live(bytes.end - 1)) [[likely]] return true;
+  for (const FreedBlock& block : freed_) {
+    if (!block.bytes.contains(bytes.begin)) continue;
+    fail("use-after-free", "", event, block.event);
+    return false;
+  }
+  fail("out-of-bounds", "an access falls outside every heap block", event);
+  return false;
+}
+
+void Machine::trace_access(Thread& thread, const Request& request) {
+  const bool writes = request.has(flag::writes);
+  Event event = event_of(thread, writes ? Action::write : Action::read);
+  event.address = request.address;
+  event.size = static_cast<std::size_t>(request.operand);
+  // A hook comes before its access, so a write's value is known only at the next request.
+  unfinished_write_ = std::move(event);
+  if (!writes) finish_traced_write(thread);
+}
+
+void Machine::finish_traced_write(Thread& thread) {
+  if (!unfinished_write_) return;
+  Event event = *std::exchange(unfinished_write_, std::nullopt);
+  const Span bytes{event.address, event.address + event.size};
+  const AccessKind kind = event.action == Action::write ? AccessKind::write : AccessKind::read;
+  event.value = first_bytes(event);
+  const int number = emit(std::move(event));
+  if (!layout::in_heap(bytes.begin) || check_live(bytes, number)) {
+    access(thread, bytes, kind, number);
+  }
+}
+
+Value Machine::allocate(Thread& thread, const Request& request) {
+  constexpr std::size_t absurd = std::size_t{1} << 40;
+  if (request.operand >= absurd || request.other >= absurd) return 0;
+  const auto bytes = static_cast<std::size_t>(request.operand);
+  const std::size_t alignment = std::max(request.other, heap::granule);
+  state_.totals.heap_bytes += bytes + alignment + heap::granule;
+  if (state_.totals.heap_bytes > limits::heap_bytes - megabyte) {
+    give_up_on(fmt::format("one execution allocates more than the limit of {} MB of memory",
+                           limits::heap_bytes / megabyte));
+    return 0;
+  }
+  const std::uintptr_t block = heap::allocate(thread.heap_top, bytes, alignment);
+  Slot& slot = slots_[thread.id()];
+  slot.highest = std::max(slot.highest, thread.heap_top);
+  if (tracing()) {
+    Event event = event_of(thread, Action::allocate);
+    event.address = block;
+    event.size = bytes;
+    emit(std::move(event));
+  }
+  return block;
+}
+
+void Machine::release(Thread& thread, std::uintptr_t block) {
+  const bool valid =
+      layout::in_heap(block) && layout::owner(block) < slots_.size() && heap::starts_block(block);
+  const Span bytes{block, block + (valid ? heap::size_of(block) : 0)};
+  int number = -1;
+  if (tracing()) {
+    Event event = event_of(thread, Action::free);
+    event.address = block;
+    event.size = bytes.end - block;
+    number = emit(std::move(event));
+  }
+  if (!valid) {
+    for (const FreedBlock& freed : freed_) {
+      if (freed.bytes.begin == block) return fail("double-free", "", number, freed.event);
+    }
+    return fail("crash", "a pointer that was never allocated is freed", number);
+  }
+  freeing_ = true;
+  access(thread, bytes, AccessKind::write, number);
+  freeing_ = false;
+  if (status_ != Status::running) return;
+  if (has(feature::clocks)) {
+    for (std::uintptr_t cell = block >> 3; cell * 8 < bytes.end; ++cell) {
+      if ((usage_.at(cell) & Usage::contended) != 0) races_.forget(cell);
+    }
+  }
+  heap::release(block, bytes.end - block);
+  freed_.push_back({bytes, number});
+}
+
+// Whether the thread keeps filling the log with reads, and coming back to one state.
+bool Machine::repeats_without_progress(const Thread& thread) {
+  const std::uintptr_t depth = address_of(thread.stack_pointer);
+  const auto writes = [](LoggedAccess logged) { return (logged & 1) != 0; };
+  if (!layout::in_stack(depth, thread.id()) || std::ranges::any_of(port.log, writes)) {
+    idle_stacks_.clear();
+    return false;
+  }
+  constexpr std::size_t frames = 2048;
+  constexpr std::size_t remembered = 64;
+  constexpr int repeats = 4;
+  const std::uint64_t hash =
+      XXH3_64bits(thread.stack_pointer, std::min(frames, slots_[thread.id()].stack_top - depth));
+  if (idle_stacks_.size() == remembered) idle_stacks_.clear();
+  idle_stacks_.push_back(hash);
+  return std::ranges::count(idle_stacks_, hash) == repeats;
+}
+
+}  // namespace lifeguard::checker

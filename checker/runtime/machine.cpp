@@ -1,0 +1,369 @@
+#include "checker/runtime/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "checker/runtime/backtrace.hpp"
+#include "checker/runtime/heap.hpp"
+#include "checker/runtime/port.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+// 2027-01-01 00:00 UTC. Every clock starts here.
+constexpr std::uint64_t start_of_time = 1'798'761'600'000'000'000;
+constexpr std::size_t pool_slack = 1 << 24;
+
+}  // namespace
+
+Machine::Machine(const Subject& subject, int spurious)
+    : subject_(subject),
+      shared_features_(reserve_pages<std::atomic<Features>>(1, Visibility::forked_too)),
+      own_thread_pointer_(arch::thread_pointer()),
+      bucket_hints_(reserve_pages<int>(Usage::cells)) {
+  instance_ = this;
+  Clock::pool = reserve_pages<Epoch>(Clock::pool_words + pool_slack);
+  state_.threads.reserve(limits::threads);  // References to threads outlive a spawn.
+  state_.totals.spurious_left = spurious;
+}
+
+void Machine::boot() {
+  features_ = pinned_.value_or(0);
+  add_thread(reinterpret_cast<std::uintptr_t>(subject_.main_thread), 0, limits::default_stack_bytes)
+      .actor.time = start_of_time;
+  // A long run without a choice may be a loop, which only a search can recognise.
+  constexpr int longest_prelude = 200'000;
+  std::vector<Option> ways;
+  for (int steps = 0; status_ == Status::running && steps < longest_prelude; ++steps) {
+    if (state_.threads[0].request.op == Op::spawn) break;
+    options(0, not_postponed, ways);
+    if (ways != std::vector<Option>{0}) break;
+    step({});
+    schedule_.clear();
+  }
+  for (Object& object : state_.objects) object.last_read = object.last_write = 0;
+  for (Store& store : atomics_.state.stores) store.step = 0;
+  if (status_ != Status::running) return;
+
+  booted_ = true;
+  boot_time_ = state_.threads[0].actor.time;
+  constexpr std::size_t large = 32768;
+  for (const Span data : image().program_data) {
+    data.end - data.begin > large ? world_.add_quiet(data) : world_.add(data);
+  }
+  for (const Span data : image().library_data) world_.add_quiet(data);
+  world_.add(subject_.hook_state);
+  slots_.follow(address_of(state_.threads[0].stack_pointer));
+  save_to(root_);
+  if (tracing()) root_stack_ = stacks_[0];
+}
+
+void Machine::leave() {
+  arch::set_thread_pointer(own_thread_pointer_);
+  on_slot_ = -1;
+}
+
+void Machine::observe(Observer observer, int first_event) {
+  observer_ = std::move(observer);
+  port.tracing = tracing();
+  stacks_.resize(limits::threads);
+  events_ = first_event;
+}
+
+int Machine::thread_with(pthread_t handle) {
+  const int thread = layout::in_slots(handle) ? layout::owner(handle) : threads();
+  return thread < threads() && slots_[thread].handle == handle ? thread : -1;
+}
+
+void Machine::add_features(Features more) {
+  if ((shared_features_->fetch_or(more) & more) != more) usage_.start_generation();
+}
+
+void Machine::require(Features needed) {
+  if ((features_ & needed) == needed || pinned_ || !booted_) return;
+  add_features(needed);
+  if (status_ == Status::running) status_ = Status::outgrown;
+}
+
+Thread& Machine::add_thread(Value function, Value argument, std::size_t stack_bytes) {
+  const int id = threads();
+  Thread& thread = state_.threads.emplace_back();
+  thread.actor.id = id;
+  thread.request.operand = function;
+  thread.request.expected = argument;
+  thread.stack_pointer = slots_.prepare(id, stack_bytes);
+  thread.heap_top = heap::first_address(id);
+  timeline_.advance(thread.actor);
+  if (tracing()) stacks_[id].clear();
+  prepare(thread);
+  return thread;
+}
+
+Effects Machine::step(Move move) {
+  Thread& thread = state_.threads[move.thread];
+  schedule_.push_back(move);
+  effects_ = {};
+  uncommitted_ = true;
+  heartbeat_ = heartbeat_ + 1;
+  if ((move.option & spurious_option) != 0) --state_.totals.spurious_left;
+  const bool had_company = !alone();
+  thread.guard = 0;
+  const Value answer = perform(thread, move.option);
+  thread.exposed = {};
+  thread.exposed_hash = 0;
+  if (schedule_.size() > limits::steps || Clock::pool_used > Clock::pool_words) {
+    give_up_on(fmt::format(
+        "one execution passed the limit of {} synchronising steps without ending or repeating a "
+        "state: a loop may wait for ever while it counts",
+        schedule_.size() - 1));
+  }
+  if (status_ != Status::running || thread.phase != Phase::live) return effects_;
+
+  if (had_company || !alone()) timeline_.advance(thread.actor);
+  port.answer.value = answer;
+  run(thread);
+  return effects_;
+}
+
+void Machine::run(Thread& thread) {
+  const int id = thread.id();
+  Slot& slot = slots_[id];
+  if (on_slot_ != id) arch::set_thread_pointer(slot.thread_pointer);
+  on_slot_ = port.thread = id;
+  port.alone = alone();
+  slot.ran = true;
+  idle_stacks_.clear();
+  const Request& request = port.request;
+  for (;;) {
+    *slot.error_number = thread.error_number;
+    port.cursor = port.log.data();
+    port.limit = port.cursor + (port.tracing ? 0 : port.log.size());
+    port.simulating = true;
+    arch::switch_stack(&port.machine_stack, thread.stack_pointer);
+    port.simulating = false;
+    port.limit = port.cursor;
+    thread.error_number = *slot.error_number;
+    // These two may come from a signal handler's stack, and never go on.
+    if (request.op != Op::fail && request.op != Op::hang) thread.stack_pointer = port.thread_stack;
+
+    if (in_place_) finish_in_place(thread);
+    if (port.tracing) {
+      finish_traced_write(thread);
+      stacks_[id] = captured_stack();
+    }
+    drain_log(thread);
+    if (status_ != Status::running) return;
+    if (request.op == Op::flush && repeats_without_progress(thread)) port.request = {.op = Op::hang};
+    if (is_step(request.op)) break;
+    port.answer.value = serve(thread, request);
+    if (status_ != Status::running) return;
+  }
+
+  if (const auto depth = address_of(thread.stack_pointer); layout::in_stack(depth, id)) {
+    slot.deepest = std::min(slot.deepest, depth);
+  }
+  thread.request = request;
+  prepare(thread);
+  if (request.op == Op::exit) arrive_at_exit(thread, static_cast<int>(request.operand));
+}
+
+Value Machine::perform(Thread& thread, Option option) {
+  const Request& request = thread.request;
+  switch (request.op) {
+    case Op::load:
+    case Op::store:
+    case Op::update:
+    case Op::compare_exchange:
+      return atomic_step(thread, option);
+    case Op::park:
+      return park(thread, option);
+    default:
+      break;
+  }
+  record_use(thread, thread.use);
+  switch (request.op) {
+    case Op::start:
+      return request.operand | request.expected << 64;
+    case Op::fence:
+      atomics_.rules = {has(feature::history) && !alone(), has(feature::fences)};
+      atomics_.fence(thread.actor, request.order);
+      show(thread, Action::fence);
+      return 0;
+    case Op::lock:
+    case Op::lock_shared:
+      return lock(thread);
+    case Op::unlock:
+      return unlock(thread);
+    case Op::enqueue:
+      enqueue(thread);
+      return 0;
+    case Op::notify:
+      return notify(thread, option);
+    case Op::sem_post:
+    case Op::sem_wait:
+    case Op::sem_value:
+      return semaphore_step(thread);
+    case Op::once_enter:
+    case Op::once_leave:
+      return once_step(thread);
+    case Op::spawn:
+      return spawn(thread);
+    case Op::join:
+      return join(thread);
+    case Op::finish:
+      finish(thread);
+      return 0;
+    case Op::yield:
+      sleep(thread);
+      return 0;
+    case Op::read_clock:
+      return read_clock(thread, option);
+    case Op::tally:
+      return tally(thread);
+    case Op::touch:
+      touch(thread);
+      return 0;
+    default:
+      return option >> option_index_shift;
+  }
+}
+
+Value Machine::spawn(Thread& parent) {
+  const Request& request = parent.request;
+  if (threads() == limits::threads || request.other > limits::stack_bytes) {
+    give_up_on(threads() == limits::threads
+                   ? fmt::format("the program starts more than {} threads", limits::threads - 1)
+                   : fmt::format("a thread asks for a stack of more than {} MB",
+                                 limits::stack_bytes / megabyte));
+    return 0;
+  }
+  Thread& child = add_thread(request.operand, request.expected,
+                             std::max(request.other, limits::default_stack_bytes));
+  child.actor.now |= parent.actor.now;
+  child.actor.time = parent.actor.time;
+  child.detached = request.has(flag::detached);
+  *pointer_to<pthread_t>(request.address) = slots_[child.id()].handle;
+  ++state_.totals.unjoined;
+  show(parent, Action::spawn, 0, child.id());
+  return 0;
+}
+
+Value Machine::join(Thread& thread) {
+  Thread& target = state_.threads[thread.request.other];
+  if (target.phase == Phase::joined || target.detached) {
+    fail_here(thread, "misuse",
+              target.detached ? "a detached thread is joined" : "a thread is joined twice");
+    return 0;
+  }
+  thread.actor.now |= target.actor.now;
+  thread.actor.time = std::max(thread.actor.time, target.actor.time);
+  target.phase = Phase::joined;
+  --state_.totals.unjoined;
+  show(thread, Action::join, 0, target.id());
+  return target.request.operand;
+}
+
+void Machine::finish(Thread& thread) {
+  show(thread, Action::exit);
+  account_for_clock_reads(thread);
+  thread.phase = Phase::finished;
+  thread.operation = {};
+  Slot& slot = slots_[thread.id()];
+  thread.stack_pointer = pointer_to<void>(slot.stack_top);
+  slot.ran = true;
+  for (const Span span : slot.thread_locals) {
+    std::memset(pointer_to<void>(span.begin), 0, span.end - span.begin);
+  }
+  if (std::ranges::none_of(state_.threads,
+                           [](const Thread& each) { return each.phase == Phase::live; })) {
+    arrive_at_exit(thread, 0);
+  }
+}
+
+// Exiting only cuts the other threads short, so it waits until they have done all they can.
+void Machine::arrive_at_exit(const Thread& thread, int exit_status) {
+  account_for_clock_reads(thread);
+  if (status_ != Status::running) return;
+  if (exit_status != 0) {
+    return fail_here(thread, "exit-status",
+                     fmt::format("the program exits with status {}", exit_status));
+  }
+  if (!state_.totals.may_exit) ++outcomes_[state_.totals.outcome].count;
+  state_.totals.may_exit = true;
+}
+
+void Machine::tidy_stacks() {
+  for (const Thread& thread : state_.threads) {
+    const int id = thread.id();
+    if (!slots_[id].ran) continue;
+    const std::uintptr_t depth = address_of(thread.stack_pointer);
+    slots_.tidy(id, depth - layout::slot(id) <= layout::stack_top ? depth : 0);
+  }
+}
+
+World::Mark Machine::commit() {
+  if (uncommitted_ || !booted_) {
+    tidy_stacks();
+    committed_ = world_.commit();
+    uncommitted_ = false;
+  }
+  return committed_;
+}
+
+void Machine::save(std::size_t slot) {
+  if (snapshots_.size() <= slot) snapshots_.resize(slot + 1);
+  save_to(snapshots_[slot]);
+}
+
+void Machine::save_to(Snapshot& snapshot) {
+  snapshot.world = commit();
+  snapshot.state = state_;
+  snapshot.atomics = atomics_.state;
+  snapshot.races = races_.mark();
+  snapshot.clocks = Clock::pool_used;
+  snapshot.steps = schedule_.size();
+  snapshot.freed = freed_.size();
+}
+
+void Machine::restore(std::size_t slot) { restore_from(snapshots_[slot]); }
+
+void Machine::restore_from(const Snapshot& snapshot) {
+  if (uncommitted_) {
+    tidy_stacks();
+    world_.revert();
+    uncommitted_ = false;
+  }
+  world_.rewind(committed_ = snapshot.world);
+  races_.rewind(snapshot.races);
+  state_ = snapshot.state;
+  atomics_.state = snapshot.atomics;
+  Clock::pool_used = snapshot.clocks;
+  schedule_.resize(snapshot.steps);
+  freed_.resize(snapshot.freed);
+  status_ = Status::running;
+  unfinished_write_.reset();
+  in_place_.reset();
+  if (!has(feature::history)) return;
+  for (const Thread& thread : state_.threads) {
+    if (thread.phase == Phase::live) timeline_.reopen(thread.actor);
+  }
+}
+
+void Machine::restart(Fidelity fidelity) {
+  fidelity_ = fidelity;
+  if (tracing()) stacks_[0] = root_stack_;
+  do {
+    features_ = pinned_.value_or(shared_features_->load());
+    restore_from(root_);
+    races_.keep_sums(has(feature::clocks) && fidelity != Fidelity::sampling);
+    prepare(state_.threads[0]);
+  } while (status_ == Status::outgrown);
+}
+
+std::size_t Machine::snapshot_bytes() const {
+  return sizeof(Snapshot) + std::span(state_.threads).size_bytes() +
+         std::span(state_.objects).size_bytes() + std::span(atomics_.state.stores).size_bytes();
+}
+
+}  // namespace lifeguard::checker

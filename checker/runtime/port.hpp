@@ -1,0 +1,50 @@
+// The door between a checked thread and the machine.
+//
+// The machine is to the hooks what a kernel is to libc. A hook fills in a request and switches to
+// the machine's stack, so the thread's own stack holds nothing but the program's state. Plain
+// accesses are too many for that: they go into a log that the machine reads at the next request.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "checker/runtime/arch.hpp"
+#include "checker/runtime/request.hpp"
+
+namespace lifeguard::checker {
+
+// The address in the top 48 bits, then the size, then whether it writes.
+using LoggedAccess = std::uint64_t;
+constexpr std::size_t largest_logged_access = 0x7ff8;
+
+struct Port {
+  LoggedAccess* cursor = nullptr;
+  LoggedAccess* limit = nullptr;  // Equal to the cursor whenever the log may not be used.
+  void* machine_stack = nullptr;
+  void* thread_stack = nullptr;
+  volatile bool simulating = false;  // A checked thread is running.
+  bool tracing = false;
+  bool alone = true;  // No other thread has started, or all have been joined.
+  int thread = 0;
+  Request request;
+  Answer answer;
+  std::array<LoggedAccess, 4096> log{};
+};
+
+inline constinit Port port;
+
+// Records the calling thread's frames for its next event.
+void capture_stack();
+
+[[gnu::always_inline]] inline void enter_machine() {
+  if (port.tracing) capture_stack();
+  arch::switch_stack(&port.thread_stack, port.machine_stack);
+}
+
+[[gnu::always_inline]] inline Value ask(const Request& request) {
+  port.request = request;
+  enter_machine();
+  return port.answer.value;
+}
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,124 @@
+#include "checker/runtime/slots.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "checker/base/pages.hpp"
+#include "checker/runtime/arch.hpp"
+#include "checker/runtime/heap.hpp"
+#include "checker/runtime/layout.hpp"
+#include "checker/runtime/libc.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+struct Donation {
+  Slot* slot;
+  std::atomic<int> made{0};
+};
+
+void* donate(void* argument) {
+  auto* donation = static_cast<Donation*>(argument);
+  donation->slot->thread_pointer = arch::thread_pointer();
+  donation->slot->error_number = &errno;
+  donation->slot->thread_locals = thread_local_spans();
+  donation->made = 1;
+  donation->made.notify_one();
+  for (;;) pause();
+}
+
+void start_donor(Slot& slot, std::uintptr_t stack) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, pointer_to<void>(stack), layout::donor_stack_bytes);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_setsigmask_np(&attributes, &all);
+  Donation donation{&slot};
+  const int error = LIFEGUARD_LIBC(pthread_create)(&slot.handle, &attributes, donate, &donation);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) {
+    throw std::system_error(error, std::generic_category(), "the checker could not start a thread");
+  }
+  donation.made.wait(0);
+}
+
+}  // namespace
+
+Slots::Slots(World& world) : world_(world) { slots_.reserve(limits::threads); }
+
+void* Slots::prepare(int thread, std::size_t stack_bytes) {
+  if (thread == size()) add_slot();
+  Slot& slot = slots_[thread];
+  constexpr std::size_t spare = megabyte / 4;  // For our frames, and a multiple of any page size.
+  const std::uintptr_t limit = (slot.stack_top - stack_bytes - spare) & -spare;
+  if (limit < slot.stack_limit) {
+    mprotect(pointer_to<void>(limit), slot.stack_limit - limit, PROT_READ | PROT_WRITE);
+    slot.stack_limit = limit;
+  }
+  slot.ran = true;
+  return arch::prepare_stack(slot.stack_top);
+}
+
+void Slots::add_slot() {
+  const int thread = size();
+  const std::uintptr_t base = layout::slot(thread);
+  reserve_pages<char>(layout::slot_bytes, Visibility::this_process, pointer_to<void>(base));
+  mprotect(pointer_to<void>(base), layout::stack_top, PROT_NONE);
+  Slot& slot = slots_.emplace_back();
+  slot.stack_limit = base + layout::stack_top;
+  slot.stack_top = slot.stack_limit - layout::colour(thread);
+  slot.deepest = slot.stack_top - 64;
+  slot.highest = heap::first_address(thread);
+  start_donor(slot, base + layout::donor_stack);
+  if (following_) follow_slot(thread);
+}
+
+void Slots::follow(std::uintptr_t stack_pointer) {
+  following_ = true;
+  Slot& first = slots_[0];
+  first.deepest = stack_pointer;
+  follow_slot(0);
+  tidy(0, stack_pointer);
+}
+
+void Slots::follow_slot(int thread) {
+  Slot& slot = slots_[thread];
+  const std::uintptr_t base = layout::slot(thread);
+  for (const Span span : slot.thread_locals) world_.add(span);
+  const std::uintptr_t used = thread == 0 ? slot.deepest : slot.stack_top;
+  slot.stack_region = world_.add_growing({used, slot.stack_top}, {base, slot.stack_top});
+
+  // A large heap that was filled before the first choice is mostly left alone after it.
+  Span blocks{heap::first_address(thread), slot.highest};
+  Span map{address_of(heap::map_entry(blocks.begin)), address_of(heap::map_entry(blocks.end))};
+  if (constexpr std::size_t large = 32768; blocks.end - blocks.begin > large) {
+    map.end &= ~7UL;
+    world_.add_quiet(blocks);
+    world_.add_quiet(map);
+    blocks.begin = blocks.end;
+    map.begin = map.end;
+    map.end = address_of(heap::map_entry(blocks.end));
+  }
+  slot.heap_region = world_.add_growing(blocks, {blocks.begin, base + layout::slot_bytes});
+  slot.map_region = world_.add_growing(map, {map.begin, base + layout::heap});
+}
+
+void Slots::tidy(int thread, std::uintptr_t stack_pointer) {
+  Slot& slot = slots_[thread];
+  slot.ran = false;
+  constexpr std::size_t below_steps = 256;
+  const std::uintptr_t from = std::max(slot.deepest - below_steps, slot.stack_limit);
+  if (stack_pointer > from) std::memset(pointer_to<void>(from), 0, stack_pointer - from);
+  world_.grow(slot.stack_region, {slot.deepest, slot.stack_top});
+  world_.grow(slot.heap_region, {slot.highest, slot.highest});
+  const std::uintptr_t map_end = address_of(heap::map_entry(slot.highest));
+  world_.grow(slot.map_region, {map_end, map_end});
+}
+
+}  // namespace lifeguard::checker

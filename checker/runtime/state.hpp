@@ -1,0 +1,84 @@
+// The machine's own state. Together with the world and the store histories it is a snapshot.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "checker/runtime/request.hpp"
+#include "checker/search/system.hpp"
+
+namespace lifeguard::checker {
+
+// How an operation uses its object. Two operations commute unless one minds what the other does.
+enum Use : std::uint8_t { no_use = 0, reading = 1, writing = 2, any_use = 3 };
+
+enum class Phase : std::uint8_t { live, finished, joined };
+
+struct ClockReads {
+  std::uintptr_t site = 0;    // Of the program's last own read.
+  std::uint64_t recheck = 0;  // The deadline that libstdc++ is about to compare with the clock.
+  std::uint8_t repeats = 0;
+  bool unexplained = false;  // That read has not yet been used as a deadline.
+};
+
+struct Thread {
+  Request request;  // What it will do next.
+  Operation operation;
+  Actor actor;
+  void* stack_pointer = nullptr;
+  std::uintptr_t heap_top = 0;
+  int object = -1;  // The request's.
+  int error_number = 0;
+  Phase phase = Phase::live;
+  Use use = no_use;
+  Use minds = no_use;
+  bool detached = false;
+
+  int queue = -1;   // The object whose waiters it has joined.
+  int relock = -1;  // The lock it will take after that wait.
+  int waker = -1;   // Who notified it.
+  std::uint32_t woken_at = 0;
+
+  // Its plain accesses since its last step, unless a lock that it just took has always guarded them.
+  Footprint exposed;
+  std::uint64_t exposed_hash = 0;
+  std::uintptr_t guard = 0;
+
+  ClockReads clock_reads;
+
+  int id() const { return actor.id; }
+  bool will_act() const {
+    return phase == Phase::live && request.op != Op::exit && request.op != Op::hang;
+  }
+};
+
+// A lock, queue, semaphore or atomic. The first operation on an address makes one.
+struct Object {
+  std::uintptr_t address = 0;
+  std::uint64_t time = 0;
+  Clock released;
+  Clock released_by_readers;
+  std::uint32_t last_read = 0;  // Step numbers.
+  std::uint32_t last_write = 0;
+  int location = -1;
+  int next_in_bucket = -1;
+  std::int16_t owner = -1;
+  std::uint16_t holds = 0;  // By the owner or, without one, by readers.
+  std::uint8_t size = 0;    // Of an atomic.
+};
+
+struct Totals {
+  std::size_t heap_bytes = 0;
+  int unjoined = 1;
+  int spurious_left = 0;
+  int outcome = 0;  // Indexes the outcomes seen; 0 is none.
+  bool may_exit = false;
+};
+
+struct State {
+  std::vector<Thread> threads;
+  std::vector<Object> objects;
+  Totals totals;
+};
+
+}  // namespace lifeguard::checker

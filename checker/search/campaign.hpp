@@ -1,0 +1,77 @@
+// What all of one process's strategies share: the budget, the counts, and what they have found.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "checker/search/system.hpp"
+
+namespace lifeguard::checker {
+
+struct Budget {
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+  std::uint64_t executions = ~std::uint64_t{0};
+  const std::atomic<bool>* stop = nullptr;  // Set by another process, or a signal.
+};
+
+class Campaign {
+ public:
+  Campaign(System& checked, Budget budget) : system(checked), budget_(budget) {}
+
+  System& system;
+  bool keep_going = false;
+  std::function<void()> on_first_failure;  // Called with the system as it failed.
+
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+  std::uint64_t steps = 0;
+  std::map<std::string, std::uint64_t> failures;
+  std::string unsupported;
+
+  Effects step(Move move) {
+    ++steps;
+    return system.step(move);
+  }
+
+  // Counts the execution that has just ended or been cut short.
+  void count_execution() {
+    ++executions;
+    if (system.status() == Status::unsupported) {
+      unsupported = system.trouble();
+      over_ = true;
+    } else if (system.status() == Status::failed) {
+      if (failures.empty() && on_first_failure) on_first_failure();
+      ++failures[system.trouble()];
+      over_ |= !keep_going;
+    }
+  }
+
+  void forget_failures() {
+    failures.clear();
+    over_ = false;
+  }
+
+  bool has_found_enough() const {
+    return !unsupported.empty() || (!failures.empty() && !keep_going);
+  }
+
+  bool is_over() {
+    // A step may take seconds, so the clock is read more often while steps are few.
+    if (steps >= next_look_) {
+      next_look_ = steps + std::min<std::uint64_t>(1 + steps / 64, 512);
+      over_ |= (budget_.stop != nullptr && *budget_.stop) ||
+               std::chrono::steady_clock::now() >= budget_.deadline;
+    }
+    return over_ || executions >= budget_.executions;
+  }
+
+ private:
+  Budget budget_;
+  std::uint64_t next_look_ = 0;
+  bool over_ = false;
+};
+
+}  // namespace lifeguard::checker

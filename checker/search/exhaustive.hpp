@@ -1,0 +1,126 @@
+// Covers every behaviour, depth first, with three reductions that work together.
+//
+// 1. Postponement. At each state one thread takes its step in every way it can. The only other
+//    case is that it goes later, after something that it waits for; until then it may not move.
+// 2. Futures. That case is skipped unless another thread did such a thing somewhere below. This is
+//    dynamic partial-order reduction, with a test that needs no knowledge of the path.
+// 3. Caching. Therefore a state's result is the same however it is reached, and can be reused.
+//
+// A state on a cycle has no complete future yet, so there the thread is always postponed as well.
+// Tarjan's algorithm tells when a cycle's states are done.
+#pragma once
+
+#include "checker/search/livelock.hpp"
+#include "checker/search/sampler.hpp"
+#include "checker/search/state_cache.hpp"
+
+namespace lifeguard::checker {
+
+class ExhaustiveSearch {
+ public:
+  struct Plan {
+    bool reduces = true;
+    bool caches = true;
+    int worker = 0;  // Workers share the cache, and differ in where they go first.
+    int workers = 1;
+    int shard = 0;
+    int shards = 1;
+  };
+  enum class Progress { unfinished, complete, given_up };
+
+  ExhaustiveSearch(Campaign& campaign, StateCache& cache, LivelockProbe& probe, Plan plan)
+      : campaign_(campaign), system_(campaign.system), cache_(cache), probe_(probe), plan_(plan) {}
+
+  // Searches for about this many more steps. Others may use the system between calls.
+  Progress advance(std::uint64_t steps);
+  void change_plan(Plan plan);
+  void start_over() { begun_ = false; }
+
+  const std::string& obstacle() const { return obstacle_; }  // Why it gave up.
+  double fraction_done() const;
+
+ private:
+  static constexpr std::uint32_t no_cycle = ~0U;
+
+  struct Candidate {
+    int thread = 0;
+    std::uintptr_t site = 0;
+    Effects waits_for;
+    bool must_postpone = false;
+  };
+  struct Branch {
+    int candidate = 0;
+    Option option = 0;
+  };
+  struct Node {
+    std::uint32_t steps = 0;
+    std::uint32_t index = 0;  // In open_.
+    std::uint32_t lowest_reached = 0;
+    std::uint32_t lonely = 0;  // How many nodes in a row have offered no choice.
+    std::size_t bytes = 0;     // Of all snapshots down to here.
+    bool divides = false;  // It is above the shards, so its future is unknown.
+    std::vector<Postponement> postponed;
+    std::vector<Candidate> candidates;  // Each is tried with the earlier ones postponed.
+    int opened = 0;                     // The candidates whose branches have been listed.
+    std::vector<Branch> untried;
+    Branch taken;
+    int branches_done = 0;
+    Future future;
+    Future below;  // Of the branch being searched.
+  };
+  struct OpenState {
+    Digest key;
+    std::uint32_t next_in_bucket = 0;
+  };
+
+  std::uint64_t generation() const { return system_.generation() + cache_.spin_generation(); }
+  bool above_shards() const;
+  void begin();
+  void resume();
+  bool should_begin_again();
+  bool take_next_branch();
+  void open_candidates(Node& node);
+  void descend(int last_thread, std::uint64_t sites_seen);
+  void take(Move move);
+  bool is_local(int thread) const;
+  bool list_candidates();
+  void enter_state(bool offers_choice);
+  void add_blocked_operations(Future& future) const;
+  void end_execution(std::uint32_t reached = no_cycle);
+  void look_for_livelock();
+  void leave_node();
+  void finish_branch(std::uint32_t reached);
+  std::uint32_t& bucket_of(Digest key) { return buckets_[key.high % buckets_.size()]; }
+  Node& top() { return nodes_[depth_ - 1]; }
+  Future& below() { return depth_ == 0 ? whole_ : top().below; }
+
+  Campaign& campaign_;
+  System& system_;
+  StateCache& cache_;
+  LivelockProbe& probe_;
+  Plan plan_;
+  Random random_;
+
+  std::vector<Node> nodes_;
+  std::size_t depth_ = 0;
+  bool at_top_ = false;  // The system is in the top node's state.
+  Future whole_;
+  std::vector<OpenState> open_;
+  std::array<std::uint32_t, 8192> buckets_{};  // One more than an index in open_.
+  std::vector<Postponement> postponed_;
+  Schedule path_;
+
+  bool begun_ = false;
+  std::uint64_t generation_ = 0;
+  std::uint64_t latest_generation_ = 0;
+  std::uint64_t began_at_ = 0;
+  std::uint64_t changed_at_ = 0;
+  std::string obstacle_;
+
+  std::vector<int> awake_;
+  std::vector<int> ready_;
+  std::vector<int> waiting_;
+  std::vector<Option> options_;
+};
+
+}  // namespace lifeguard::checker

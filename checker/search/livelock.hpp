@@ -1,0 +1,39 @@
+// Decides whether a state is a trap: one from which no schedule at all ends the program.
+//
+// Loads read the newest store and nothing is spurious, since a program may count on neither a
+// stale value nor a spurious wake-up to get out of a loop.
+#pragma once
+
+#include <unordered_set>
+
+#include "checker/search/campaign.hpp"
+
+namespace lifeguard::checker {
+
+class LivelockProbe {
+ public:
+  enum class Answer {
+    can_end,
+    unknown,  // It gave up after the steps allowed.
+    ended,    // The system has failed, with a livelock or on the way.
+  };
+
+  explicit LivelockProbe(Campaign& campaign) : campaign_(campaign) {}
+
+  // Uses the snapshots from first_slot on. Unless it has ended, the system is left as it was.
+  Answer examine(std::size_t first_slot, std::uint64_t steps_allowed);
+
+ private:
+  struct Frame {
+    Digest key;
+    Schedule untried;
+  };
+
+  Schedule ordinary_moves(int last_thread);
+
+  Campaign& campaign_;
+  std::unordered_set<Digest, Digest::Hash> can_end_;
+  std::vector<Option> options_;
+};
+
+}  // namespace lifeguard::checker

@@ -1,0 +1,132 @@
+#include "checker/search/state_cache.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "checker/base/pages.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+constexpr std::size_t first_capacity = 1 << 12;
+constexpr int longest_probe = 64;
+constexpr std::uint64_t future_mask = 0xffffffff;
+constexpr std::uint32_t any_future = 1;
+
+}  // namespace
+
+// While it doubles, the table takes one and a half times its final size; futures get the rest.
+StateCache::StateCache(std::size_t most_bytes, bool shared)
+    : is_shared_(shared),
+      most_entries_(std::max(first_capacity, std::bit_floor(most_bytes / 2 / sizeof(Entry)))),
+      most_futures_(std::max<std::size_t>(16, most_bytes / 4 / sizeof(Future))),
+      recent_futures_(first_capacity) {
+  const Visibility visibility = shared ? Visibility::forked_too : Visibility::this_process;
+  shared_ = reserve_pages<Shared>(1, visibility);
+  tables_ = reserve_pages<Entry>(2 * most_entries_, visibility);
+  futures_ = reserve_pages<Future>(most_futures_, visibility);
+  constexpr std::size_t small = 1 << 18;
+  if (most_entries_ > small) {
+    madvise(tables_ + small, (2 * most_entries_ - small) * sizeof(Entry), MADV_HUGEPAGE);
+  }
+  shared_->capacity = first_capacity;
+  futures_[any_future] = Future::anything();
+  shared_->futures = any_future + 1;
+}
+
+const Future* StateCache::find(Digest state) const {
+  const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
+  const std::uint64_t low = state.low | 1;
+  for (int probe = 0; probe < longest_probe; ++probe) {
+    const Entry& entry = tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
+    const std::uint64_t found = entry.low.load(std::memory_order_relaxed);
+    if (found == 0) break;
+    if (found != low) continue;
+    // Acquire pairs with the release in place(), after which the future is readable.
+    const std::uint64_t rest = entry.high_and_future.load(std::memory_order_acquire);
+    if (rest != 0 && (rest ^ state.high) <= future_mask) return &futures_[rest & future_mask];
+  }
+  return nullptr;
+}
+
+std::uint32_t StateCache::intern(const Future& future) {
+  constexpr std::size_t most_recent = 1 << 22;
+  if (shared_->futures > recent_futures_.size() / 2 && recent_futures_.size() < most_recent) {
+    recent_futures_.assign(8 * recent_futures_.size(), 0);
+  }
+  std::uint32_t& number =
+      recent_futures_[XXH3_64bits(&future, sizeof future) & (recent_futures_.size() - 1)];
+  if (number != 0 && std::memcmp(&futures_[number], &future, sizeof future) == 0) return number;
+  if (shared_->futures >= most_futures_) return any_future;
+  const std::uint32_t fresh = shared_->futures++;
+  if (fresh >= most_futures_) return any_future;
+  futures_[fresh] = future;
+  return number = fresh;
+}
+
+void StateCache::insert(Digest state, std::uint32_t future) {
+  const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
+  if (full_ || !place(capacity, state.low | 1, (state.high & ~future_mask) | future)) return;
+  constexpr std::size_t batch = 64;
+  if (++uncounted_ < batch) return;
+  const std::size_t entries = shared_->entries += std::exchange(uncounted_, 0);
+  if (capacity == most_entries_) {
+    full_ = entries > capacity / 8 * 7;
+  } else if (entries > capacity / 2) {
+    grow(capacity);
+  }
+}
+
+bool StateCache::place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future) {
+  for (int probe = 0; probe < longest_probe; ++probe) {
+    Entry& entry = tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
+    std::uint64_t found = entry.low.load(std::memory_order_relaxed);
+    if (found == 0 && entry.low.compare_exchange_strong(found, low)) {
+      entry.high_and_future.store(high_and_future, std::memory_order_release);
+      return true;
+    }
+    if (found == low) break;
+  }
+  return false;
+}
+
+void StateCache::grow(std::size_t capacity) {
+  if (shared_->resizing.exchange(true)) return;
+  if (shared_->capacity == capacity) {
+    const std::size_t larger = capacity * (capacity * 8 <= most_entries_ ? 4 : 2);
+    const auto copy = [&] {
+      for (const Entry& entry : std::span(tables_ + capacity, capacity)) {
+        const std::uint64_t rest = entry.high_and_future;
+        if (rest != 0) place(larger, entry.low, rest);
+      }
+    };
+    copy();
+    shared_->capacity = larger;
+    if (is_shared_) copy();  // What the others added meanwhile.
+    discard(capacity);
+  }
+  shared_->resizing = false;
+}
+
+void StateCache::discard(std::size_t capacity) {
+  madvise(tables_ + capacity, capacity * sizeof(Entry), is_shared_ ? MADV_REMOVE : MADV_DONTNEED);
+}
+
+void StateCache::begin_generation(std::uint64_t generation) {
+  full_ = false;
+  if (shared_->generation >= generation || shared_->resizing.exchange(true)) return;
+  shared_->generation = generation;
+  if (shared_->entries > first_capacity / 4) {
+    discard(shared_->capacity);
+    shared_->entries = 0;
+  }
+  shared_->resizing = false;
+}
+
+void StateCache::add_spin_site(std::uintptr_t site) {
+  if (!is_spin_site(site) && !shared_->spin_sites[site % site_slots].exchange(true)) {
+    ++shared_->spin_generation;
+  }
+}
+
+}  // namespace lifeguard::checker

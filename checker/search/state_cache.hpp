@@ -1,0 +1,89 @@
+// The states whose futures have been searched, shared by all of a search's processes.
+//
+// Losing an entry costs only time. So a full cache simply takes no more, and growing one does not
+// stop the other processes.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "checker/search/system.hpp"
+
+namespace lifeguard::checker {
+
+// What each thread does anywhere in a state's future.
+class Future {
+ public:
+  static Future anything() {
+    Future future;
+    future.lanes_.fill({{~0UL, ~0UL}, {~0UL, ~0UL}});
+    return future;
+  }
+
+  void add(int thread, const Effects& effects) { lanes_[std::min(thread, shared_lane)] |= effects; }
+  void operator|=(const Future& other) {
+    for (int lane = 0; lane <= shared_lane; ++lane) lanes_[lane] |= other.lanes_[lane];
+  }
+
+  bool others_cause(int thread, const Effects& effects) const {
+    Effects others;
+    for (int lane = 0; lane <= shared_lane; ++lane) {
+      if (lane != thread || lane == shared_lane) others |= lanes_[lane];
+    }
+    return others.overlaps(effects);
+  }
+
+ private:
+  static constexpr int shared_lane = 7;
+  std::array<Effects, shared_lane + 1> lanes_{};
+};
+
+class StateCache {
+ public:
+  StateCache(std::size_t most_bytes, bool shared);
+
+  const Future* find(Digest state) const;
+  std::uint32_t intern(const Future& future);
+  void insert(Digest state, std::uint32_t future);
+  // Frees the room that an earlier generation's entries take.
+  void begin_generation(std::uint64_t generation);
+
+  // The places where a thread has been seen to go round in a cycle. Each new one is a generation.
+  bool is_spin_site(std::uintptr_t site) const { return shared_->spin_sites[site % site_slots]; }
+  void add_spin_site(std::uintptr_t site);
+  std::uint64_t spin_generation() const { return shared_->spin_generation; }
+
+ private:
+  static constexpr std::size_t site_slots = 4093;
+
+  // 96 bits of the state's hash, and the number of its future.
+  struct Entry {
+    std::atomic<std::uint64_t> low;
+    std::atomic<std::uint64_t> high_and_future;
+  };
+  struct Shared {
+    std::atomic<std::size_t> capacity;  // Also the table's offset: each size has a place of its own.
+    std::atomic<std::uint64_t> generation;
+    std::atomic<std::uint64_t> spin_generation;
+    std::array<std::atomic<bool>, site_slots> spin_sites;
+    alignas(64) std::atomic<std::size_t> entries;
+    std::atomic<std::uint32_t> futures;
+    std::atomic<bool> resizing;
+  };
+
+  bool place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future);
+  void grow(std::size_t capacity);
+  void discard(std::size_t capacity);
+
+  bool is_shared_;
+  std::size_t most_entries_;
+  std::size_t most_futures_;
+  Shared* shared_;
+  Entry* tables_;
+  Future* futures_;
+  std::vector<std::uint32_t> recent_futures_;  // By hash. A miss only stores a future twice.
+  std::size_t uncounted_ = 0;
+  bool full_ = false;
+};
+
+}  // namespace lifeguard::checker

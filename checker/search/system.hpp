@@ -1,0 +1,137 @@
+// A concurrent program, as a search sees it: threads, their next operations, and snapshots.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "checker/base/digest.hpp"
+
+namespace lifeguard::checker {
+
+// One way to take a step: which store to read, which waiter to wake. 0 is the ordinary way.
+using Option = std::uint32_t;
+constexpr Option spurious_option = 1;  // Spends one of the execution's spurious events.
+constexpr Option stale_option = 2;     // Misses a newer store.
+constexpr int option_index_shift = 2;
+
+// Every choice in an execution is one of these.
+struct Move {
+  int thread = 0;
+  Option option = 0;
+  bool operator==(const Move&) const = default;
+};
+using Schedule = std::vector<Move>;
+
+enum class Readiness : std::uint8_t {
+  blocked,
+  spurious,  // Only a spurious wake-up could move it, and that never rescues a deadlock.
+  timeout,   // Only a timeout.
+  ready,
+};
+
+// Bloom filters of what is read and written.
+struct Footprint {
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
+
+  bool empty() const { return (reads | writes) == 0; }
+  bool overlaps(Footprint other) const {
+    return ((reads & other.reads) | (writes & other.writes)) != 0;
+  }
+  void operator|=(Footprint other) {
+    reads |= other.reads;
+    writes |= other.writes;
+  }
+};
+
+struct Effects {
+  Footprint objects;  // Of synchronising operations.
+  Footprint data;     // Of accesses that could race.
+
+  bool empty() const { return objects.empty() && data.empty(); }
+  bool overlaps(const Effects& other) const {
+    return objects.overlaps(other.objects) || data.overlaps(other.data);
+  }
+  void operator|=(const Effects& other) {
+    objects |= other.objects;
+    data |= other.data;
+  }
+};
+
+// What a thread will do next.
+struct Operation {
+  std::uintptr_t object = 0;  // 0 if the order of this step and any other never matters.
+  std::uintptr_t site = 0;
+  Footprint touches;
+  Effects waits_for;  // What other threads could do that makes it worth taking this step later.
+  std::uint8_t kind = 0;
+  bool read_only = false;
+  bool silent = false;  // Not a step to a reader: starting, ending, waking when notified.
+  bool yields = false;
+  bool branches = false;  // May have several options that are neither stale nor spurious.
+  bool deviates = false;  // May have options that are.
+};
+
+// Puts a thread off: it may not move until something it waits for happens after this many steps.
+using Postponement = std::uint32_t;
+constexpr Postponement not_postponed = ~0U;
+
+enum class Status {
+  running,
+  failed,
+  unsupported,
+  outgrown,  // The program needs a more general model than this execution began with.
+};
+
+enum class Detail {
+  values,  // Enough to know what happens if every load reads the newest store.
+  exact,   // Enough to know every behaviour, races included.
+};
+
+// What the system may leave out to go faster.
+enum class Fidelity {
+  sampling,    // Old stores, and races on memory that has never been shared.
+  exhaustive,  // Only the latter; generation() tells when that was wrong.
+  complete,    // Nothing.
+};
+
+class System {
+ public:
+  virtual ~System() = default;
+
+  virtual Status status() const = 0;
+  // The failure's kind, or what is unsupported.
+  virtual const std::string& trouble() const = 0;
+  // Tells failures of one kind apart.
+  virtual std::uint64_t failure_site() const = 0;
+  // The program may end now. Other threads may still move first.
+  virtual bool may_exit() const = 0;
+
+  virtual int threads() const = 0;
+  virtual Readiness readiness(int thread) const = 0;
+  // Lists the threads that are ready, and those that a timeout or a spurious wake-up could move.
+  virtual void movable(std::vector<int>& ready, std::vector<int>& waiting) const = 0;
+  virtual const Operation& operation(int thread) const = 0;
+  // The ordinary option comes first. A postponed thread has only the options that are new.
+  virtual void options(int thread, std::uint32_t since, std::vector<Option>& options) = 0;
+
+  virtual Effects step(Move move) = 0;
+  virtual const Schedule& schedule() const = 0;
+  // Ends an execution that cannot go on as a deadlock, or one that cannot end as a livelock.
+  virtual void conclude() = 0;
+
+  // Goes back to the first choice.
+  virtual void restart(Fidelity fidelity) = 0;
+  // Snapshots are a stack: restoring one keeps it, and invalidates those saved after it.
+  virtual void save(std::size_t slot) = 0;
+  virtual void restore(std::size_t slot) = 0;
+  virtual std::size_t snapshot_bytes() const = 0;
+
+  virtual Digest fingerprint(Detail detail, std::span<const Postponement> postponed = {}) = 0;
+  // Changes whenever earlier fingerprints and effects turn out to have left something out.
+  virtual std::uint64_t generation() const = 0;
+};
+
+}  // namespace lifeguard::checker
