@@ -1,4 +1,5 @@
-// Zeroed address space that costs memory only where it is touched, and lasts as long as the process.
+// Zeroed address space that costs memory only where it is touched, and lasts as long as the
+// process.
 #pragma once
 
 #include <sys/mman.h>
@@ -15,8 +16,9 @@ template <class T>
 T* reserve_pages(std::size_t count, Visibility visibility = Visibility::this_process,
                  void* fixed_address = nullptr) {
   const int placement = fixed_address != nullptr ? MAP_FIXED_NOREPLACE : 0;
-  void* pages = mmap(fixed_address, count * sizeof(T), PROT_READ | PROT_WRITE,
-                     static_cast<int>(visibility) | placement | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages =
+      mmap(fixed_address, count * sizeof(T), PROT_READ | PROT_WRITE,
+           static_cast<int>(visibility) | placement | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) {
     throw std::system_error(errno, std::generic_category(),
                             "the checker could not reserve address space (is ulimit -v set?)");

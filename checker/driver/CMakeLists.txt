@@ -17,15 +17,16 @@ foreach(target lifeguard_search lifeguard_machine lifeguard_hooks lifeguard_runt
                          -O2 -fvisibility=hidden -ftls-model=initial-exec -fno-stack-protector
                          -fno-semantic-interposition -U_FORTIFY_SOURCE)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${target} PRIVATE fmt::fmt-header-only)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(${target} PRIVATE -mno-red-zone -march=x86-64-v2)
   endif()
 endforeach()
-target_compile_options(lifeguard_hooks PRIVATE -fno-builtin)
+target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attributes)
 target_compile_options(lifeguard_runtime PRIVATE -O1)
 
 # Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
-target_link_libraries(lifeguard_runtime PRIVATE lifeguard_search lifeguard_machine lifeguard_hooks
+target_link_libraries(lifeguard_runtime PRIVATE lifeguard_search lifeguard_machine  lifeguard_hooks
                       lifeguard_explain lifeguard_job lifeguard_report)
 target_link_options(lifeguard_runtime PRIVATE -static-libstdc++
                     "LINKER:--version-script=${checker}/hooks/exports.map,--exclude-libs=ALL"

@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "checker/base/pages.hpp"
 #include "report/json.hpp"
@@ -41,7 +42,8 @@ std::string contents_of(int file, std::size_t limit) {
 Child::Child(const std::function<report::Result()>& work)
     : channel_(memfd_create("result", MFD_CLOEXEC)), process_(fork()) {
   if (process_ < 0 || channel_ < 0) {
-    throw std::system_error(errno, std::generic_category(), "the checker could not start a process");
+    throw std::system_error(errno, std::generic_category(),
+                            "the checker could not start a process");
   }
   if (process_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <list>
+#include <utility>
 
 #include "checker/driver/child.hpp"
 #include "checker/driver/progress.hpp"
@@ -53,7 +54,9 @@ class Explorer {
               .shards = job.shards},
         proof_(campaign_, cache_, probe_, plan_) {
     campaign_.keep_going = job.keep_going;
-    campaign_.on_first_failure = [this] { first_failure_ = {campaign_.executions, machine_.schedule()}; };
+    campaign_.on_first_failure = [this] {
+      first_failure_ = {campaign_.executions, machine_.schedule()};
+    };
   }
 
   report::Result run() {
@@ -156,7 +159,8 @@ class Explorer {
 
   void report_progress(bool proves) {
     if (plan_.worker != 0) {
-      bulletin().helpers_executions += campaign_.executions - std::exchange(reported_, campaign_.executions);
+      bulletin().helpers_executions +=
+          campaign_.executions - std::exchange(reported_, campaign_.executions);
     } else if (job_.progress) {
       line_.show(campaign_.executions + bulletin().helpers_executions, Time::now() - start_,
                  proves ? proof_.fraction_done() : -1);
@@ -185,7 +189,8 @@ class Explorer {
 
   report::Result result_without_bug() const {
     using report::Verdict;
-    if (!campaign_.unsupported.empty()) return with_verdict(Verdict::unsupported, campaign_.unsupported);
+    if (!campaign_.unsupported.empty())
+      return with_verdict(Verdict::unsupported, campaign_.unsupported);
     if (is_proof() && job_.shards == 1) return with_verdict(Verdict::verified);
     return with_verdict(Verdict::no_bug_found, what_is_left());
   }

@@ -98,7 +98,8 @@ class GraphBuilder {
       next.push_back(move);
       const int target = number_of(next);
       const int first_event = run(next, true);
-      graph_.states[state].moves.push_back({move.thread, target, explainer_.steps_since(first_event)});
+      graph_.states[state].moves.push_back(
+          {move.thread, target, explainer_.steps_since(first_event)});
       report::Result told;
       explainer_.finish(machine_.status() == Status::failed ? machine_.ending() : Ending(), told);
       graph_.states[target].failure = told.failure;

@@ -21,9 +21,10 @@ class ProgressLine {
     if (elapsed.count() < next_) return;
     next_ = elapsed.count() + interval;
     const auto rate = static_cast<std::uint64_t>(static_cast<double>(executions) / elapsed.count());
-    print(fmt::format("{:.0f} s: {} executions, {} a second{}", elapsed.count(),
-                      report::grouped(executions), report::grouped(rate),
-                      fraction < 0 ? "" : fmt::format(", about {:.0f}% left", 100 * (1 - fraction))));
+    print(
+        fmt::format("{:.0f} s: {} executions, {} a second{}", elapsed.count(),
+                    report::grouped(executions), report::grouped(rate),
+                    fraction < 0 ? "" : fmt::format(", about {:.0f}% left", 100 * (1 - fraction))));
   }
 
   static void clear() { print(""); }

@@ -109,8 +109,7 @@ std::optional<report::Result> confirm_failure(Machine& machine, const Job& job) 
   if (!confirmed) {
     machine.pin_features(features);
     if (!fails_again(campaign, schedule)) {
-      return with_verdict(report::Verdict::unsupported,
-                          nondeterminism);
+      return with_verdict(report::Verdict::unsupported, nondeterminism);
     }
   }
   if (machine.raced_with_free()) prefer_use_after_free(machine, campaign);

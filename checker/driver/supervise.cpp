@@ -43,7 +43,8 @@ report::Result do_job(const Subject& subject, const Job& job) {
     return Child([&] { return export_graph(subject, job); }).wait();
   }
   const bool once = !job.replay.empty() || job.strategy == Strategy::follow;
-  report::Result result = Child([&] { return once ? run_once(subject, job) : explore(subject, job); }).wait();
+  report::Result result =
+      Child([&] { return once ? run_once(subject, job) : explore(subject, job); }).wait();
 
   if (result.shard_complete && !result.failure && !is_deterministic(subject)) {
     result.verdict = Verdict::no_bug_found;
@@ -67,7 +68,8 @@ report::Result do_job(const Subject& subject, const Job& job) {
 int supervise(const Subject& subject) {
   const char* job_path = std::getenv("LIFEGUARD_JOB");
   if (job_path == nullptr) {
-    std::fputs("This program is built for Lifeguard's checker: start it with `lifeguard run`.\n", stderr);
+    std::fputs("This program is built for Lifeguard's checker: start it with `lifeguard run`.\n",
+               stderr);
     return 2;
   }
   const Job job = job_from_json(contents_of(open(job_path, O_RDONLY), SIZE_MAX));
@@ -78,7 +80,8 @@ int supervise(const Subject& subject) {
   const auto start = std::chrono::steady_clock::now();
   report::Result result = do_job(subject, job);
   if (result.search_seconds == 0) {
-    result.search_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    result.search_seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   result.seed = job.seed;
   result.spurious = job.spurious;

@@ -6,14 +6,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "checker/runtime/layout.hpp"
 
 namespace lifeguard::checker {
 
 int Token::spurious_events() const {
-  return static_cast<int>(
-      std::ranges::count_if(schedule, [](Move move) { return (move.option & spurious_option) != 0; }));
+  return static_cast<int>(std::ranges::count_if(
+      schedule, [](Move move) { return (move.option & spurious_option) != 0; }));
 }
 
 std::string to_text(const Token& token) {
@@ -55,7 +56,8 @@ std::optional<Token> parse_token(std::string_view text) {
     const std::uint32_t thread = number();
     const Option option = skip('o') ? number() : 0;
     const std::size_t steps = skip('x') ? number() : 1;
-    if (thread >= limits::threads || token.schedule.size() + steps > limits::steps) return std::nullopt;
+    if (thread >= limits::threads || token.schedule.size() + steps > limits::steps)
+      return std::nullopt;
     token.schedule.insert(token.schedule.end(), steps, {static_cast<int>(thread), option});
   }
   if (!valid || !text.empty()) return std::nullopt;

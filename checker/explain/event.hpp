@@ -14,7 +14,6 @@ struct Frame {
   std::uintptr_t pc = 0;   // Inside the call instruction, or at the faulting one.
   std::uintptr_t cfa = 0;  // This frame's canonical frame address: its DW_OP_call_frame_cfa.
   std::uintptr_t sp = 0;   // The stack pointer at pc.
-  std::uintptr_t fp = 0;   // The frame pointer register at pc.
   // At pc, by DWARF number: the callee-saved registers and the stack pointer. The others are 0.
   std::array<std::uintptr_t, 32> registers{};
 };

@@ -1,9 +1,11 @@
-// malloc and its kin. What libc allocates for itself outlives executions, so stays in the real heap.
+// malloc and its kin. What libc allocates for itself outlives executions, so stays in the real
+// heap.
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -24,7 +26,8 @@ namespace {
 
 constexpr std::size_t usual_alignment = 16;
 
-[[gnu::always_inline]] inline void* allocate(Value size, std::size_t alignment, std::uintptr_t site) {
+[[gnu::always_inline]] inline void* allocate(Value size, std::size_t alignment,
+                                             std::uintptr_t site) {
   if (!is_checked(site)) {
     const Unchecked unchecked;
     return __libc_memalign(alignment, static_cast<std::size_t>(size));
@@ -37,7 +40,7 @@ constexpr std::size_t usual_alignment = 16;
 [[gnu::always_inline]] inline void deallocate(void* block, std::uintptr_t site) {
   const std::uintptr_t address = address_of(block);
   if (address == 0) return;
-  if (layout::in_slots(address) || image().program.contains(address)) {
+  if (layout::in_slots(address) || (port.simulating && image().program.contains(address))) {
     if (port.simulating) ask({.op = Op::release, .address = address});
     return;
   }
@@ -55,7 +58,8 @@ LIFEGUARD_HOOK void* malloc(std::size_t size) noexcept {
 
 // The checked heap starts as zeros.
 LIFEGUARD_HOOK void* calloc(std::size_t count, std::size_t size) noexcept {
-  if (is_checked(LIFEGUARD_SITE)) return allocate(Value{count} * size, usual_alignment, LIFEGUARD_SITE);
+  if (is_checked(LIFEGUARD_SITE))
+    return allocate(Value{count} * size, usual_alignment, LIFEGUARD_SITE);
   const Unchecked unchecked;
   return __libc_calloc(count, size);
 }
@@ -97,9 +101,10 @@ LIFEGUARD_HOOK void* realloc(void* block, std::size_t size) noexcept {
 }
 
 // Anonymous mappings come from the heap too, so that they are rolled back.
-LIFEGUARD_HOOK void* __wrap_mmap(void* at, std::size_t size, int /*protection*/, int flags, int file,
-                                 off_t /*offset*/) {
-  if (file >= 0 || (at != nullptr && (flags & MAP_FIXED) != 0)) refuse("mmap of a file or at a fixed address");
+LIFEGUARD_HOOK void* __wrap_mmap(void* at, std::size_t size, int /*protection*/, int flags,
+                                 int file, off_t /*offset*/) {
+  if (file >= 0 || (at != nullptr && (flags & MAP_FIXED) != 0))
+    refuse("mmap of a file or at a fixed address");
   void* block = allocate(size, getpagesize(), LIFEGUARD_SITE);
   return block == nullptr ? MAP_FAILED : block;
 }

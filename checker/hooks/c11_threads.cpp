@@ -59,9 +59,13 @@ LIFEGUARD_HOOK int __wrap_mtx_unlock(mtx_t* mutex) {
   return thrd_result(unlock_mutex(posix(mutex), LIFEGUARD_SITE));
 }
 
-LIFEGUARD_HOOK int __wrap_cnd_init(cnd_t* condition) { return pthread_cond_init(posix(condition), nullptr); }
+LIFEGUARD_HOOK int __wrap_cnd_init(cnd_t* condition) {
+  return pthread_cond_init(posix(condition), nullptr);
+}
 LIFEGUARD_HOOK void __wrap_cnd_destroy(cnd_t* condition) { pthread_cond_destroy(posix(condition)); }
-LIFEGUARD_HOOK int __wrap_cnd_signal(cnd_t* condition) { return notify(posix(condition), 0, LIFEGUARD_SITE); }
+LIFEGUARD_HOOK int __wrap_cnd_signal(cnd_t* condition) {
+  return notify(posix(condition), 0, LIFEGUARD_SITE);
+}
 LIFEGUARD_HOOK int __wrap_cnd_broadcast(cnd_t* condition) {
   return notify(posix(condition), flag::all, LIFEGUARD_SITE);
 }
@@ -72,12 +76,16 @@ LIFEGUARD_HOOK int __wrap_cnd_timedwait(cnd_t* condition, mtx_t* mutex, const ti
   return thrd_result(wait_on(posix(condition), posix(mutex), deadline, LIFEGUARD_SITE));
 }
 
-LIFEGUARD_HOOK void __wrap_call_once(once_flag* flag, void (*function)()) { pthread_once(&flag->__data, function); }
+LIFEGUARD_HOOK void __wrap_call_once(once_flag* flag, void (*function)()) {
+  pthread_once(&flag->__data, function);
+}
 LIFEGUARD_HOOK int __wrap_tss_create(tss_t* key, tss_dtor_t destructor) {
   return thrd_result(pthread_key_create(key, destructor));
 }
 LIFEGUARD_HOOK void __wrap_tss_delete(tss_t key) { pthread_key_delete(key); }
 LIFEGUARD_HOOK void* __wrap_tss_get(tss_t key) { return pthread_getspecific(key); }
-LIFEGUARD_HOOK int __wrap_tss_set(tss_t key, void* value) { return thrd_result(pthread_setspecific(key, value)); }
+LIFEGUARD_HOOK int __wrap_tss_set(tss_t key, void* value) {
+  return thrd_result(pthread_setspecific(key, value));
+}
 
 }  // namespace lifeguard::checker

@@ -4,14 +4,16 @@
 #include "checker/hooks/hook.hpp"
 
 // libstdc++ counts the threads inside atomic::wait() here, in the first int of each 128 bytes.
-extern "C" [[gnu::weak]] char waiter_pools[] asm("_ZZNSt8__detail18__waiter_pool_base6_S_forEPKvE3__w");
+extern "C"
+    [[gnu::weak]] char waiter_pools[] asm("_ZZNSt8__detail18__waiter_pool_base6_S_forEPKvE3__w");
 
 namespace lifeguard::checker {
 namespace {
 
 Order order_of(int model) {
   using enum Order;
-  static constexpr std::array orders{relaxed, acquire, acquire, release, acq_rel, seq_cst, seq_cst, seq_cst};
+  static constexpr std::array orders{relaxed, acquire, acquire, release,
+                                     acq_rel, seq_cst, seq_cst, seq_cst};
   return orders[model & 7];  // Higher bits ask for lock elision.
 }
 
@@ -22,7 +24,8 @@ bool is_waiter_count(std::uintptr_t address) {
 }
 
 [[gnu::always_inline]] inline Answer atomic(Request request) {
-  if (!port.simulating) [[unlikely]] return perform_unchecked(request);
+  if (!port.simulating) [[unlikely]]
+    return perform_unchecked(request);
   // The standard promises that notify wakes a waiter whatever the orders, so the count of waiters
   // must never be read stale.
   if (request.size == sizeof(int) && is_waiter_count(request.address)) [[unlikely]] {
@@ -49,8 +52,8 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline bool compare_exchange(volatile T* at, T* expected, T desired, int success,
-                                                    int failure, std::uint16_t flags,
+[[gnu::always_inline]] inline bool compare_exchange(volatile T* at, T* expected, T desired,
+                                                    int success, int failure, std::uint16_t flags,
                                                     std::uintptr_t site) {
   const Answer answer = atomic({.op = Op::compare_exchange,
                                 .size = sizeof(T),
@@ -65,7 +68,8 @@ template <class T>
   return answer.succeeded;
 }
 
-[[gnu::always_inline]] inline void volatile_access(Op op, void* at, std::uint8_t size, std::uintptr_t site) {
+[[gnu::always_inline]] inline void volatile_access(Op op, void* at, std::uint8_t size,
+                                                   std::uintptr_t site) {
   if (!port.simulating) return;
   ask({.op = op,
        .size = size,
@@ -77,52 +81,54 @@ template <class T>
 
 }  // namespace
 
-#define LIFEGUARD_ACCESSES(prefix, size)                                              \
-  LIFEGUARD_HOOK void prefix##read##size(void* at) { log_access(at, size, false); }   \
-  LIFEGUARD_HOOK void prefix##write##size(void* at) { log_access(at, size, true); }   \
-  LIFEGUARD_HOOK void prefix##volatile_read##size(void* at) {                         \
-    volatile_access(Op::load, at, size, LIFEGUARD_SITE);                              \
-  }                                                                                   \
-  LIFEGUARD_HOOK void prefix##volatile_write##size(void* at) {                        \
-    volatile_access(Op::store, at, size, LIFEGUARD_SITE);                             \
+#define LIFEGUARD_ACCESSES(prefix, size)                                            \
+  LIFEGUARD_HOOK void prefix##read##size(void* at) { log_access(at, size, false); } \
+  LIFEGUARD_HOOK void prefix##write##size(void* at) { log_access(at, size, true); } \
+  LIFEGUARD_HOOK void prefix##volatile_read##size(void* at) {                       \
+    volatile_access(Op::load, at, size, LIFEGUARD_SITE);                            \
+  }                                                                                 \
+  LIFEGUARD_HOOK void prefix##volatile_write##size(void* at) {                      \
+    volatile_access(Op::store, at, size, LIFEGUARD_SITE);                           \
   }
 
-#define LIFEGUARD_UPDATE(bits, name, combine)                                                   \
-  LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_##name(volatile Word##bits* at,               \
-                                                         Word##bits operand, int model) {       \
-    return simple(Op::update, at, model, LIFEGUARD_SITE, operand, Combine::combine);            \
+#define LIFEGUARD_UPDATE(bits, name, combine)                                             \
+  LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_##name(volatile Word##bits* at,         \
+                                                         Word##bits operand, int model) { \
+    return simple(Op::update, at, model, LIFEGUARD_SITE, operand, Combine::combine);      \
   }
 
-#define LIFEGUARD_COMPARE_EXCHANGE(bits, name, flags)                                             \
-  LIFEGUARD_HOOK int __tsan_atomic##bits##_compare_exchange_##name(                               \
-      volatile Word##bits* at, Word##bits* expected, Word##bits desired, int success, int failure) { \
-    return compare_exchange(at, expected, desired, success, failure, flags, LIFEGUARD_SITE);      \
+#define LIFEGUARD_COMPARE_EXCHANGE(bits, name, flags)                                        \
+  LIFEGUARD_HOOK int __tsan_atomic##bits##_compare_exchange_##name(                          \
+      volatile Word##bits* at, Word##bits* expected, Word##bits desired, int success,        \
+      int failure) {                                                                         \
+    return compare_exchange(at, expected, desired, success, failure, flags, LIFEGUARD_SITE); \
   }
 
-#define LIFEGUARD_SIZE(size, bits)                                                                \
-  LIFEGUARD_ACCESSES(__tsan_, size)                                                               \
-  LIFEGUARD_ACCESSES(__tsan_unaligned_, size)                                                     \
+#define LIFEGUARD_SIZE(size, bits)                                                                 \
+  LIFEGUARD_ACCESSES(__tsan_, size)                                                                \
+  LIFEGUARD_ACCESSES(__tsan_unaligned_, size)                                                      \
   LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_load(const volatile Word##bits* at, int model) { \
-    return simple(Op::load, at, model, LIFEGUARD_SITE);                                           \
-  }                                                                                               \
-  LIFEGUARD_HOOK void __tsan_atomic##bits##_store(volatile Word##bits* at, Word##bits value,      \
-                                                  int model) {                                    \
-    simple(Op::store, at, model, LIFEGUARD_SITE, value);                                          \
-  }                                                                                               \
-  LIFEGUARD_UPDATE(bits, exchange, exchange)                                                      \
-  LIFEGUARD_UPDATE(bits, fetch_add, add)                                                          \
-  LIFEGUARD_UPDATE(bits, fetch_sub, subtract)                                                     \
-  LIFEGUARD_UPDATE(bits, fetch_and, bit_and)                                                      \
-  LIFEGUARD_UPDATE(bits, fetch_or, bit_or)                                                        \
-  LIFEGUARD_UPDATE(bits, fetch_xor, bit_xor)                                                      \
-  LIFEGUARD_UPDATE(bits, fetch_nand, nand)                                                        \
-  LIFEGUARD_COMPARE_EXCHANGE(bits, strong, 0)                                                     \
-  LIFEGUARD_COMPARE_EXCHANGE(bits, weak, flag::weak)                                              \
-  LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_compare_exchange_val(                           \
-      volatile Word##bits* at, Word##bits expected, Word##bits desired, int success, int failure) { \
-    note_unknown_strength();                                                                      \
-    compare_exchange(at, &expected, desired, success, failure, 0, LIFEGUARD_SITE);                \
-    return expected;                                                                              \
+    return simple(Op::load, at, model, LIFEGUARD_SITE);                                            \
+  }                                                                                                \
+  LIFEGUARD_HOOK void __tsan_atomic##bits##_store(volatile Word##bits* at, Word##bits value,       \
+                                                  int model) {                                     \
+    simple(Op::store, at, model, LIFEGUARD_SITE, value);                                           \
+  }                                                                                                \
+  LIFEGUARD_UPDATE(bits, exchange, exchange)                                                       \
+  LIFEGUARD_UPDATE(bits, fetch_add, add)                                                           \
+  LIFEGUARD_UPDATE(bits, fetch_sub, subtract)                                                      \
+  LIFEGUARD_UPDATE(bits, fetch_and, bit_and)                                                       \
+  LIFEGUARD_UPDATE(bits, fetch_or, bit_or)                                                         \
+  LIFEGUARD_UPDATE(bits, fetch_xor, bit_xor)                                                       \
+  LIFEGUARD_UPDATE(bits, fetch_nand, nand)                                                         \
+  LIFEGUARD_COMPARE_EXCHANGE(bits, strong, 0)                                                      \
+  LIFEGUARD_COMPARE_EXCHANGE(bits, weak, flag::weak)                                               \
+  LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_compare_exchange_val(                            \
+      volatile Word##bits* at, Word##bits expected, Word##bits desired, int success,               \
+      int failure) {                                                                               \
+    note_unknown_strength();                                                                       \
+    compare_exchange(at, &expected, desired, success, failure, 0, LIFEGUARD_SITE);                 \
+    return expected;                                                                               \
   }
 
 using Word8 = std::uint8_t;

@@ -47,7 +47,8 @@ std::uint64_t entropy() {
 
 LIFEGUARD_HOOK int get_nprocs() noexcept { return pretended_processors; }
 LIFEGUARD_HOOK long __wrap_sysconf(int name) {
-  return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? pretended_processors : sysconf(name);
+  return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? pretended_processors
+                                                                      : sysconf(name);
 }
 LIFEGUARD_HOOK int __wrap_getpid() { return pretended_process_id; }
 LIFEGUARD_HOOK int __wrap_gettid() { return pretended_thread_id(); }
@@ -60,10 +61,14 @@ LIFEGUARD_HOOK long __wrap_random() {
 }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_random")]] decltype(__wrap_random) __wrap_rand;
 
-LIFEGUARD_HOOK void __wrap_srandom(unsigned seed) { srandom_r(seed, &generators(LIFEGUARD_SITE).rand); }
+LIFEGUARD_HOOK void __wrap_srandom(unsigned seed) {
+  srandom_r(seed, &generators(LIFEGUARD_SITE).rand);
+}
 LIFEGUARD_HOOK [[gnu::alias("__wrap_srandom")]] decltype(__wrap_srandom) __wrap_srand;
 
-LIFEGUARD_HOOK void __wrap_srand48(long seed) { srand48_r(seed, &generators(LIFEGUARD_SITE).rand48); }
+LIFEGUARD_HOOK void __wrap_srand48(long seed) {
+  srand48_r(seed, &generators(LIFEGUARD_SITE).rand48);
+}
 LIFEGUARD_HOOK double __wrap_drand48() {
   double value = 0;
   drand48_r(&generators(LIFEGUARD_SITE).rand48, &value);

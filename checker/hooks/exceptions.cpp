@@ -10,7 +10,8 @@
 #include "checker/hooks/hook.hpp"
 
 // exception_ptr::_M_release(). libstdc++ counts references to an exception where we cannot see.
-LIFEGUARD_HOOK void release_exception(void** held) asm("_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv");
+LIFEGUARD_HOOK void release_exception(void** held) asm(
+    "_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv");
 
 namespace lifeguard::checker {
 namespace {
@@ -32,10 +33,12 @@ std::string name_of(const std::type_info& type) {
 }
 
 void on_terminate() {
-  const std::type_info* type = LIFEGUARD_NEXT(std::type_info*(), "__cxa_current_exception_type")();
+  const std::type_info* type =
+      LIFEGUARD_NEXT(std::type_info * (), "__cxa_current_exception_type")();
   if (type == nullptr) {
     fail_thread("terminate",
-                "std::terminate is called, as it is when a std::thread is destroyed without join()", 0);
+                "std::terminate is called, as it is when a std::thread is destroyed without join()",
+                0);
   }
   void* object = current_exception().object;
   const bool is_standard = typeid(std::exception).__do_catch(type, &object, 1);
@@ -43,8 +46,8 @@ void on_terminate() {
   static std::string message;
   {
     const Unchecked unchecked;
-    message = fmt::format("an exception is not caught, which ends the program: {}{}", name_of(*type),
-                          what == nullptr ? "" : fmt::format("(\"{}\")", what));
+    message = fmt::format("an exception is not caught, which ends the program: {}{}",
+                          name_of(*type), what == nullptr ? "" : fmt::format("(\"{}\")", what));
   }
   fail_thread("terminate", message.c_str(), 0);
 }
@@ -53,7 +56,8 @@ void on_terminate() {
 
 void intercept_terminate() {
   using Handler = void (*)();
-  if (const auto set = LIFEGUARD_NEXT(Handler(Handler), "_ZSt13set_terminatePFvvE")) set(on_terminate);
+  if (const auto set = LIFEGUARD_NEXT(Handler(Handler), "_ZSt13set_terminatePFvvE"))
+    set(on_terminate);
 }
 
 LIFEGUARD_HOOK void __wrap___cxa_throw(void* object, std::type_info* type, void (*destroy)(void*)) {
@@ -65,7 +69,8 @@ LIFEGUARD_HOOK void __wrap___cxa_throw(void* object, std::type_info* type, void 
     }
     describe(Action::raise, name.c_str());
   }
-  LIFEGUARD_NEXT(void(void*, std::type_info*, void (*)(void*)), "__cxa_throw")(object, type, destroy);
+  LIFEGUARD_NEXT(void(void*, std::type_info*, void (*)(void*)), "__cxa_throw")
+  (object, type, destroy);
 }
 
 // Leaving a handler drops a reference too.

@@ -26,8 +26,12 @@ long futex_wait(const int* word, unsigned expected, const timespec* timeout, boo
     ask({.op = Op::fence, .flags = flag::hidden, .order = Order::seq_cst, .site = site});
   }
   on_queue_lock(Op::lock, address, site);
-  if (ask({.op = Op::load, .size = sizeof *word, .flags = flag::hidden, .order = Order::seq_cst,
-           .site = site, .address = address}) != expected) {
+  if (ask({.op = Op::load,
+           .size = sizeof *word,
+           .flags = flag::hidden,
+           .order = Order::seq_cst,
+           .site = site,
+           .address = address}) != expected) {
     on_queue_lock(Op::unlock, address, site);
     errno = EAGAIN;
     return -1;
@@ -69,20 +73,25 @@ LIFEGUARD_HOOK long syscall(long number, ...) noexcept {
   va_end(list);
   const std::uintptr_t site = LIFEGUARD_SITE;
   const auto [word, command, value, timeout, unused, bits] = arguments;
-  if (!is_checked(site)) return LIFEGUARD_LIBC(syscall)(number, word, command, value, timeout, unused, bits);
+  if (!is_checked(site))
+    return LIFEGUARD_LIBC(syscall)(number, word, command, value, timeout, unused, bits);
   if (number == SYS_gettid) return pretended_thread_id();
 
   const int operation = static_cast<int>(command) & FUTEX_CMD_MASK;
   const bool any_bit = static_cast<unsigned>(bits) == FUTEX_BITSET_MATCH_ANY;
-  if (number == SYS_futex && (operation == FUTEX_WAIT || (operation == FUTEX_WAIT_BITSET && any_bit))) {
-    return futex_wait(pointer_to<int>(word), value, pointer_to<timespec>(timeout), operation == FUTEX_WAIT, site);
+  if (number == SYS_futex &&
+      (operation == FUTEX_WAIT || (operation == FUTEX_WAIT_BITSET && any_bit))) {
+    return futex_wait(pointer_to<int>(word), value, pointer_to<timespec>(timeout),
+                      operation == FUTEX_WAIT, site);
   }
-  if (number == SYS_futex && (operation == FUTEX_WAKE || (operation == FUTEX_WAKE_BITSET && any_bit))) {
+  if (number == SYS_futex &&
+      (operation == FUTEX_WAKE || (operation == FUTEX_WAKE_BITSET && any_bit))) {
     return futex_wake(word, value, site);
   }
   static std::array<char, 64> what;
   std::snprintf(what.data(), what.size(), "the program calls %s %ld, which is not modelled",
-                number == SYS_futex ? "futex operation" : "syscall", number == SYS_futex ? operation : number);
+                number == SYS_futex ? "futex operation" : "syscall",
+                number == SYS_futex ? operation : number);
   refuse(what.data());
 }
 

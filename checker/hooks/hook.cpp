@@ -41,7 +41,10 @@ void describe(Action action, const char* text) {
 
 void touch(const void* state, Order order, std::uintptr_t site) {
   if (port.simulating) {
-    ask({.op = Op::touch, .order = order, .site = site, .address = address_of(state) | phantom_lock});
+    ask({.op = Op::touch,
+         .order = order,
+         .site = site,
+         .address = address_of(state) | phantom_lock});
   }
 }
 
@@ -52,7 +55,10 @@ std::uint64_t nanoseconds_in(const timespec& time) {
 
 int wait_unlocked(const Wait& wait) {
   const bool relocks = (wait.lock & phantom_bits) == 0;
-  ask({.op = Op::enqueue, .site = wait.site, .address = wait.queue, .other = relocks ? wait.lock : 0});
+  ask({.op = Op::enqueue,
+       .site = wait.site,
+       .address = wait.queue,
+       .other = relocks ? wait.lock : 0});
   const auto refused = static_cast<int>(
       ask({.op = Op::unlock, .flags = wait.lock_flags, .site = wait.site, .address = wait.lock}));
   if (refused != 0) fail_thread("misuse", "a thread waits without holding the mutex", wait.site);

@@ -34,8 +34,12 @@ void log_slowly(std::uintptr_t address, std::size_t size, bool writes);
   *port.cursor++ = address << 16 | size << 1 | (writes ? 1 : 0);
 }
 
-inline void log_read(const volatile void* pointer, std::size_t size) { log_access(pointer, size, false); }
-inline void log_write(const volatile void* pointer, std::size_t size) { log_access(pointer, size, true); }
+inline void log_read(const volatile void* pointer, std::size_t size) {
+  log_access(pointer, size, false);
+}
+inline void log_write(const volatile void* pointer, std::size_t size) {
+  log_access(pointer, size, true);
+}
 
 // A bad pointer must fault in the thread that uses it, not in the machine.
 inline std::uintptr_t probed(const volatile void* pointer) {

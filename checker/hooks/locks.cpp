@@ -24,7 +24,8 @@ std::uint16_t kind_of(const pthread_mutex_t* mutex) {
 
 // A timed operation may give up at any moment, so it is an attempt that also moves the clock.
 [[gnu::always_inline]] inline int step_on(Op op, const volatile void* object, std::uintptr_t site,
-                                          std::uint16_t flags = 0, const timespec* deadline = nullptr) {
+                                          std::uint16_t flags = 0,
+                                          const timespec* deadline = nullptr) {
   if (!is_checked(site)) return 0;
   if (deadline != nullptr) flags |= flag::attempt | flag::timed;
   return static_cast<int>(ask({.op = op,
@@ -55,7 +56,8 @@ struct Barrier {
 
 }  // namespace
 
-int lock_mutex(pthread_mutex_t* mutex, std::uint16_t flags, const timespec* deadline, std::uintptr_t site) {
+int lock_mutex(pthread_mutex_t* mutex, std::uint16_t flags, const timespec* deadline,
+               std::uintptr_t site) {
   return step_on(Op::lock, mutex, site, flags | kind_of(mutex), deadline);
 }
 
@@ -82,7 +84,8 @@ int notify(pthread_cond_t* condition, std::uint16_t flags, std::uintptr_t site) 
   return 0;
 }
 
-LIFEGUARD_HOOK int pthread_mutex_init(pthread_mutex_t* mutex, const pthread_mutexattr_t* attributes) noexcept {
+LIFEGUARD_HOOK int pthread_mutex_init(pthread_mutex_t* mutex,
+                                      const pthread_mutexattr_t* attributes) noexcept {
   renew(mutex);
   return attributes == nullptr ? 0 : pthread_mutexattr_gettype(attributes, &mutex->__data.__kind);
 }
@@ -93,7 +96,8 @@ LIFEGUARD_HOOK int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
 LIFEGUARD_HOOK int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
   return lock_mutex(mutex, flag::attempt, nullptr, LIFEGUARD_SITE);
 }
-LIFEGUARD_HOOK int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* deadline) noexcept {
+LIFEGUARD_HOOK int pthread_mutex_timedlock(pthread_mutex_t* mutex,
+                                           const timespec* deadline) noexcept {
   return lock_mutex(mutex, 0, deadline, LIFEGUARD_SITE);
 }
 LIFEGUARD_HOOK int pthread_mutex_clocklock(pthread_mutex_t* mutex, clockid_t /*clock*/,
@@ -104,7 +108,8 @@ LIFEGUARD_HOOK int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   return unlock_mutex(mutex, LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int pthread_rwlock_init(pthread_rwlock_t* lock, const pthread_rwlockattr_t* /*attributes*/) noexcept {
+LIFEGUARD_HOOK int pthread_rwlock_init(pthread_rwlock_t* lock,
+                                       const pthread_rwlockattr_t* /*attributes*/) noexcept {
   return renew(lock);
 }
 LIFEGUARD_HOOK int pthread_rwlock_destroy(pthread_rwlock_t* lock) noexcept { return renew(lock); }
@@ -112,25 +117,27 @@ LIFEGUARD_HOOK int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
   return step_on(Op::unlock, lock, LIFEGUARD_SITE);
 }
 
-#define LIFEGUARD_RWLOCK(mode, op)                                                              \
-  LIFEGUARD_HOOK int pthread_rwlock_##mode(pthread_rwlock_t* lock) noexcept {                   \
-    return step_on(op, lock, LIFEGUARD_SITE);                                                   \
-  }                                                                                             \
-  LIFEGUARD_HOOK int pthread_rwlock_try##mode(pthread_rwlock_t* lock) noexcept {                \
-    return step_on(op, lock, LIFEGUARD_SITE, flag::attempt);                                    \
-  }                                                                                             \
-  LIFEGUARD_HOOK int pthread_rwlock_timed##mode(pthread_rwlock_t* lock,                         \
-                                                const timespec* deadline) noexcept {            \
-    return step_on(op, lock, LIFEGUARD_SITE, 0, deadline);                                      \
-  }                                                                                             \
-  LIFEGUARD_HOOK int pthread_rwlock_clock##mode(pthread_rwlock_t* lock, clockid_t /*clock*/,    \
-                                                const timespec* deadline) noexcept {            \
-    return step_on(op, lock, LIFEGUARD_SITE, 0, deadline);                                      \
+#define LIFEGUARD_RWLOCK(mode, op)                                                           \
+  LIFEGUARD_HOOK int pthread_rwlock_##mode(pthread_rwlock_t* lock) noexcept {                \
+    return step_on(op, lock, LIFEGUARD_SITE);                                                \
+  }                                                                                          \
+  LIFEGUARD_HOOK int pthread_rwlock_try##mode(pthread_rwlock_t* lock) noexcept {             \
+    return step_on(op, lock, LIFEGUARD_SITE, flag::attempt);                                 \
+  }                                                                                          \
+  LIFEGUARD_HOOK int pthread_rwlock_timed##mode(pthread_rwlock_t* lock,                      \
+                                                const timespec* deadline) noexcept {         \
+    return step_on(op, lock, LIFEGUARD_SITE, 0, deadline);                                   \
+  }                                                                                          \
+  LIFEGUARD_HOOK int pthread_rwlock_clock##mode(pthread_rwlock_t* lock, clockid_t /*clock*/, \
+                                                const timespec* deadline) noexcept {         \
+    return step_on(op, lock, LIFEGUARD_SITE, 0, deadline);                                   \
   }
 LIFEGUARD_RWLOCK(rdlock, Op::lock_shared)
 LIFEGUARD_RWLOCK(wrlock, Op::lock)
 
-LIFEGUARD_HOOK int pthread_spin_init(pthread_spinlock_t* lock, int /*shared*/) noexcept { return renew(lock); }
+LIFEGUARD_HOOK int pthread_spin_init(pthread_spinlock_t* lock, int /*shared*/) noexcept {
+  return renew(lock);
+}
 LIFEGUARD_HOOK int pthread_spin_destroy(pthread_spinlock_t* lock) noexcept { return renew(lock); }
 LIFEGUARD_HOOK int pthread_spin_lock(pthread_spinlock_t* lock) noexcept {
   return step_on(Op::lock, lock, LIFEGUARD_SITE);
@@ -142,7 +149,8 @@ LIFEGUARD_HOOK int pthread_spin_unlock(pthread_spinlock_t* lock) noexcept {
   return step_on(Op::unlock, lock, LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int pthread_cond_init(pthread_cond_t* condition, const pthread_condattr_t* /*attributes*/) noexcept {
+LIFEGUARD_HOOK int pthread_cond_init(pthread_cond_t* condition,
+                                     const pthread_condattr_t* /*attributes*/) noexcept {
   return renew(condition);
 }
 LIFEGUARD_HOOK int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
@@ -153,7 +161,8 @@ LIFEGUARD_HOOK int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
 LIFEGUARD_HOOK int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
   return wait_on(condition, mutex, nullptr, LIFEGUARD_SITE);
 }
-LIFEGUARD_HOOK int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* deadline) {
+LIFEGUARD_HOOK int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                          const timespec* deadline) {
   return wait_on(condition, mutex, deadline, LIFEGUARD_SITE);
 }
 LIFEGUARD_HOOK int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
@@ -167,13 +176,16 @@ LIFEGUARD_HOOK int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
   return notify(condition, flag::all, LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int pthread_barrier_init(pthread_barrier_t* barrier, const pthread_barrierattr_t* /*attributes*/,
+LIFEGUARD_HOOK int pthread_barrier_init(pthread_barrier_t* barrier,
+                                        const pthread_barrierattr_t* /*attributes*/,
                                         unsigned count) noexcept {
   renew(barrier);
   reinterpret_cast<Barrier*>(barrier)->expected = count;
   return count == 0 ? EINVAL : 0;
 }
-LIFEGUARD_HOOK int pthread_barrier_destroy(pthread_barrier_t* barrier) noexcept { return renew(barrier); }
+LIFEGUARD_HOOK int pthread_barrier_destroy(pthread_barrier_t* barrier) noexcept {
+  return renew(barrier);
+}
 LIFEGUARD_HOOK int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
   const std::uintptr_t site = LIFEGUARD_SITE;
   const std::uintptr_t queue = probed(barrier);
@@ -195,8 +207,12 @@ LIFEGUARD_HOOK int sem_init(sem_t* semaphore, int /*shared*/, unsigned count) no
   return 0;
 }
 LIFEGUARD_HOOK int sem_destroy(sem_t* semaphore) noexcept { return renew(semaphore); }
-LIFEGUARD_HOOK int sem_post(sem_t* semaphore) noexcept { return step_on(Op::sem_post, semaphore, LIFEGUARD_SITE); }
-LIFEGUARD_HOOK int sem_wait(sem_t* semaphore) { return step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE); }
+LIFEGUARD_HOOK int sem_post(sem_t* semaphore) noexcept {
+  return step_on(Op::sem_post, semaphore, LIFEGUARD_SITE);
+}
+LIFEGUARD_HOOK int sem_wait(sem_t* semaphore) {
+  return step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE);
+}
 LIFEGUARD_HOOK int sem_trywait(sem_t* semaphore) noexcept {
   return with_errno(step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE, flag::attempt));
 }

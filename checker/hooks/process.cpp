@@ -54,12 +54,15 @@ void explain_failure(const char* kind) {
 
 }  // namespace
 
-LIFEGUARD_HOOK int __libc_start_main(int (*main)(int, char**, char**), int count, char** arguments) {
+LIFEGUARD_HOOK int __libc_start_main(int (*main)(int, char**, char**), int count,
+                                     char** arguments) {
   program = {main, count, arguments};
-  _exit(supervise({run_program, {address_of(&process), address_of(&process + 1)}, explain_failure}));
+  _exit(
+      supervise({run_program, {address_of(&process), address_of(&process + 1)}, explain_failure}));
 }
 
-LIFEGUARD_HOOK int __cxa_atexit(void (*function)(void*), void* argument, void* /*module*/) noexcept {
+LIFEGUARD_HOOK int __cxa_atexit(void (*function)(void*), void* argument,
+                                void* /*module*/) noexcept {
   if (!is_checked(LIFEGUARD_SITE) || image().runtime.contains(address_of(argument))) return 0;
   // The order of registration is the order of destruction.
   if (!port.alone) touch(&process.at_exit, Order::acq_rel, LIFEGUARD_SITE);
@@ -69,12 +72,15 @@ LIFEGUARD_HOOK int __cxa_atexit(void (*function)(void*), void* argument, void* /
 
 LIFEGUARD_HOOK void __wrap_exit(int status) { exit_in_order(status); }
 LIFEGUARD_HOOK void __wrap__exit(int status) { exit_at_once(status); }
-LIFEGUARD_HOOK [[gnu::alias("__wrap__exit")]] decltype(__wrap__exit) __wrap__Exit, __wrap_quick_exit;
+LIFEGUARD_HOOK [[gnu::alias("__wrap__exit")]] decltype(__wrap__exit) __wrap__Exit,
+    __wrap_quick_exit;
 
-LIFEGUARD_HOOK void abort() noexcept { fail_thread("abort", "the program calls abort()", LIFEGUARD_SITE); }
+LIFEGUARD_HOOK void abort() noexcept {
+  fail_thread("abort", "the program calls abort()", LIFEGUARD_SITE);
+}
 
-LIFEGUARD_HOOK void __wrap___assert_fail(const char* condition, const char* /*file*/, unsigned /*line*/,
-                                         const char* /*function*/) {
+LIFEGUARD_HOOK void __wrap___assert_fail(const char* condition, const char* /*file*/,
+                                         unsigned /*line*/, const char* /*function*/) {
   static std::string message;
   {
     const Unchecked unchecked;

@@ -30,7 +30,8 @@ LIFEGUARD_HOOK void* __wrap_memmove(void* to, const void* from, std::size_t size
   log_write(to, size);
   return std::memmove(to, from, size);
 }
-LIFEGUARD_HOOK [[gnu::alias("__wrap_memmove")]] decltype(__wrap_memmove) __wrap_memcpy, __tsan_memcpy, __tsan_memmove;
+LIFEGUARD_HOOK [[gnu::alias("__wrap_memmove")]] decltype(__wrap_memmove) __wrap_memcpy,
+    __tsan_memcpy, __tsan_memmove;
 
 LIFEGUARD_HOOK void* __wrap_memset(void* to, int byte, std::size_t size) {
   log_write(to, size);
@@ -77,7 +78,8 @@ LIFEGUARD_HOOK char* __wrap_strndup(const char* text, std::size_t limit) {
   return copy_of(text, read_text(text, limit));
 }
 
-LIFEGUARD_HOOK int __wrap_vsnprintf(char* to, std::size_t size, const char* format, va_list values) {
+LIFEGUARD_HOOK int __wrap_vsnprintf(char* to, std::size_t size, const char* format,
+                                    va_list values) {
   const int length = std::vsnprintf(to, size, format, values);
   if (length >= 0) log_write(to, std::min<std::size_t>(length + 1, size));
   return length;

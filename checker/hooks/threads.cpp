@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "checker/hooks/hook.hpp"
 #include "checker/runtime/machine.hpp"
@@ -39,7 +40,8 @@ int thread_number(pthread_t handle, std::uintptr_t site) {
 // std::thread passes an object whose third virtual function is the user's code.
 bool is_instrumented(void* (*function)(void*), void* argument) {
   auto entry = reinterpret_cast<std::uintptr_t>(function);
-  if (image().standard_library.contains(entry)) entry = (*static_cast<std::uintptr_t**>(argument))[2];
+  if (image().standard_library.contains(entry))
+    entry = (*static_cast<std::uintptr_t**>(argument))[2];
   return image().program.contains(entry) || image().runtime.contains(entry) || entry == 0;
 }
 
@@ -91,7 +93,9 @@ LIFEGUARD_HOOK int pthread_create(pthread_t* handle, const pthread_attr_t* attri
     return LIFEGUARD_LIBC(pthread_create)(handle, attributes, function, argument);
   }
   if (!is_instrumented(function, argument)) {
-    refuse("pthread_create in a library that is not instrumented: give its sources to the checker too");
+    refuse(
+        "pthread_create in a library that is not instrumented: give its sources to the checker "
+        "too");
   }
   int state = PTHREAD_CREATE_JOINABLE;
   std::size_t stack_bytes = 0;
@@ -124,7 +128,8 @@ LIFEGUARD_HOOK int pthread_join(pthread_t handle, void** result) {
 
 LIFEGUARD_HOOK int pthread_detach(pthread_t handle) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_detach)(handle);
-  ask({.op = Op::detach, .other = static_cast<std::uintptr_t>(thread_number(handle, LIFEGUARD_SITE))});
+  ask({.op = Op::detach,
+       .other = static_cast<std::uintptr_t>(thread_number(handle, LIFEGUARD_SITE))});
   return 0;
 }
 
@@ -144,7 +149,8 @@ LIFEGUARD_HOOK void pthread_exit(void* result) {
   end_thread(result);
 }
 
-LIFEGUARD_HOOK int __cxa_thread_atexit_impl(void (*function)(void*), void* argument, void* /*module*/) {
+LIFEGUARD_HOOK int __cxa_thread_atexit_impl(void (*function)(void*), void* argument,
+                                            void* /*module*/) {
   if (port.simulating) thread_destructors = new Cleanup{thread_destructors, function, argument};
   return 0;
 }

@@ -22,15 +22,20 @@ timespec now_as_timespec(std::uintptr_t site) {
 }
 
 int pause_for(std::uint64_t nanoseconds, std::uintptr_t site, std::uint64_t until = 0) {
-  if (port.simulating) ask({.op = Op::yield, .site = site, .deadline = until, .operand = nanoseconds});
+  if (port.simulating)
+    ask({.op = Op::yield, .site = site, .deadline = until, .operand = nanoseconds});
   return 0;
 }
 
 }  // namespace
 
 // std::chrono's steady_clock::now() and system_clock::now().
-LIFEGUARD_HOOK std::uint64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() { return now(LIFEGUARD_SITE); }
-LIFEGUARD_HOOK std::uint64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() { return now(LIFEGUARD_SITE); }
+LIFEGUARD_HOOK std::uint64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
+  return now(LIFEGUARD_SITE);
+}
+LIFEGUARD_HOOK std::uint64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() {
+  return now(LIFEGUARD_SITE);
+}
 
 LIFEGUARD_HOOK int __wrap_clock_gettime(clockid_t /*clock*/, timespec* time) {
   *time = now_as_timespec(LIFEGUARD_SITE);
@@ -54,24 +59,30 @@ LIFEGUARD_HOOK time_t __wrap_time(time_t* copy) {
   return seconds;
 }
 
-LIFEGUARD_HOOK clock_t __wrap_clock() { return static_cast<clock_t>(now(LIFEGUARD_SITE) / (second / CLOCKS_PER_SEC)); }
+LIFEGUARD_HOOK clock_t __wrap_clock() {
+  return static_cast<clock_t>(now(LIFEGUARD_SITE) / (second / CLOCKS_PER_SEC));
+}
 
 LIFEGUARD_HOOK int __wrap_nanosleep(const timespec* length, timespec* /*left*/) {
   return pause_for(nanoseconds_in(*length), LIFEGUARD_SITE);
 }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_nanosleep")]] decltype(__wrap_nanosleep) __wrap_thrd_sleep;
 
-LIFEGUARD_HOOK int __wrap_clock_nanosleep(clockid_t /*clock*/, int flags, const timespec* time, timespec* /*left*/) {
+LIFEGUARD_HOOK int __wrap_clock_nanosleep(clockid_t /*clock*/, int flags, const timespec* time,
+                                          timespec* /*left*/) {
   return (flags & TIMER_ABSTIME) != 0 ? pause_for(0, LIFEGUARD_SITE, nanoseconds_in(*time))
                                       : pause_for(nanoseconds_in(*time), LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int __wrap_sleep(unsigned seconds) { return pause_for(seconds * second, LIFEGUARD_SITE); }
+LIFEGUARD_HOOK int __wrap_sleep(unsigned seconds) {
+  return pause_for(seconds * second, LIFEGUARD_SITE);
+}
 LIFEGUARD_HOOK int __wrap_usleep(useconds_t microseconds) {
   return pause_for(std::uint64_t{microseconds} * 1000, LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK int __wrap_sched_yield() { return pause_for(0, LIFEGUARD_SITE); }
-LIFEGUARD_HOOK [[gnu::alias("__wrap_sched_yield")]] decltype(__wrap_sched_yield) __wrap_thrd_yield, __wrap_pthread_yield;
+LIFEGUARD_HOOK [[gnu::alias("__wrap_sched_yield")]] decltype(__wrap_sched_yield) __wrap_thrd_yield,
+    __wrap_pthread_yield;
 
 }  // namespace lifeguard::checker

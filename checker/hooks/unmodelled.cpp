@@ -3,8 +3,10 @@
 
 namespace lifeguard::checker {
 
-#define LIFEGUARD_REFUSED(name) \
-  LIFEGUARD_HOOK void __wrap_##name() { refuse("the program calls " #name ", which is not modelled"); }
+#define LIFEGUARD_REFUSED(name)                                   \
+  LIFEGUARD_HOOK void __wrap_##name() {                           \
+    refuse("the program calls " #name ", which is not modelled"); \
+  }
 
 LIFEGUARD_REFUSED(fork)
 LIFEGUARD_REFUSED(vfork)
@@ -62,6 +64,7 @@ LIFEGUARD_REFUSED(GOMP_parallel)
 
 // No signal ever arrives, so handlers and masks change nothing; the real ones would disable ours.
 LIFEGUARD_HOOK long __wrap_signal() { return 0; }
-LIFEGUARD_HOOK [[gnu::alias("__wrap_signal")]] decltype(__wrap_signal) __wrap___sysv_signal, __wrap_sigaction, __wrap_sigprocmask, __wrap_pthread_sigmask, __wrap_sigaltstack;
+LIFEGUARD_HOOK [[gnu::alias("__wrap_signal")]] decltype(__wrap_signal) __wrap___sysv_signal,
+    __wrap_sigaction, __wrap_sigprocmask, __wrap_pthread_sigmask, __wrap_sigaltstack;
 
 }  // namespace lifeguard::checker

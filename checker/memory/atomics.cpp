@@ -33,7 +33,8 @@ Store& Atomics::store_at(int location, int distance) {
   return state.stores[place];
 }
 
-Store* Atomics::perform(int location, Actor& actor, int distance, AtomicAccess access, Value value) {
+Store* Atomics::perform(int location, Actor& actor, int distance, AtomicAccess access,
+                        Value value) {
   const int made = access.writes ? allocate_store() : -1;
   Location& target = state.locations[location];
   Missed missed;
@@ -127,7 +128,8 @@ void Atomics::prune(int location, std::span<const Clock> readers) {
 void Atomics::truncate(int location, int length) {
   Location& truncated = state.locations[location];
   if (truncated.length <= length) return;
-  drop_older_than(truncated, static_cast<int>(&store_at(location, length - 1) - state.stores.data()));
+  drop_older_than(truncated,
+                  static_cast<int>(&store_at(location, length - 1) - state.stores.data()));
 }
 
 int Atomics::allocate_store() {

@@ -131,7 +131,8 @@ void Knowledge::sum_lanes(Clock latest, std::span<const Clock> readers) {
     const Lane& lane = lanes_[thread];
     Known* step = &known_[lane.offset];
     for (Epoch epoch = lane.first + 1, last = latest[thread]; epoch <= last; ++epoch, ++step) {
-      if (epoch > lane.floor) step[1].accesses = step->accesses + timeline_.at(thread, epoch).accesses;
+      if (epoch > lane.floor)
+        step[1].accesses = step->accesses + timeline_.at(thread, epoch).accesses;
       step[1].seen |= step->seen;
       step[1].written |= step->written;
       step[1].after_access |= step->after_access;

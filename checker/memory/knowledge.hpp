@@ -32,7 +32,9 @@ class Knowledge {
                 bool with_time);
 
   // What the clock means in the state last surveyed; 0 if it adds nothing to any thread.
-  std::uint64_t describe(Clock clock) const { return clock.empty() ? 0 : meaning_of(clock) - common_; }
+  std::uint64_t describe(Clock clock) const {
+    return clock.empty() ? 0 : meaning_of(clock) - common_;
+  }
 
  private:
   using Stores = __uint128_t;  // One bit for each store that some thread may miss.

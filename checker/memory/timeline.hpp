@@ -20,9 +20,9 @@ struct Actor {
 };
 
 struct Moment {
-  std::uint64_t accesses = 0;         // The sum of the hashes of its accesses that can still race.
+  std::uint64_t accesses = 0;        // The sum of the hashes of its accesses that can still race.
   std::uintptr_t seq_cst_write = 0;  // The address, if the step was one.
-  Epoch last_fence = 0;               // The latest seq_cst fence up to this step.
+  Epoch last_fence = 0;              // The latest seq_cst fence up to this step.
 };
 
 class Timeline {

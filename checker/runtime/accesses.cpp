@@ -1,7 +1,9 @@
 // Plain memory accesses and the heap.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "checker/runtime/heap.hpp"
 #include "checker/runtime/machine.hpp"
@@ -29,7 +31,8 @@ std::uint64_t first_bytes(const Event& event) {
   const bool sees_all = fidelity_ == Fidelity::complete;
   for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
     const Usage::Entry usage = usage_.at(cell);
-    if (kind == AccessKind::write && (usage & Usage::holds_object) != 0) forget_objects(cell, bytes);
+    if (kind == AccessKind::write && (usage & Usage::holds_object) != 0)
+      forget_objects(cell, bytes);
     if (alone()) continue;
     if (sees_all || (usage & Usage::contended) != 0 || !Usage::has_seen(usage, thread.id(), kind)) {
       access_shared(thread, {cell, bytes_in_cell(cell, bytes), kind, event}, usage);
@@ -94,7 +97,8 @@ void Machine::access_object(Thread& thread, AccessKind kind, int event) {
 void Machine::forget_objects(std::uintptr_t cell, Span bytes) {
   for (int at = first_in_bucket(cell); at >= 0; at = state_.objects[at].next_in_bucket) {
     Object& object = state_.objects[at];
-    if (object.address < bytes.end && bytes.begin < object.address + std::max<int>(object.size, 1)) {
+    if (object.address < bytes.end &&
+        bytes.begin < object.address + std::max<int>(object.size, 1)) {
       reset(object);
     }
   }
@@ -103,7 +107,8 @@ void Machine::forget_objects(std::uintptr_t cell, Span bytes) {
 inline bool Machine::check_live(Span bytes, int event) {
   // Elsewhere the access itself faults.
   if (layout::owner(bytes.begin) >= slots_.size() || !layout::in_heap(bytes.end)) return true;
-  if (heap::is_live(bytes.begin) && heap::is_live(bytes.end - 1)) [[likely]] return true;
+  if (heap::is_live(bytes.begin) && heap::is_live(bytes.end - 1)) [[likely]]
+    return true;
   for (const FreedBlock& block : freed_) {
     if (!block.bytes.contains(bytes.begin)) continue;
     fail("use-after-free", "", event, block.event);

@@ -18,7 +18,7 @@ namespace lifeguard::checker::arch {
 #if defined(__x86_64__)
 
 constexpr int dwarf_stack_pointer = 7;
-constexpr std::array dwarf_callee_saved{3, 6, 12, 13, 14, 15};
+inline constexpr std::array dwarf_callee_saved{3, 6, 12, 13, 14, 15};
 
 [[gnu::always_inline]] inline void switch_stack(void** save, void* load) {
   asm volatile(
@@ -74,7 +74,7 @@ inline std::span<const std::byte> vector_registers(const ucontext_t& context) {
 #elif defined(__aarch64__)
 
 constexpr int dwarf_stack_pointer = 31;
-constexpr std::array dwarf_callee_saved{19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
+inline constexpr std::array dwarf_callee_saved{19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
 
 [[gnu::always_inline]] inline void switch_stack(void** save, void* load) {
   register void** x0 asm("x0") = save;

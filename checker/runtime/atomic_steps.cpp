@@ -1,5 +1,7 @@
 // Steps on atomics, volatiles and tallies. Memory always holds a location's newest value.
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/machine.hpp"
@@ -63,8 +65,8 @@ Value combine(const Request& request, Value old) {
 
 Answer perform_unchecked(const Request& request) {
   const Value old = read_memory(request);
-  const bool writes = request.op == Op::compare_exchange ? old == request.expected
-                                                         : request.op != Op::load;
+  const bool writes =
+      request.op == Op::compare_exchange ? old == request.expected : request.op != Op::load;
   if (writes) write_memory(request, combine(request, old));
   return {old, writes};
 }

@@ -1,6 +1,8 @@
 // Requests that are answered at once, how executions fail, and the events that show them.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/machine.hpp"
 

@@ -60,10 +60,9 @@ Digest Machine::digest_thread(const Thread& thread) const {
   if (thread.phase == Phase::finished) return digest_of(identity, thread.detached, request.operand);
 
   const ClockReads& reads = thread.clock_reads;
-  const std::uint64_t shape = std::uint64_t{request.flags} << 32 | request.size << 24 |
-                              static_cast<int>(request.op) << 16 |
-                              static_cast<int>(request.order) << 8 |
-                              static_cast<int>(request.failure_order);
+  const std::uint64_t shape =
+      std::uint64_t{request.flags} << 32 | request.size << 24 | static_cast<int>(request.op) << 16 |
+      static_cast<int>(request.order) << 8 | static_cast<int>(request.failure_order);
   const std::uint64_t marks = std::uint64_t(thread.error_number) << 32 | reads.repeats << 8 |
                               int{reads.unexplained} << 2 | int{thread.detached} << 1 |
                               int{thread.queue >= 0};
@@ -97,8 +96,7 @@ Digest Machine::digest_clocks(std::span<const Postponement> postponed) {
     if (!thread.will_act()) continue;
     const int id = thread.id();
     readers_.push_back(clock_when_resumed(thread));
-    if (id < std::ssize(postponed) && postponed[id] != not_postponed &&
-        reads_history(thread)) {
+    if (id < std::ssize(postponed) && postponed[id] != not_postponed && reads_history(thread)) {
       awaited_.push_back({id, state_.objects[thread.object].location, postponed[id]});
     }
   }

@@ -116,11 +116,12 @@ bool in_library_header(std::uintptr_t pc) {
 
   static Dwarf* const debug = dwarf_begin(open("/proc/self/exe", O_RDONLY), DWARF_C_READ);
   Dwarf_Die unit;
-  for (Dwarf_CU* at = nullptr;
-       debug != nullptr && dwarf_get_units(debug, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+  for (Dwarf_CU* at = nullptr; debug != nullptr && dwarf_get_units(debug, at, &at, nullptr, nullptr,
+                                                                   &unit, nullptr) == 0;) {
     if (dwarf_haspc(&unit, pc) <= 0) continue;
     const char* file = dwarf_linesrc(dwarf_getsrc_die(&unit, pc), nullptr, nullptr);
-    answer->second = file != nullptr && std::string_view(file).find("/include/c++/") != std::string_view::npos;
+    answer->second =
+        file != nullptr && std::string_view(file).find("/include/c++/") != std::string_view::npos;
     break;
   }
   return answer->second;

@@ -33,10 +33,10 @@ Function* next_definition(Function*& cached, const char* name) {
 }  // namespace lifeguard::checker
 
 // The function of this name and type in a library loaded after ours.
-#define LIFEGUARD_NEXT(Type, name)                            \
-  ([] {                                                       \
-    using Function = Type;                                    \
-    static Function* cached = nullptr;                        \
+#define LIFEGUARD_NEXT(Type, name)                              \
+  ([] {                                                         \
+    using Function = Type;                                      \
+    static Function* cached = nullptr;                          \
     return ::lifeguard::checker::next_definition(cached, name); \
   }())
 #define LIFEGUARD_LIBC(function) LIFEGUARD_NEXT(decltype(::function), #function)

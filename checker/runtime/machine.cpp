@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "checker/runtime/backtrace.hpp"
@@ -154,7 +155,8 @@ void Machine::run(Thread& thread) {
     }
     drain_log(thread);
     if (status_ != Status::running) return;
-    if (request.op == Op::flush && repeats_without_progress(thread)) port.request = {.op = Op::hang};
+    if (request.op == Op::flush && repeats_without_progress(thread))
+      port.request = {.op = Op::hang};
     if (is_step(request.op)) break;
     port.answer.value = serve(thread, request);
     if (status_ != Status::running) return;

@@ -24,7 +24,7 @@ namespace lifeguard::checker {
 // What the hooks provide.
 struct Subject {
   void* (*main_thread)(void*) = nullptr;
-  Span hook_state;                             // Their part of the program's state.
+  Span hook_state;                                 // Their part of the program's state.
   void (*explain_failure)(const char*) = nullptr;  // Lets a scenario reword a failure of this kind.
 };
 

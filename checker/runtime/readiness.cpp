@@ -1,4 +1,6 @@
 // What each thread can do next, and which other operations its next one commutes with.
+#include <algorithm>
+
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/machine.hpp"
 
@@ -159,7 +161,8 @@ void Machine::movable(std::vector<int>& ready, std::vector<int>& waiting) const 
   waiting.clear();
   for (const Thread& thread : state_.threads) {
     const Readiness now = readiness(thread.id());
-    if (now != Readiness::blocked) (now == Readiness::ready ? ready : waiting).push_back(thread.id());
+    if (now != Readiness::blocked)
+      (now == Readiness::ready ? ready : waiting).push_back(thread.id());
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <utility>
 
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/libc.hpp"
@@ -69,10 +70,10 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* interrupted) {
   if (const Span stack = machine.stack_of(port.thread); stack.contains(depth)) {
     const std::span registers = arch::registers(context);
     const std::span vectors = arch::vector_registers(context);
-    const std::uint64_t sample =
-        hash_of(XXH3_64bits(registers.data(), registers.size()),
-                XXH3_64bits(vectors.data(), vectors.size()), address_of(port.cursor),
-                XXH3_64bits(pointer_to<void>(depth), std::min<std::size_t>(stack.end - depth, 4096)));
+    const std::uint64_t sample = hash_of(
+        XXH3_64bits(registers.data(), registers.size()),
+        XXH3_64bits(vectors.data(), vectors.size()), address_of(port.cursor),
+        XXH3_64bits(pointer_to<void>(depth), std::min<std::size_t>(stack.end - depth, 4096)));
     const bool repeats = std::ranges::count(watchdog.samples, sample) >= 2;
     watchdog.samples[watchdog.ticks % watchdog.samples.size()] = sample;
     if (repeats) abandon_thread(Op::hang, nullptr, nullptr);

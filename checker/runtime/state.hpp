@@ -39,7 +39,8 @@ struct Thread {
   int waker = -1;   // Who notified it.
   std::uint32_t woken_at = 0;
 
-  // Its plain accesses since its last step, unless a lock that it just took has always guarded them.
+  // Its plain accesses since its last step, unless a lock that it just took has always guarded
+  // them.
   Footprint exposed;
   std::uint64_t exposed_hash = 0;
   std::uintptr_t guard = 0;

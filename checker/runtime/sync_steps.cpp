@@ -1,4 +1,5 @@
 // Steps on locks, wait queues, semaphores and once-flags.
+#include <algorithm>
 #include <cerrno>
 
 #include "checker/runtime/layout.hpp"
@@ -165,7 +166,8 @@ void Machine::touch(Thread& thread) {
 
 Value Machine::destroy(Thread& thread, std::uintptr_t address) {
   const int object = object_at(address);
-  if (std::ranges::any_of(state_.threads, [&](const Thread& each) { return each.queue == object; })) {
+  if (std::ranges::any_of(state_.threads,
+                          [&](const Thread& each) { return each.queue == object; })) {
     fail_here(thread, "misuse", "a condition variable is destroyed while a thread waits on it");
   }
   return 0;

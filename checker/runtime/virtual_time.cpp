@@ -5,6 +5,7 @@
 // the clock only to compute deadlines, time stands still, except that libstdc++ must see the
 // deadline pass after a timeout. Any other read turns on feature::absolute_time.
 #include <array>
+#include <utility>
 
 #include "checker/runtime/machine.hpp"
 

@@ -6,7 +6,9 @@
 namespace lifeguard::checker {
 namespace {
 
-int deviations_of(Option option) { return std::popcount(option & (stale_option | spurious_option)); }
+int deviations_of(Option option) {
+  return std::popcount(option & (stale_option | spurious_option));
+}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace lifeguard::checker {
 namespace {
@@ -24,14 +25,16 @@ void ExhaustiveSearch::change_plan(Plan plan) {
 
 ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
   const std::uint64_t last_step = campaign_.steps + steps;
-  if (obstacle_.empty()) begun_ && generation() == generation_ ? resume() : begin();
+  if (obstacle_.empty()) begun_&& generation() == generation_ ? resume() : begin();
   while (obstacle_.empty()) {
     if (depth_ == 0 && generation() == generation_) return Progress::complete;
-    if (depth_ > 0 && top().untried.empty() && !campaign_.has_found_enough() && !take_next_branch()) {
+    if (depth_ > 0 && top().untried.empty() && !campaign_.has_found_enough() &&
+        !take_next_branch()) {
       continue;
     }
     if (campaign_.is_over() || campaign_.steps >= last_step) {
-      if (depth_ > 0) path_.assign(system_.schedule().begin(), system_.schedule().begin() + top().steps);
+      if (depth_ > 0)
+        path_.assign(system_.schedule().begin(), system_.schedule().begin() + top().steps);
       return Progress::unfinished;
     }
     if (should_begin_again()) {
@@ -131,7 +134,8 @@ void ExhaustiveSearch::open_candidates(Node& node) {
     Candidate& candidate = node.candidates[node.opened];
     system_.options(candidate.thread, node.postponed[candidate.thread], options_);
     for (const Option option : options_) node.untried.push_back({node.opened, option});
-    for (int later = node.opened + 1; plan_.workers > 1 && later < std::ssize(node.candidates); ++later) {
+    for (int later = node.opened + 1; plan_.workers > 1 && later < std::ssize(node.candidates);
+         ++later) {
       const Operation& rival = system_.operation(node.candidates[later].thread);
       candidate.must_postpone |= rival.touches.overlaps(candidate.waits_for.objects);
     }
@@ -209,7 +213,8 @@ void ExhaustiveSearch::descend(int last_thread, std::uint64_t sites_seen) {
 
     const Operation& operation = system_.operation(thread);
     options_.assign(1, 0);
-    if (operation.branches || operation.deviates) system_.options(thread, postponed_[thread], options_);
+    if (operation.branches || operation.deviates)
+      system_.options(thread, postponed_[thread], options_);
     // A step seen before may be a loop's. The longer it goes on, the less often we look.
     const std::uint64_t site = site_bit(thread, operation);
     if (options_.size() > 1 || ((sites_seen & site) != 0 && run >= lonely / 4)) {
@@ -247,7 +252,8 @@ void ExhaustiveSearch::enter_state(bool offers_choice) {
     }
   }
 
-  const std::size_t bytes = (depth_ == 0 ? 0 : top().bytes) + system_.snapshot_bytes() + sizeof(Node);
+  const std::size_t bytes =
+      (depth_ == 0 ? 0 : top().bytes) + system_.snapshot_bytes() + sizeof(Node);
   if (bytes > most_snapshot_bytes || schedule.size() > longest_execution) {
     obstacle_ =
         "one execution went on too long without repeating a state: a loop may count its rounds, "
@@ -301,7 +307,9 @@ void ExhaustiveSearch::look_for_livelock() {
   for (const int thread : waiting_) {
     if (system_.readiness(thread) == Readiness::timeout) ready_.push_back(thread);
   }
-  const auto spins = [&](int thread) { return cache_.is_spin_site(system_.operation(thread).site); };
+  const auto spins = [&](int thread) {
+    return cache_.is_spin_site(system_.operation(thread).site);
+  };
   if (ready_.empty() || (plan_.shards == 1 && !std::ranges::all_of(ready_, spins))) return;
   if (probe_.examine(depth_, probe_steps) == LivelockProbe::Answer::unknown) {
     obstacle_ = "it could not be decided whether a spinning thread ever stops";

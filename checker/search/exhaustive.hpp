@@ -58,7 +58,7 @@ class ExhaustiveSearch {
     std::uint32_t lowest_reached = 0;
     std::uint32_t lonely = 0;  // How many nodes in a row have offered no choice.
     std::size_t bytes = 0;     // Of all snapshots down to here.
-    bool divides = false;  // It is above the shards, so its future is unknown.
+    bool divides = false;      // It is above the shards, so its future is unknown.
     std::vector<Postponement> postponed;
     std::vector<Candidate> candidates;  // Each is tried with the earlier ones postponed.
     int opened = 0;                     // The candidates whose branches have been listed.

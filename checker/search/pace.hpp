@@ -1,6 +1,7 @@
 // The schedule with no preemptions: a thread runs until it blocks, yields or is seen to spin.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "checker/search/system.hpp"
@@ -51,7 +52,8 @@ class Pace {
     for (int offset = 1; offset <= system.threads(); ++offset) {
       const int thread = (current_ + offset) % system.threads();
       const Readiness readiness = system.readiness(thread);
-      if (readiness == Readiness::ready || (readiness == Readiness::timeout && polls)) return thread;
+      if (readiness == Readiness::ready || (readiness == Readiness::timeout && polls))
+        return thread;
       if (readiness == Readiness::timeout && timed < 0) timed = thread;
     }
     return timed;

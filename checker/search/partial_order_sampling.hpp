@@ -2,6 +2,8 @@
 // priority, drawn again when a conflicting one runs, so the orders that differ get even chances.
 #pragma once
 
+#include <algorithm>
+
 #include "checker/search/sampler.hpp"
 
 namespace lifeguard::checker {

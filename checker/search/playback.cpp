@@ -1,6 +1,7 @@
 #include "checker/search/playback.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace lifeguard::checker {

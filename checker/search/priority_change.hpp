@@ -3,6 +3,8 @@
 // ahead of another, which step-by-step randomness almost never allows.
 #pragma once
 
+#include <algorithm>
+
 #include "checker/search/pace.hpp"
 #include "checker/search/sampler.hpp"
 

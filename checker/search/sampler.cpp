@@ -77,7 +77,8 @@ int Sampler::pick_thread(Picker& picker, bool after_yield) {
     if (!ready_.empty() && random_.one_in(timed ? timeout_odds : odds_.spurious)) return waiter;
   }
   if (!ready_.empty()) return picker.pick(system, ready_);
-  std::erase_if(waiting_, [&](int thread) { return system.readiness(thread) != Readiness::timeout; });
+  std::erase_if(waiting_,
+                [&](int thread) { return system.readiness(thread) != Readiness::timeout; });
   return waiting_.empty() ? -1 : waiting_[random_.below(waiting_.size())];
 }
 

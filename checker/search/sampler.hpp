@@ -55,7 +55,7 @@ class Sampler {
   std::vector<int> waiting_;
   std::vector<Option> options_;
   std::vector<std::uint64_t> priorities_;
-  std::size_t longest_ = 0;        // Of the executions that ended.
+  std::size_t longest_ = 0;         // Of the executions that ended.
   std::uint32_t usual_picks_ = 16;  // A running mean.
   int most_threads_ = 1;
 };

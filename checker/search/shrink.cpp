@@ -119,6 +119,8 @@ class Shrinker {
 
 }  // namespace
 
-Schedule shrink(Campaign& campaign, bool is_livelock) { return Shrinker(campaign, is_livelock).run(); }
+Schedule shrink(Campaign& campaign, bool is_livelock) {
+  return Shrinker(campaign, is_livelock).run();
+}
 
 }  // namespace lifeguard::checker

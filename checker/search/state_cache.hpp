@@ -62,7 +62,8 @@ class StateCache {
     std::atomic<std::uint64_t> high_and_future;
   };
   struct Shared {
-    std::atomic<std::size_t> capacity;  // Also the table's offset: each size has a place of its own.
+    std::atomic<std::size_t>
+        capacity;  // Also the table's offset: each size has a place of its own.
     std::atomic<std::uint64_t> generation;
     std::atomic<std::uint64_t> spin_generation;
     std::array<std::atomic<bool>, site_slots> spin_sites;
