@@ -106,9 +106,7 @@ int demo(const DemoOptions& options) {
         "the whole catalogue is many pages: give --html a folder, or name one exhibit");
   }
   const std::vector<Story> stories = stories_for(options);
-  const bool piped =
-      reports.json == "-" || reports.html == "-" || reports.junit == "-" || reports.markdown == "-";
-  if (!options.writes_site() && !piped) print_stories(stories, options);
+  if (!options.writes_site() && !reports.takes_standard_output()) print_stories(stories, options);
   write_reports(stories, options);
   int status = report::exit_pass;
   for (const Story& story : stories) {
@@ -135,14 +133,7 @@ Action define_demo(CLI::App& command) {
   size("--tasks", options->tasks, "Run the scenario with this many tasks");
   options->search.add_to(command);
   command.get_option("--replay")->needs(name);
-  command.add_option("--schedule", options->schedule, "Run these threads in turn; main is 0")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(whole_number(0))
-      ->needs(name)
-      ->excludes("--replay", "--strategy")
-      ->type_name("N,N,...")
-      ->group("Search");
+  add_schedule_option(command, options->schedule)->needs(name);
   command
       .add_flag("--article", options->article, "Force the steps in which the bug is usually drawn")
       ->needs(name)
