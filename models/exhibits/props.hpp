@@ -26,12 +26,7 @@ class Crew {
   Crew(const char* role, int size, const std::function<void(int)>& body) {
     threads_.reserve(size);
     for (int index = 0; index < size; ++index) {
-      threads_.emplace_back([role, index, body] {
-        oracle::Sentence name;
-        std::snprintf(name.data(), name.size(), "%s %d", role, index + 1);
-        oracle::name_thread(name.data());
-        body(index);
-      });
+      threads_.emplace_back(play, role, index, body);
     }
   }
 
@@ -40,6 +35,13 @@ class Crew {
   }
 
  private:
+  static void play(const char* role, int index, const std::function<void(int)>& body) {
+    oracle::Sentence name;
+    std::snprintf(name.data(), name.size(), "%s %d", role, index + 1);
+    oracle::name_thread(name.data());
+    body(index);
+  }
+
   std::vector<std::thread> threads_;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "models/exhibits/props.hpp"
 #include "pool/naive/nested_wait.hpp"
 
@@ -7,12 +10,19 @@ namespace lifeguard::exhibits::nested_wait {
 
 template <class Pool>
 void scenario(Workload load) {
+  std::array<bool, Workload::largest> waiting{};
+  const oracle::FailureExplainer explainer([&](const char* kind) {
+    if (std::ranges::count(waiting, true) < load.workers) return;
+    oracle::fail(kind, "deadlock: every worker is waiting for a task that is still in the queue");
+  });
   Pool pool(load.workers);
   for (int task = 0; task < load.tasks; ++task) {
-    pool.post([&pool, image = first_image + task] {
+    pool.post([&pool, &waits = waiting.at(task), image = first_image + task] {
       auto thumbnail = pool.submit([image] { oracle::note("run thumbnail#%d", image); });
-      oracle::note("resize#%d needs thumbnail#%d", image, image);
+      oracle::note("await thumbnail#%d", image);
+      waits = true;
       thumbnail.get();
+      waits = false;
     });
   }
   pool.wait();
