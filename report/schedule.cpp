@@ -31,8 +31,7 @@ Selection select_steps(const Trace& trace, Detail detail) {
 }
 
 std::string remark_on(const Step& step) {
-  if (step.remark.empty()) return step.fatal ? "<- fails here" : "";
-  return "<- " + step.remark;
+  return step.remark.empty() && step.fatal ? "fails here" : step.remark;
 }
 
 struct TableRow {
@@ -93,48 +92,60 @@ std::vector<int> fit_columns(const Table& table, int room, int floor) {
   return widths;
 }
 
-std::string draw_row(const TableRow& row, const std::vector<int>& widths,
-                     const Terminal& terminal) {
-  std::vector<std::vector<std::string>> cells;
-  std::size_t height = 1;
-  for (std::size_t i = 0; i < widths.size(); ++i) {
-    height = std::max(height, cells.emplace_back(wrap(row.cells[i], widths[i])).size());
-  }
-  cells[0][0] = fmt::format("{:>{}}", cells[0][0], widths[0]);
-  const bool remark_fits =
-      table_width(widths) + column_gap + display_width(row.remark) <= terminal.width;
+// Text at a column of one line.
+struct Piece {
+  int column = 0;
   std::string text;
-  for (std::size_t level = 0; level < height; ++level) {
-    int column = 0;
-    int filled = 0;
-    const auto put = [&](const std::string& piece, int width, Ink ink) {
-      column += column_gap;
-      if (!piece.empty()) {
-        text.append(column - filled, ' ').append(terminal.paint(ink, piece));
-        filled = column + display_width(piece);
-      }
-      column += width;
-    };
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const bool margin = (i == 0 || i + 1 == cells.size()) && row.ink == Ink::plain;
-      put(level < cells[i].size() ? cells[i][level] : "", widths[i], margin ? Ink::dim : row.ink);
-    }
-    if (level == 0 && remark_fits) put(row.remark, 0, Ink::yellow);
-    text += '\n';
-  }
-  if (remark_fits) return text;
+  Ink ink = Ink::plain;
 
-  // With no room beside the step, the remark goes under it.
-  int indent = widths[0] + 2 * column_gap;
-  const int least_indent = indent;
-  for (std::size_t i = 1; i + 2 < cells.size() && (cells[i].empty() || !cells[i + 1].empty());
-       ++i) {
-    indent += widths[i] + column_gap;
+  int end() const { return column + display_width(text); }
+};
+
+using Line = std::vector<Piece>;
+
+// After the source if there is room; else in the empty lanes beside the step; else under it.
+void place_remark(const TableRow& row, const std::vector<int>& widths, int room, std::vector<Line>& lines) {
+  Line& first = lines.front();
+  const bool has_source = !row.cells.back().empty();
+  const auto step = first.end() - (has_source && first.size() > 1 ? 2 : 1);
+  const int needed = display_width(row.remark) + display_width("<- ") + column_gap;
+  const int lanes_start = first.front().end() + column_gap;
+  const int source_column = table_width(widths) - widths.back();
+  if (table_width(widths) + needed <= room) {
+    first.push_back({table_width(widths) + column_gap, "<- " + row.remark, Ink::yellow});
+  } else if (step->end() + needed + column_gap <= source_column) {
+    first.insert(step + 1, {step->end() + column_gap, "<- " + row.remark, Ink::yellow});
+  } else if (step == first.begin() + 1 && step->column - needed >= lanes_start) {
+    first.insert(step, {step->column - needed, row.remark + " ->", Ink::yellow});
+  } else {
+    const int column = std::max(lanes_start, std::min(step->column, room - needed));
+    for (std::string& text : wrap("^ " + row.remark, room - column)) {
+      lines.push_back({{column, std::move(text), Ink::yellow}});
+    }
   }
-  const std::string remark = row.remark.empty() ? "" : "^" + row.remark.substr(2);
-  indent = std::max(least_indent, std::min(indent, terminal.width - display_width(remark)));
-  for (const std::string& line : wrap(remark, terminal.width - indent)) {
-    text.append(indent, ' ').append(terminal.paint(Ink::yellow, line)) += '\n';
+}
+
+std::string draw_row(const TableRow& row, const std::vector<int>& widths, const Terminal& terminal) {
+  std::vector<Line> lines;
+  int column = column_gap;
+  for (std::size_t i = 0; i < widths.size(); column += widths[i++] + column_gap) {
+    const bool margin = (i == 0 || i + 1 == widths.size()) && row.ink == Ink::plain;
+    auto cell = wrap(i == 0 ? fmt::format("{:>{}}", row.cells[i], widths[i]) : row.cells[i], widths[i]);
+    lines.resize(std::max(lines.size(), cell.size()));
+    for (std::size_t level = 0; level < cell.size(); ++level) {
+      lines[level].push_back({column, std::move(cell[level]), margin ? Ink::dim : row.ink});
+    }
+  }
+  if (!row.remark.empty()) place_remark(row, widths, terminal.width, lines);
+
+  std::string text;
+  for (const Line& line : lines) {
+    int filled = 0;
+    for (const Piece& piece : line) {
+      text.append(std::max(0, piece.column - filled), ' ').append(terminal.paint(piece.ink, piece.text));
+      filled = piece.end();
+    }
+    text += '\n';
   }
   return text;
 }
@@ -194,7 +205,7 @@ std::string markdown_table(const Trace& trace, Detail detail) {
   table.insert(table.begin() + 1, {std::vector<std::string>(table[0].cells.size(), "---"), ""});
   std::string text;
   for (TableRow& row : table) {
-    if (!row.remark.empty()) row.cells.back() += " ←" + row.remark.substr(2);
+    if (!row.remark.empty()) row.cells.back() += " ← " + row.remark;
     for (const std::string& cell : row.cells) {
       const bool stressed = row.ink == Ink::red && !cell.empty();
       text += fmt::format("| {0}{1}{0} ", stressed ? "**" : "", markdown_escaped(cell));

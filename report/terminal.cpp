@@ -70,7 +70,9 @@ std::string program_output(const Trace& trace, const Terminal& terminal) {
 }
 
 std::string outcome_counts(const Result& result, const Terminal& terminal) {
-  if (result.outcomes.empty()) return "";
+  const bool only_the_failure = result.outcomes.size() == 1 && result.failure &&
+      result.outcomes.contains("bug:" + result.failure->kind);
+  if (result.outcomes.empty() || only_the_failure) return "";
   int digits = 0;
   for (const auto& [outcome, count] : result.outcomes) {
     digits = std::max(digits, display_width(grouped(count)));

@@ -12,12 +12,13 @@ namespace lifeguard::explain {
 struct Highlight {
   std::string remark{};
   bool fatal = false;
+  bool shown = true;  // In the short table.
 };
 
 struct Diagnosis {
   std::string sentence;
   std::string library;                  // Set if the defect is in one.
-  std::map<int, Highlight> highlights;  // By event. Each is shown.
+  std::map<int, Highlight> highlights;  // By event. Each gets a row of its own.
   std::vector<report::Wait> waits;      // early_notification is an event, not yet a step.
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -12,8 +13,8 @@ namespace lifeguard::explain {
 namespace {
 
 constexpr int rows_always_shown = 12;
-constexpr int rows_wanted = 22;
-constexpr int farthest_cause = 12;
+constexpr int rows_wanted = 16;
+constexpr int farthest_cause = 10;
 constexpr int rows_of_a_pass = 400;
 
 // Each row's neighbours in the story.
@@ -21,8 +22,14 @@ struct Links {
   int previous = none;     // The same thread's last row that is not noise; at first, its start.
   int partner = none;      // The other end of a lock's hold, or of a wait.
   int overwritten = none;  // Another thread's write, before this thread acted on what it read here.
+  int held = none;  // The lock that the thread took last, and holds still.
   int awaited = none;      // The end of the thread that this row joins.
 };
+
+bool is_routine(const Row& row) {
+  const Action action = row.record->action;
+  return action == Action::spawn || action == Action::join || action == Action::exit;
+}
 
 bool is_released_by(const Record& opening, const Record& closing) {
   if (opening.locks()) return closing.action == Action::unlock && !opening.blocked;
@@ -33,6 +40,7 @@ bool is_released_by(const Record& opening, const Record& closing) {
 std::vector<Links> link_rows(const std::vector<Row>& rows) {
   std::vector<Links> links(rows.size());
   std::unordered_map<int, int> latest;                 // By thread.
+  std::unordered_map<int, std::vector<int>> held;  // By thread.
   std::map<std::pair<int, std::uintptr_t>, int> open;  // By thread and address.
   std::unordered_map<std::uintptr_t, std::map<int, int>> readers;
   for (int i = 0; i < std::ssize(rows); ++i) {
@@ -41,18 +49,25 @@ std::vector<Links> link_rows(const std::vector<Row>& rows) {
     if (record.action == Action::join && latest.contains(record.other)) {
       links[i].awaited = latest[record.other];
     }
-    if (rows[i].noise) continue;
-    latest[record.thread] = i;
+    std::vector<int>& locks = held[record.thread];
+    if (!locks.empty()) links[i].held = locks.back();
+    if (record.locks() && !record.blocked) locks.push_back(i);
+    if (record.action == Action::unlock) {
+      std::erase_if(locks, [&](int lock) { return rows[lock].record->address == record.address; });
+    }
+    if (!rows[i].noise) latest[record.thread] = i;
 
     const auto opening = open.find({record.thread, record.address});
     if (opening != open.end() && is_released_by(*rows[opening->second].record, record)) {
       links[i].partner = opening->second;
-      links[opening->second].partner = i;
+      // A wait stands for the unlock inside it.
+      links[opening->second].partner = rows[i].noise ? links[i].previous : i;
       open.erase(opening);
     } else if (record.locks() || record.action == Action::wait) {
       open[{record.thread, record.address}] = i;
     }
 
+    if (rows[i].noise) continue;
     if (record.writes()) {
       for (const auto& [thread, read] : std::exchange(readers[record.address], {})) {
         if (thread != record.thread) links[read].overwritten = i;
@@ -85,9 +100,10 @@ class CauseSearch {
     while (!queue_.empty()) {
       const auto [distance, negated] = queue_.top();
       queue_.pop();
-      if (distance > farthest_cause || (distance > 0 && shown_ >= rows_wanted)) return;
+      if (distance > farthest_cause || (distance > 0 && shown_ >= rows_wanted)) break;
       if (!visited_[-negated]) visit(-negated, distance);
     }
+    show_enclosing_locks();
   }
 
  private:
@@ -99,13 +115,23 @@ class CauseSearch {
     if (row != none && !std::exchange(rows_[row].step.essential, true)) ++shown_;
   }
 
+  // Beside locks that are shown, an access without its own would seem unprotected.
+  void show_enclosing_locks() {
+    const auto shown_lock = [](const Row& row) { return row.step.essential && row.record->locks(); };
+    if (std::ranges::none_of(rows_, shown_lock)) return;
+    for (int i = static_cast<int>(rows_.size()) - 1; i >= 0; --i) {
+      if (!rows_[i].step.essential || links_[i].held == none) continue;
+      show(links_[i].held);
+      show(links_[links_[i].held].partner);
+    }
+  }
+
   void visit(int index, int distance) {
     visited_[index] = true;
     const Row& row = rows_[index];
     const Links& links = links_[index];
     const Action action = row.record->action;
-    const bool routine =
-        action == Action::spawn || action == Action::join || action == Action::exit;
+    const bool routine = is_routine(row);
     if (distance == 0 || (!row.noise && (!routine || distance <= 2))) {
       show(index);
       show(links.partner);  // A lock without its unlock would seem to be held still.
@@ -123,20 +149,40 @@ class CauseSearch {
   int shown_ = 0;
 };
 
+// A thread that only starts and joins others needs no column. A thread's end matters if it leaves
+// others stuck, or follows an exception.
+void hide_routine(std::vector<Row>& rows, bool stuck) {
+  std::set<int> active;
+  std::set<int> threw;
+  for (const Row& row : rows) {
+    if (row.step.essential && (row.step.fatal || !is_routine(row))) active.insert(row.step.thread);
+    if (row.record->action == Action::raise) threw.insert(row.step.thread);
+  }
+  for (Row& row : rows) {
+    if (!is_routine(row) || row.step.fatal) continue;
+    const Record& record = *row.record;
+    const bool wanted = record.action == Action::exit ? stuck || threw.contains(record.thread)
+       : active.contains(record.thread) && active.contains(record.other);
+    row.step.essential &= wanted && !record.blocked;
+  }
+}
+
 void remark(Row& row, std::string text) {
   if (row.step.remark.empty()) row.step.remark = std::move(text);
 }
 
 }  // namespace
 
-void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows) {
+void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows, bool stuck) {
   std::vector<Row>& rows = schedule.rows;
   const auto telling = std::ranges::count(rows, false, &Row::noise);
   int room = key_rows.empty()               ? rows_of_a_pass
              : telling <= rows_always_shown ? rows_always_shown
                                             : 0;
   for (Row& row : rows) row.step.essential = !row.noise && room-- > 0;
-  if (!key_rows.empty() && telling > rows_always_shown) CauseSearch(rows, key_rows).mark();
+  if (key_rows.empty()) return;
+ if (telling > rows_always_shown) CauseSearch(rows, key_rows).mark();
+ hide_routine(rows, stuck);
 }
 
 void add_remarks(Schedule& schedule, const Story& story) {

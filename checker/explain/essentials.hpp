@@ -9,7 +9,7 @@ namespace lifeguard::explain {
 
 // Sets Step::essential on the rows that lead most directly to the given ones. With none given, the
 // execution passed, and everything that is not noise is essential.
-void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows);
+void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows, bool stuck);
 
 // Remarks on stale reads, spurious events, lost updates and preemptions.
 void add_remarks(Schedule& schedule, const Story& story);

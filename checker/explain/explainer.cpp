@@ -89,12 +89,12 @@ Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
     step.fatal = highlight.fatal;
     if (!highlight.remark.empty()) step.remark = highlight.remark;
     if (step.text.empty()) step.text = kind;
-    key_rows.push_back(schedule.row_of_event[event]);
+    if (highlight.shown) key_rows.push_back(schedule.row_of_event[event]);
   }
   if (!kind.empty() && key_rows.empty() && !schedule.rows.empty()) {
     key_rows.push_back(static_cast<int>(schedule.rows.size()) - 1);
   }
-  choose_essentials(schedule, key_rows);
+  choose_essentials(schedule, key_rows, !diagnosis.waits.empty());
   add_remarks(schedule, story);
   return schedule;
 }

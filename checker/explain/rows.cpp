@@ -107,7 +107,12 @@ class ScheduleBuilder {
     if (!pinned && (record.action == Action::name || sharing_.is_private(record))) return;
 
     const Spelling object = story_.object_of(record);
-    const bool noise = !pinned && is_noise(record, object, sharing_);
+    const bool inside_wait = record.action == Action::unlock && event > 0 &&
+   story_.records[event - 1].action == Action::wait && same_call(story_.records[event - 1], record);
+    const bool noise = !pinned && (inside_wait || is_noise(record, object, sharing_));
+    if (pinned && object.internal && call_ != none && rows()[call_].step.object == object.text) {
+      rows()[call_].noise = true;
+    }
     const bool joins_call = object.internal && record.accesses() && !pinned;
     const int row = joins_call && call_ != none ? call_ : append(record, noise);
     if (joins_call) merge_into_call(row, record, noise);

@@ -26,12 +26,13 @@ const char* verb_for(const Record& record) {
 void describe_race(const Story& story, const Record& earlier, const Record& later,
                    const checker::Ending& ending, Diagnosis& diagnosis) {
   const Record& named = later.action == Action::free ? earlier : later;
-  diagnosis.sentence =
-      fmt::format("data race on {}: {} {} it{} and {} {} it{}, with nothing to order them",
-                  story.object_of(named).text, story.threads[earlier.thread], verb_for(earlier),
-                  at_line(earlier), story.threads[later.thread], verb_for(later), at_line(later));
-  diagnosis.highlights[ending.earlier].remark = "this access";
-  diagnosis.highlights[ending.event].remark = "races with this one";
+  const bool same_line = at_line(earlier) == at_line(later);
+  diagnosis.sentence = fmt::format(
+      "data race on {}: {} {} it{} while {} {} it{}",
+      story.object_of(named).text, story.threads[earlier.thread], verb_for(earlier), same_line ? "" : at_line(earlier),
+      story.threads[later.thread], verb_for(later), (same_line && later.site.source != nullptr ? ", both" : "") + at_line(later));
+  diagnosis.highlights[ending.earlier].remark = "nothing orders this";
+  diagnosis.highlights[ending.event].remark = "before this";
 }
 
 void describe_bad_use(const Story& story, const Record& freed, const Record& use,

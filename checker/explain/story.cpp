@@ -124,8 +124,9 @@ report::Step Story::step_for(const Record& record) const {
   step.blocked = record.blocked && record.action != Action::read;
   if (step.blocked) step.text += " (blocks)";
 
-  if (object.internal) {
-    const std::string_view call = record.site.library_call;
+  const std::string_view call = record.site.library_call;
+  const bool hidden_wait = record.action == Action::wait && !call.starts_with("wait");
+  if (object.internal || hidden_wait) {
     const bool public_name = !call.empty() && !call.starts_with('_') && !call.starts_with("~_");
     if (!public_name || record.notifies()) return step;
     step.call = call.substr(0, call.find("()"));

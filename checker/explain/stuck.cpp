@@ -40,13 +40,23 @@ std::pair<std::map<std::uintptr_t, int>, int> last_look(const Story& story, int 
 MissedSignal find_missed_signal(const Story& story, int wait) {
   const Record& waiting = story.records[wait];
   const auto [looks, began] = last_look(story, wait);
+  // A thread that runs the same code takes work; it is not the one that should have notified.
+  std::set<int> peers{waiting.thread};
+  for (const Record& record : story.records) {
+    const auto look = looks.find(record.address);
+    if (record.reads() && look != looks.end() && record.site.source == story.records[look->second].site.source) {
+      peers.insert(record.thread);
+    }
+  }
   MissedSignal missed;
   int last_notification = none;
   for (int event = 0; event < std::ssize(story.records); ++event) {
     const Record& record = story.records[event];
     if (record.thread == waiting.thread) continue;
     const auto look = looks.find(record.address);
-    if (record.writes() && look != looks.end() &&
+    const bool by_peer = peers.contains(record.thread) && missed.change != none &&
+ !peers.contains(story.records[missed.change].thread);
+ if (record.writes() && look != looks.end() && !by_peer &&
         (look->second < event || story.records[look->second].stale)) {
       missed.change = event;
       missed.look = look->second;
@@ -55,7 +65,7 @@ MissedSignal find_missed_signal(const Story& story, int wait) {
   }
   if (last_notification == none) return missed;
   if (last_notification > wait) {
-    if (last_notification > missed.change) missed.went_elsewhere = last_notification;
+    missed.went_elsewhere = last_notification;
     return missed;
   }
   const bool watches_shared_data =
@@ -90,7 +100,10 @@ class StuckDiagnoser {
     std::vector<std::string> parts;
     for (const Clause& clause : clauses_) {
       if (clause.rank != rank) continue;
-      for (const int event : clause.events) diagnosis_.highlights[event].fatal = true;
+      for (const int event : clause.events) {
+  Highlight& highlight = diagnosis_.highlights[event];
+  highlight = {highlight.remark.empty() ? "waits forever" : highlight.remark, true};
+}
       if (parts.size() == clauses_listed) continue;
       parts.push_back(fmt::format("{} {}{} {}", listed(clause.threads), clause.verb,
                                   clause.threads.size() == 1 ? "s" : "", clause.rest));
@@ -145,8 +158,10 @@ class StuckDiagnoser {
     wait.object = step.object;
     wait.source = step.source;
     if (stuck.holder != none) wait.holder = stuck.holder;
-    diagnosis_.highlights[stuck.event].remark =
-        wait.action == "spin" ? "spins forever" : "waits forever";
+    if (blocked.action != Action::join && !blocked.locks()) {
+      diagnosis_.highlights[stuck.event].remark = wait.action == "spin" ? "spins forever" : "waits forever";
+    }
+    diagnosis_.highlights[stuck.event].shown = blocked.action != Action::join;
 
     Clause clause = wait.action == "spin"  ? spin_clause(stuck)
                     : stuck.holder != none ? held_clause(stuck)
@@ -207,12 +222,13 @@ class StuckDiagnoser {
       diagnosis_.highlights[missed.look];
       diagnosis_.highlights[missed.change];
     }
+    if (missed.went_elsewhere != none) diagnosis_.highlights[missed.went_elsewhere];
     if (missed.early != none) {
       wait.early_notification = missed.early;
       diagnosis_.highlights[missed.early].remark = "too early";
       clause.rest +=
           fmt::format(", which {} notified before the wait began", thread_of(missed.early));
-    } else if (missed.went_elsewhere != none) {
+    } else if (missed.went_elsewhere > missed.change) {
       diagnosis_.highlights[missed.went_elsewhere].remark = "wakes only one";
       clause.rest += fmt::format(": {}'s last notify_one woke another thread",
                                  thread_of(missed.went_elsewhere));
