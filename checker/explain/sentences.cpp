@@ -27,12 +27,13 @@ void describe_race(const Story& story, const Record& earlier, const Record& late
                    const checker::Ending& ending, Diagnosis& diagnosis) {
   const Record& named = later.action == Action::free ? earlier : later;
   const bool same_line = at_line(earlier) == at_line(later);
-  diagnosis.sentence = fmt::format(
-      "data race on {}: {} {} it{} while {} {} it{}",
-      story.object_of(named).text, story.threads[earlier.thread], verb_for(earlier), same_line ? "" : at_line(earlier),
-      story.threads[later.thread], verb_for(later), (same_line && later.site.source != nullptr ? ", both" : "") + at_line(later));
-  diagnosis.highlights[ending.earlier].remark = "nothing orders this";
-  diagnosis.highlights[ending.event].remark = "before this";
+  diagnosis.sentence =
+      fmt::format("data race on {}: {} {} it{} while {} {} it{}", story.object_of(named).text,
+                  story.threads[earlier.thread], verb_for(earlier),
+                  same_line ? "" : at_line(earlier), story.threads[later.thread], verb_for(later),
+                  (same_line && later.site.source != nullptr ? ", both" : "") + at_line(later));
+  diagnosis.highlights[ending.earlier].remark = "races with " + story.threads[later.thread];
+  diagnosis.highlights[ending.event].remark = "races with " + story.threads[earlier.thread];
 }
 
 void describe_bad_use(const Story& story, const Record& freed, const Record& use,
