@@ -22,7 +22,9 @@ foreach(target lifeguard_search lifeguard_machine lifeguard_hooks lifeguard_runt
     target_compile_options(${target} PRIVATE -mno-red-zone -march=x86-64-v2)
   endif()
 endforeach()
-target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attributes)
+# The guard of a static in a hook would be a step that only the first execution takes.
+target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attributes
+                       -fno-threadsafe-statics)
 target_compile_options(lifeguard_runtime PRIVATE -O1)
 
 # Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
