@@ -1,5 +1,5 @@
 // The page of one experiment: its table, and its charts.
-import { html, pageData, panel, showPage } from "../../report/html/common/dom.js";
+import { formatSeconds, html, pageData, panel, showPage } from "../../report/html/common/dom.js";
 import { lineChart, roundTicks } from "./charts.js";
 /** @import { Axis, Series } from "./charts.js" */
 
@@ -29,12 +29,7 @@ import { lineChart, roundTicks } from "./charts.js";
 /** @typedef {{title: string, conditions: string, lesson: string, trials: Trial[]}} Experiment */
 
 /** @param {number} value */
-const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-/** @param {number} value */
 const whole = (value) => Math.round(value).toLocaleString("en");
-/** @param {number} value */
-const duration = (value) =>
-  value < 1 ? `${figure(Math.round(value * 1e5) / 100)} ms` : `${figure(value)} s`;
 /** @param {number} value */
 const megabytes = (value) => `${whole(value)} MB`;
 
@@ -44,9 +39,9 @@ const columns = [
   ["Peak running", (trial) => trial.peak_running, whole],
   ["Peak memory", (trial) => trial.peak_memory_megabytes, megabytes],
   ["Peak queue", (trial) => trial.peak_queued, whole],
-  ["Wait p50", (trial) => trial.wait.p50, duration],
-  ["Wait p99", (trial) => trial.wait.p99, duration],
-  ["Latency p99", (trial) => trial.latency.p99, duration],
+  ["Wait p50", (trial) => trial.wait.p50, formatSeconds],
+  ["Wait p99", (trial) => trial.wait.p99, formatSeconds],
+  ["Latency p99", (trial) => trial.latency.p99, formatSeconds],
   ["Done a second", (trial) => trial.throughput, whole],
   ["Rejected", (trial) => trial.rejected, whole],
 ];
@@ -192,7 +187,7 @@ function sweepCharts(trials) {
       "Latency p99, by number of workers",
       curves((trial) => trial.latency.p99),
       workers,
-      duration,
+      formatSeconds,
       0.001,
     ),
   ];
@@ -204,10 +199,10 @@ function sweepCharts(trials) {
  */
 function remarks({ name, stopped_by: cap, seconds, prediction, wait }) {
   return [
-    cap && `✕ ${name} reached the cap on ${cap} after ${duration(seconds)}, and stopped.`,
+    cap && `✕ ${name} reached the cap on ${cap} after ${formatSeconds(seconds)}, and stopped.`,
     prediction &&
-      `Mean wait: ${duration(wait.mean)} measured, ${duration(prediction.erlang_c_wait)} by ` +
-        `Erlang C, ${duration(prediction.ideal_wait)} with no overhead.`,
+      `Mean wait: ${formatSeconds(wait.mean)} measured, ${formatSeconds(prediction.erlang_c_wait)} by ` +
+        `Erlang C, ${formatSeconds(prediction.ideal_wait)} with no overhead.`,
   ].flatMap((remark) => remark || []);
 }
 

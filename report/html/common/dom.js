@@ -86,6 +86,15 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/**
+ * @param {number} seconds
+ * @returns {string} "58.9 ms", "1.2 s".
+ */
+export function formatSeconds(seconds) {
+  const [amount, unit] = seconds < 1 ? [Math.round(seconds * 1e5) / 100, "ms"] : [seconds, "s"];
+  return `${amount.toLocaleString("en", { maximumSignificantDigits: 3 })} ${unit}`;
+}
+
 /** @returns {unknown} The JSON given to make_page(). */
 export function pageData() {
   return JSON.parse(document.getElementById("page-data")?.textContent ?? "");

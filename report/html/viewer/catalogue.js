@@ -112,14 +112,29 @@ export function exhibitView(exhibit) {
     tabs.push({ id: "play-fix", label: "Try to break the fix", create: () => new Play(graph) });
 
   const detectors = exhibit.detectors.map(([name, sees]) =>
-    html("span", { class: sees ? "tag link" : "tag" }, `${name} ${sees ? "sees it" : "misses it"}`),
+    html("span", { class: sees ? "tag link" : "tag" }, `${sees ? "✓" : "✗"} ${name}`),
   );
   const { element, draw } = tabbed(tabs, []);
   const opening = html(
     "div",
     { class: "workbench" },
-    html("div", {}, html("h1", {}, withCode(exhibit.title)), prose(exhibit.lesson)),
-    html("div", { class: "panel finding" }, summary(exhibit.naive, "h2"), html("p", {}, detectors)),
+    html(
+      "div",
+      { class: "lesson" },
+      html("h1", {}, withCode(exhibit.title)),
+      prose(exhibit.lesson),
+    ),
+    html(
+      "div",
+      { class: "panel finding" },
+      summary(exhibit.naive, "h2"),
+      html(
+        "p",
+        { class: "detectors" },
+        html("span", { class: "muted" }, "Who finds it: "),
+        detectors,
+      ),
+    ),
   );
   return { element: html("div", { class: "stack" }, opening, element), draw };
 }

@@ -11,12 +11,21 @@ const rowsAround = 150;
 
 /**
  * @param {Step} step
+ * @returns {HTMLElement} Its text, without the memory order.
+ */
+export function stepText({ text, order }) {
+  return html("code", {}, text.replace(` (${order})`, "").replaceAll(" -> ", " → "));
+}
+
+/**
+ * @param {Step} step
  * @returns {(HTMLElement | false)[]}
  */
 export function stepLabel(step) {
+  const weakOrder = step.order !== "" && step.order !== "seq_cst";
   return [
-    html("code", {}, step.text.replaceAll(" -> ", " → ")),
-    Boolean(step.order) && html("span", { class: "tag" }, step.order),
+    stepText(step),
+    weakOrder && html("span", { class: "tag" }, step.order),
     step.stale && html("span", { class: "tag warn" }, "stale"),
   ];
 }
@@ -58,7 +67,7 @@ export class Lanes {
     const end = Math.min(rows.length, position + rowsAround + 1);
     const missed = missedStore(steps, current);
 
-    const drawn = rows.slice(first, end).map((row) => {
+    const drawn = rows.slice(first, end).map((row, index) => {
       const step = steps[row];
       const cell = html(
         "div",
@@ -79,7 +88,11 @@ export class Lanes {
         cell,
       );
       element.classList.toggle("fatal", step.fatal);
-      element.classList.toggle("preempts", step.preempts);
+      const sinceRowAbove = steps.slice((rows[first + index - 1] ?? row) + 1, row + 1);
+      element.classList.toggle(
+        "preempts",
+        sinceRowAbove.some(({ preempts }) => preempts),
+      );
       element.classList.toggle("future", row > current);
       element.addEventListener("click", () => this.onSelect(row));
       return element;

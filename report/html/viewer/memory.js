@@ -17,6 +17,14 @@ const loadActions = new Set(["read", "cas_failed"]);
  * @param {Snapshot} snapshot
  * @param {Step} step
  */
+function startWaiting({ sleepers }, { object, thread }) {
+  if (object) sleepers.set(object, (sleepers.get(object) ?? new Set()).add(thread));
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {Step} step
+ */
 function applyToLocks({ holders, sleepers }, { action, object, thread }) {
   const holding = holders.get(object) ?? [];
   if (action === "lock" || action === "lock_shared") {
@@ -28,8 +36,6 @@ function applyToLocks({ holders, sleepers }, { action, object, thread }) {
       object,
       holding.filter((_, index) => index !== once),
     );
-  } else if (action === "wait") {
-    sleepers.set(object, (sleepers.get(object) ?? new Set()).add(thread));
   } else if (action === "woken" || action === "timeout") {
     for (const asleep of sleepers.values()) asleep.delete(thread);
   }
@@ -51,6 +57,7 @@ export function snapshotAfter(steps, last) {
   steps.slice(0, last + 1).forEach((step, index) => {
     const { action, object, value } = step;
     snapshot.latest.set(step.thread, step);
+    if (step.blocked || action === "wait") return startWaiting(snapshot, step);
     applyToLocks(snapshot, step);
     const showsNewest = storeActions.has(action) || (loadActions.has(action) && !step.stale);
     if (showsNewest && object && value) snapshot.values.set(object, { value, step: index });

@@ -1,5 +1,5 @@
 // One result: its verdict, its schedule, and the scenarios inside it.
-import { button, counted, html, panel } from "../common/dom.js";
+import { button, counted, formatSeconds, html, panel } from "../common/dom.js";
 import { Play } from "./play.js";
 import { Stepper } from "./stepper.js";
 import { switcher, tabbed, tabLink } from "./tabs.js";
@@ -41,10 +41,11 @@ function searchFacts(result) {
     failure?.kind,
     failure?.library && `the defect is in ${failure.library}`,
     trace && counted(trace.preemptions, "preemption"),
-    failure?.execution && `found on execution ${failure.execution.toLocaleString("en")}`,
-    executions && counted(executions, "execution"),
+    failure?.execution
+      ? `found on execution ${failure.execution.toLocaleString("en")}`
+      : executions && counted(executions, "execution"),
     states && counted(states, "state"),
-    executions && `${result.search_seconds.toFixed(2)} s`,
+    executions && formatSeconds(result.search_seconds),
     shards > 1 && `shard ${shard} of ${shards}`,
     result.interrupted && "interrupted",
   ].flatMap((fact) => fact || []);
@@ -141,7 +142,8 @@ export function resultTabs({ trace, graph, outcomes }) {
   if (trace) tabs.push({ id: "schedule", label: "The schedule", create: () => new Stepper(trace) });
   if (graph?.states.length)
     tabs.push({ id: "play", label: "Play scheduler", create: () => new Play(graph) });
-  if (Object.keys(outcomes).length > 0) {
+  // A search that stops at its first bug counts only that one.
+  if (Object.values(outcomes).reduce((sum, count) => sum + count, 0) > 1) {
     tabs.push({
       id: "outcomes",
       label: "Outcomes",
@@ -162,7 +164,7 @@ function scenariosView(scenarios) {
     link.append(verdictBadge(scenario));
     return link;
   });
-  const failed = scenarios.filter(({ verdict }) => verdict === "bug");
+  const failed = scenarios.filter((scenario) => scenario.failure && !waiverOf(scenario));
   const tabs = [...new Set([...failed, ...scenarios])].map((scenario) => ({
     id: scenario.name,
     label: scenario.name,

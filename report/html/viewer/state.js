@@ -7,6 +7,8 @@ import { threadChip } from "./threads.js";
 
 // Of more values than this, those touched last are shown.
 const mostValues = 48;
+const mostItems = 16;
+const containerPattern = /^(\d+) items?$/;
 const slotPattern = /^(.+)\[(\d+)\]\.?(.*)$/;
 
 /**
@@ -15,11 +17,15 @@ const slotPattern = /^(.+)\[(\d+)\]\.?(.*)$/;
  * @returns {HTMLElement}
  */
 function valueBox({ name, value, step }, current) {
+  const length = Number(containerPattern.exec(value)?.[1] ?? 0);
+  const items = Array.from({ length: Math.min(length, mostItems) }, () =>
+    html("i", { class: "item" }),
+  );
   return html(
     "div",
     { class: step === current ? "value touched" : "value" },
     html("code", { class: "muted" }, name),
-    html("code", {}, value),
+    html("code", {}, items, value),
   );
 }
 
@@ -46,10 +52,16 @@ function groupSlots(values) {
 /**
  * @param {Snapshot} snapshot
  * @param {number} current
+ * @param {Set<string>} listed The objects of the steps on show. Of the rest, only queues appear.
  * @returns {HTMLElement | false}
  */
-export function valuesPanel(snapshot, current) {
-  const all = [...snapshot.values].map(([name, newest]) => ({ name, ...newest }));
+export function valuesPanel(snapshot, current, listed) {
+  const all = [...snapshot.values]
+    .map(([name, newest]) => ({ name, ...newest }))
+    .filter(
+      ({ name, value }) =>
+        listed.has(name) || slotPattern.test(name) || containerPattern.test(value),
+    );
   const recent = all.sort((a, b) => b.step - a.step).slice(0, mostValues);
   recent.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const { scalars, arrays } = groupSlots(recent);
@@ -85,19 +97,24 @@ export function valuesPanel(snapshot, current) {
  */
 export function locksPanel({ holders, sleepers }, threads) {
   /**
-   * @param {Map<string, Iterable<number>>} objects
+   * @param {Iterable<number>} involved
    * @param {string} some
    * @param {string} none
    */
-  const rows = (objects, some, none) =>
-    [...objects].map(([name, involved]) => {
-      const chips = [...new Set(involved)].map((thread) => threadChip(threads, thread));
-      const status = html("span", { class: "muted" }, chips.length > 0 ? some : none);
-      return html("li", {}, html("code", {}, name), status, chips);
-    });
-  const items = [
-    ...rows(holders, "held by", "free"),
-    ...rows(sleepers, "waited on by", "nobody waits"),
-  ];
+  const clause = (involved, some, none) => {
+    const chips = [...new Set(involved)].map((thread) => threadChip(threads, thread));
+    const words = chips.length > 0 ? some : none;
+    return [words && html("span", { class: "muted" }, words), ...chips];
+  };
+  const items = [...new Set([...holders.keys(), ...sleepers.keys()])].map((name) => {
+    const holding = holders.get(name);
+    return html(
+      "li",
+      {},
+      html("code", {}, name),
+      holding && clause(holding, "held by", "free"),
+      clause(sleepers.get(name) ?? [], "awaited by", holding ? "" : "nobody waits"),
+    );
+  });
   return items.length > 0 && panel("Locks and waits", html("ul", { class: "locks" }, items));
 }

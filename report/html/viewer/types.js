@@ -20,6 +20,7 @@
  * @property {number} [reads_from]
  * @property {boolean} stale
  * @property {boolean} preempts
+ * @property {boolean} blocked
  * @property {boolean} essential
  * @property {boolean} fatal
  */

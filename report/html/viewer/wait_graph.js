@@ -160,7 +160,7 @@ export function waitsPanel(trace, onSelect) {
     html(
       "p",
       { class: "caption muted" },
-      "A solid arrow waits for; a dashed one depends on. A cycle is red.",
+      "Solid: waits for. Dashed: only that thread can release it. Red: a cycle.",
     ),
     html("ul", { class: "waits" }, sentences),
   );

@@ -1,6 +1,6 @@
 // Lanes beside source and state: the view that a recorded schedule and a played one share.
 import { button, fill, html } from "../common/dom.js";
-import { Lanes } from "./lanes.js";
+import { Lanes, stepText } from "./lanes.js";
 import { missedStore, snapshotAfter } from "./memory.js";
 import { SourceView } from "./source.js";
 import { locksPanel, valuesPanel } from "./state.js";
@@ -45,7 +45,8 @@ export class Workbench {
     const snapshot = snapshotAfter(steps, current);
     this.lanes.show(steps, rows, current);
     this.source.show(steps[current], snapshot.latest.values());
-    fill(this.#state, valuesPanel(snapshot, current), locksPanel(snapshot, this.threads));
+    const listed = new Set(rows.map((row) => steps[row].object));
+    fill(this.#state, valuesPanel(snapshot, current, listed), locksPanel(snapshot, this.threads));
     fill(this.#narration, current >= 0 && this.#narrate(steps, current));
   }
 
@@ -55,17 +56,22 @@ export class Workbench {
    * @returns {(Node | string)[]}
    */
   #narrate(steps, current) {
-    const { thread, text, preempts, stale, reads_from: store } = steps[current];
+    const { thread, order, preempts, stale, reads_from: store } = steps[current];
     const missed = missedStore(steps, current);
     /** @param {number} index */
     const mention = (index) => [
       button({ class: "inline" }, () => this.onSelect(index), `step ${index + 1}`),
       " (",
-      html("code", {}, steps[index].text),
+      stepText(steps[index]),
       ")",
     ];
     /** @type {(Node | string)[]} */
-    const words = [threadChip(this.threads, thread), " ", html("code", {}, text), ". "];
+    const words = [
+      threadChip(this.threads, thread),
+      " ",
+      stepText(steps[current]),
+      order ? `, atomic and ${order}. ` : ". ",
+    ];
     if (preempts) words.push("It preempts a thread that could have gone on. ");
     if (store !== undefined) words.push("It reads the store of ", ...mention(store), ". ");
     else if (stale) words.push("It reads an old value. ");

@@ -1,0 +1,65 @@
+// Makes pages with the lifeguard command, and opens them in one headless Chromium.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+/** @import { Page } from "playwright-core" */
+
+const folder = mkdtempSync(join(tmpdir(), "lifeguard pagés "));
+const browser = await chromium.launch({
+  executablePath:
+    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+  args: ["--disable-gpu", "--disable-quic"],
+});
+
+export async function cleanUp() {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+}
+
+/**
+ * Runs the command in the scratch folder.
+ * @param {number} status The exit status that it must have.
+ * @param {...string} words
+ */
+export function lifeguard(status, ...words) {
+  const command = spawnSync(process.env.LIFEGUARD ?? "lifeguard", words, {
+    cwd: folder,
+    encoding: "utf8",
+  });
+  assert.equal(command.status, status, command.stdout + command.stderr);
+}
+
+/** @param {string} file In the scratch folder. */
+export function readJson(file) {
+  return JSON.parse(readFileSync(join(folder, file), "utf8"));
+}
+
+/**
+ * Uses the page, then checks what holds of every page: it raised no error, asked for nothing
+ * outside the folder, took no text for markup, and fits a phone.
+ * @param {string} file In the scratch folder.
+ * @param {(page: Page) => Promise<void>} use
+ */
+export async function withPage(file, use) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  /** @type {string[]} */
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (message) => problems.push(message.text()));
+  page.on(
+    "request",
+    (request) => request.url().startsWith("file:") || problems.push(request.url()),
+  );
+  await page.goto(pathToFileURL(join(folder, file)).href);
+  await use(page);
+
+  assert.equal(await page.locator("img").count(), 0);
+  await page.setViewportSize({ width: 360, height: 700 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  assert.deepEqual(problems, []);
+  await page.close();
+}
