@@ -97,7 +97,8 @@ int check_assignment(const CourseOptions& options) {
   const std::size_t first_failure =
       std::ranges::find_if_not(graded.scenarios, course::passed) - graded.scenarios.begin();
   const std::size_t shown = options.test != 0 ? options.test - 1 : first_failure;
-  if (shown < rubric.tests.size()) fmt::print("\n{}", course::test_feedback(graded, shown, text));
+  if (shown < rubric.tests.size())
+    fmt::print("\n{}", course::test_feedback(rubric, graded, shown, text));
   if (!options.html.empty()) checker::write_file(options.html, report::to_html(graded));
 
   if (course::all_passed(graded)) {

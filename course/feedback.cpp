@@ -19,6 +19,17 @@ std::string short_verdict(const RubricTest& test, const report::Result& result) 
   return std::string(report::name(result.verdict));
 }
 
+std::string explanation(const RubricTest& test, const report::Result& result,
+                        const report::TextOptions& options) {
+  // A compiler's message points at columns, so it must not be wrapped.
+  if (result.verdict == report::Verdict::error) return report::printable(result.reason) + '\n';
+  if (test.kind != RubricTest::Kind::schedule || !result.trace)
+    return report::to_text(result, options);
+  // "BUG" would mislead here, where it is the lack of one that fails.
+  return report::paragraph(report::summary(result), options.terminal.width) + '\n' +
+         report::schedule_table(*result.trace, options.terminal, options.detail);
+}
+
 }  // namespace
 
 std::string to_string(Score score) { return fmt::format("{}/{}", score.earned, score.possible); }
@@ -43,15 +54,12 @@ std::string score_table(const Rubric& rubric, const report::Result& graded,
   return text + fmt::format("\nScore: {}\n", to_string(score(rubric, graded)));
 }
 
-std::string test_feedback(const report::Result& graded, std::size_t test,
+std::string test_feedback(const Rubric& rubric, const report::Result& graded, std::size_t test,
                           const report::TextOptions& options) {
   const report::Result& result = graded.scenarios.at(test);
   const std::string heading = fmt::format("Test {}: {}", test + 1, result.name);
-  // A compiler's message points at columns, so it must not be wrapped.
-  const std::string body = result.verdict == report::Verdict::error
-                               ? report::printable(result.reason) + '\n'
-                               : report::to_text(result, options);
-  return options.terminal.paint(Ink::bold, report::printable_line(heading)) + '\n' + body;
+  return options.terminal.paint(Ink::bold, report::printable_line(heading)) + '\n' +
+         explanation(rubric.tests[test], result, options);
 }
 
 std::string full_feedback(const Rubric& rubric, const report::Result& graded,
@@ -63,7 +71,7 @@ std::string full_feedback(const Rubric& rubric, const report::Result& graded,
     if (passed(result)) continue;
     const bool is_error = result.verdict == report::Verdict::error;
     if (is_error && std::exchange(last_error, result.reason) == result.reason) continue;
-    text += '\n' + test_feedback(graded, i, options);
+    text += '\n' + test_feedback(rubric, graded, i, options);
   }
   return text;
 }

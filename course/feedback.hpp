@@ -17,7 +17,7 @@ std::string score_table(const Rubric& rubric, const report::Result& graded,
                         const report::Terminal& terminal);
 
 // One test's verdict and schedule, under its number and name.
-std::string test_feedback(const report::Result& graded, std::size_t test,
+std::string test_feedback(const Rubric& rubric, const report::Result& graded, std::size_t test,
                           const report::TextOptions& options);
 
 // The table, then each failure. One that only repeats the last, as a compile error does, is left

@@ -254,6 +254,7 @@ Result grade(const Rubric& rubric, const Submission& submission) {
     }
     result.name = test.name;
     result.replay.clear();
+    result.outcomes.clear();
     graded.verdict = report::worse(graded.verdict, result.verdict);
     graded.executions += result.executions;
     graded.search_seconds += result.search_seconds;

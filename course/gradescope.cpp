@@ -22,7 +22,7 @@ std::string gradescope_results(const Rubric& rubric, const report::Result& grade
                      {"score", pass ? test.points : 0},
                      {"max_score", test.points},
                      {"status", pass ? "passed" : "failed"},
-                     {"output", test_feedback(graded, i, {})},
+                     {"output", test_feedback(rubric, graded, i, {})},
                      {"output_format", "text"},
                      {"visibility", test.visibility}});
   }

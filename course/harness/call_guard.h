@@ -4,6 +4,7 @@
 
 #include <lifeguard/checker.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #define REFUSE(name, kind, why)                        \
@@ -15,14 +16,16 @@
 #define ENDS_THE_PROGRAM(name) REFUSE(name, "early-exit", "which ends the test before it is over")
 #define FORBIDDEN(name) REFUSE(name, "forbidden-call", "which this assignment does not allow")
 
-/* A worker may end itself, but the main thread has a test to finish. */
-#define ENDS_A_THREAD(name, Value)                                                        \
-  void __real_##name(Value value);                                                        \
-  void __wrap_##name(Value value) {                                                       \
-    if (on_main_thread) lifeguard_fail("early-exit", #name "() ended the test's thread"); \
-    __real_##name(value);                                                                 \
-  }
-
 static _Thread_local int on_main_thread;
 
 __attribute__((constructor)) static void mark_main_thread(void) { on_main_thread = 1; }
+
+void __real_pthread_exit(void* result);
+
+/* A worker may end itself, but the main thread has a test to finish. */
+void __wrap_pthread_exit(void* result) {
+  if (on_main_thread) lifeguard_fail("early-exit", "the test's own thread was ended");
+  __real_pthread_exit(result);
+}
+
+void __wrap_thrd_exit(int result) { __wrap_pthread_exit((void*)(intptr_t)result); }

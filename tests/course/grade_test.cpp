@@ -76,6 +76,22 @@ TEST_F(Instructor, BadSubmissionsScoreAccordinglyAndDisturbNobody) {
   expect_grade("absent", 0, "counter.c was not handed in");
 }
 
+TEST_F(Instructor, ASubmissionsOwnThreadsMayExit) {
+  write("class/ann/counter.c", R"(
+    #include <threads.h>
+    static _Atomic int count;
+    static int draw(void* unused) { thrd_exit(++count); }
+    int next_number(void) {
+      thrd_t helper;
+      int number;
+      thrd_create(&helper, draw, 0);
+      thrd_join(helper, &number);
+      return number;
+    })");
+  grade_class();
+  expect_grade("ann", 0.3, "verified");
+}
+
 TEST_F(Instructor, ResumesAndRegradesOnlyWhatChanged) {
   hand_in("ann", right_counter);
   hand_in("bob", racy_counter);
