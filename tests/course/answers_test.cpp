@@ -81,7 +81,10 @@ TEST_P(WrongAnswer, FailsAsDeclared) {
   ASSERT_EQ(run({"patch", "--batch", "--fuzz=0", "-d", "work", "-i", patch}).exit_code, 0);
   const auto grading = grade_work();
   ASSERT_EQ(grading.exit_code, 1) << grading.output << grading.errors;
-  EXPECT_TRUE(failure_kinds().contains(declared)) << declared << " in:\n" << grading.output;
+  // A patch names two kinds where it depends on the search which shows first.
+  const auto is_declared = [&](const std::string& kind) { return bool(mentions(declared, kind)); };
+  EXPECT_TRUE(std::ranges::any_of(failure_kinds(), is_declared)) << declared << '\n'
+                                                                 << grading.output;
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Assignment, ::testing::ValuesIn(assignment_folders()), answer_name);
