@@ -2,6 +2,9 @@
 
 #include <rapidcheck.h>
 
+#include <algorithm>
+#include <map>
+
 namespace lifeguard::catalogue {
 namespace {
 
@@ -11,7 +14,8 @@ using Turn = std::pair<int, int>;
 using Sketch = std::tuple<int, int, std::vector<Turn>>;
 
 constexpr int longest_turn = 6;
-constexpr int most_turns = 40;
+constexpr int fewest_turns = 8;
+constexpr int most_turns = 24;
 
 PropertyCase fill_in(const Sketch& sketch) {
   const auto& [workers, tasks, turns] = sketch;
@@ -54,11 +58,15 @@ std::optional<Counterexample> find_counterexample(const Exhibit& exhibit, Varian
   const rc::Gen<PropertyCase> generator = property_cases();
   rc::Random random(seed);
   for (int tried = 1; tried <= cases; ++tried) {
-    const rc::Shrinkable<PropertyCase> candidate = generator(random.split(), most_turns);
+    // Short schedules first: they are the quickest to shrink.
+    const int size = std::min(fewest_turns + tried / 4, most_turns);
+    const rc::Shrinkable<PropertyCase> candidate = generator(random.split(), size);
     const std::string kind = failure_of(subject, candidate.value());
     if (kind.empty()) continue;
+    std::map<PropertyCase, bool> known;  // Many shrinks lead to the same case.
     const auto still_fails = [&](const PropertyCase& smaller) {
-      return failure_of(subject, smaller) == kind;
+      if (!known.contains(smaller)) known[smaller] = failure_of(subject, smaller) == kind;
+      return known[smaller];
     };
     return Counterexample{tried, rc::shrinkable::findLocalMin(candidate, still_fails).first, kind};
   }

@@ -14,6 +14,8 @@ namespace lifeguard::catalogue {
 struct PropertyCase {
   Workload workload{};
   std::vector<int> schedule;  // As in checker::Job.
+
+  auto operator<=>(const PropertyCase&) const = default;
 };
 
 struct Counterexample {

@@ -1,6 +1,8 @@
 // The size of a scenario.
 #pragma once
 
+#include <compare>
+
 namespace lifeguard::exhibits {
 
 struct Workload {
@@ -9,6 +11,8 @@ struct Workload {
 
   int workers;
   int tasks;
+
+  auto operator<=>(const Workload&) const = default;
 };
 
 }  // namespace lifeguard::exhibits
