@@ -10,7 +10,7 @@ namespace lifeguard::report {
 namespace {
 
 constexpr int column_gap = 2;
-constexpr int narrowest_lane = 18;
+constexpr int narrowest_lane = 15;
 
 // The steps to show, and a lane for each thread that takes one of them.
 struct Selection {
@@ -103,46 +103,60 @@ struct Piece {
 
 using Line = std::vector<Piece>;
 
+// Where a row's step stands.
+struct Spot {
+  int column = 0;
+  int end = 0;  // Of its last line.
+  std::size_t last_line = 0;
+  bool alone = true;  // Only the row's number is to its left.
+};
+
 // After the source if there is room; else in the empty lanes beside the step; else under it.
-void place_remark(const TableRow& row, const std::vector<int>& widths, int room, std::vector<Line>& lines) {
-  Line& first = lines.front();
-  const bool has_source = !row.cells.back().empty();
-  const auto step = first.end() - (has_source && first.size() > 1 ? 2 : 1);
-  const int needed = display_width(row.remark) + display_width("<- ") + column_gap;
-  const int lanes_start = first.front().end() + column_gap;
+void place_remark(const std::string& remark, const Spot& step, const std::vector<int>& widths,
+                  int room, std::vector<Line>& lines) {
+  const int needed = display_width(remark) + display_width("<- ") + column_gap;
+  const int lanes_start = widths.front() + 2 * column_gap;
   const int source_column = table_width(widths) - widths.back();
   if (table_width(widths) + needed <= room) {
-    first.push_back({table_width(widths) + column_gap, "<- " + row.remark, Ink::yellow});
-  } else if (step->end() + needed + column_gap <= source_column) {
-    first.insert(step + 1, {step->end() + column_gap, "<- " + row.remark, Ink::yellow});
-  } else if (step == first.begin() + 1 && step->column - needed >= lanes_start) {
-    first.insert(step, {step->column - needed, row.remark + " ->", Ink::yellow});
+    lines.front().push_back({table_width(widths) + column_gap, "<- " + remark, Ink::yellow});
+  } else if (step.end + needed + column_gap <= source_column) {
+    lines[step.last_line].push_back({step.end + column_gap, "<- " + remark, Ink::yellow});
+  } else if (step.alone && step.column - needed >= lanes_start) {
+    lines.front().push_back({step.column - needed, remark + " ->", Ink::yellow});
   } else {
-    const int column = std::max(lanes_start, std::min(step->column, room - needed));
-    for (std::string& text : wrap("^ " + row.remark, room - column)) {
+    const int column = std::max(lanes_start, std::min(step.column, room - needed));
+    for (std::string& text : wrap("^ " + remark, room - column)) {
       lines.push_back({{column, std::move(text), Ink::yellow}});
     }
   }
 }
 
-std::string draw_row(const TableRow& row, const std::vector<int>& widths, const Terminal& terminal) {
+std::string draw_row(const TableRow& row, const std::vector<int>& widths,
+                     const Terminal& terminal) {
   std::vector<Line> lines;
+  Spot step;
   int column = column_gap;
   for (std::size_t i = 0; i < widths.size(); column += widths[i++] + column_gap) {
     const bool margin = (i == 0 || i + 1 == widths.size()) && row.ink == Ink::plain;
-    auto cell = wrap(i == 0 ? fmt::format("{:>{}}", row.cells[i], widths[i]) : row.cells[i], widths[i]);
+    auto cell =
+        wrap(i == 0 ? fmt::format("{:>{}}", row.cells[i], widths[i]) : row.cells[i], widths[i]);
+    if (i > 0 && i + 1 < widths.size() && !cell.empty()) {
+      step = {column, column + display_width(cell.back()), cell.size() - 1, step.column == 0};
+    }
     lines.resize(std::max(lines.size(), cell.size()));
     for (std::size_t level = 0; level < cell.size(); ++level) {
       lines[level].push_back({column, std::move(cell[level]), margin ? Ink::dim : row.ink});
     }
   }
-  if (!row.remark.empty()) place_remark(row, widths, terminal.width, lines);
+  if (!row.remark.empty()) place_remark(row.remark, step, widths, terminal.width, lines);
 
   std::string text;
-  for (const Line& line : lines) {
+  for (Line& line : lines) {
+    std::ranges::sort(line, {}, &Piece::column);
     int filled = 0;
     for (const Piece& piece : line) {
-      text.append(std::max(0, piece.column - filled), ' ').append(terminal.paint(piece.ink, piece.text));
+      text.append(std::max(0, piece.column - filled), ' ')
+          .append(terminal.paint(piece.ink, piece.text));
       filled = piece.end();
     }
     text += '\n';

@@ -39,18 +39,17 @@ std::optional<std::size_t> items_in_container(Place place, std::size_t size) {
   if (place.object == nullptr) return {};
   const Part part = place.object->part_at(place.offset, size);
   const Type* type = part.named;
-  if (type == nullptr || !type->standard) return {};
+  if (type == nullptr || !is_sequence(*type)) return {};
   const std::size_t start = place.offset - part.offset_in_named;
   if (start + type->size > place.object->size) return {};
 
   const std::uintptr_t address = place.object->address + start;
   std::size_t bytes = 0;
   std::size_t item_pointer = 0;
-  if (type->name == "vector" && type->size == sizeof(VectorLayout)) {
+  if (type->size == sizeof(VectorLayout)) {
     const auto vector = load_layout<VectorLayout>(address);
     bytes = vector.finish - vector.start;
-  } else if ((type->name == "deque" || type->name == "queue" || type->name == "stack") &&
-             type->size == sizeof(DequeLayout)) {
+  } else if (type->size == sizeof(DequeLayout)) {
     bytes = bytes_in(load_layout<DequeLayout>(address));
     item_pointer = offsetof(DequeLayout, start);
   } else {

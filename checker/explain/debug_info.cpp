@@ -6,11 +6,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <sstream>
 
 #include "checker/explain/die.hpp"
 
 namespace lifeguard::explain {
 namespace {
+
+constexpr std::string_view scaffolding_mark = "lifeguard: show the caller";
 
 dl_phdr_info describe_executable() {
   dl_phdr_info executable{};
@@ -58,7 +62,7 @@ void set_line(Call& call, Dwarf_Die scope, std::string_view file, int line) {
   if (folder != nullptr) call.source.file.insert(0, std::string(folder) + '/');
 }
 
-// What is marked [[gnu::artificial]], or was written by the compiler, counts as its caller's line.
+// What the compiler wrote, such as a default destructor, counts as its caller's line.
 Call call_of(Dwarf_Die function) {
   const std::string name(without_template_arguments(name_of(function)));
   const bool artificial = dwarf_hasattr_integrate(&function, DW_AT_artificial) != 0 &&
@@ -180,8 +184,22 @@ const CodePoint& DebugInfo::at(std::uintptr_t pc) {
     const char* file = dwarf_linesrc(line, nullptr, nullptr);
     set_line(point.calls.back(), die, file != nullptr ? file : "", number);
   }
+  for (Call& call : point.calls) {
+    call.scaffolding =
+        !call.standard && source_text(call.source.file).find(scaffolding_mark) != std::string::npos;
+  }
   std::ranges::reverse(point.calls);
   return point;
+}
+
+const std::string& DebugInfo::source_text(const std::string& file) {
+  const auto [entry, fresh] = sources_.try_emplace(file);
+  if (fresh) {
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    entry->second = std::move(text).str();
+  }
+  return entry->second;
 }
 
 std::string_view DebugInfo::function_at(std::uintptr_t pc) const {

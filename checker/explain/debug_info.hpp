@@ -27,6 +27,7 @@ struct Variable {
 struct Call {
   report::SourceLine source;
   bool standard = false;
+  bool scaffolding = false;  // Its file asks that its steps be shown at the caller's line.
 };
 
 // One instruction. Inlining can put it inside several calls at once.
@@ -51,6 +52,9 @@ class DebugInfo {
 
   const CodePoint& at(std::uintptr_t pc);
   std::string_view function_at(std::uintptr_t pc) const;
+
+  // Empty if the file cannot be read.
+  const std::string& source_text(const std::string& file);
 
   std::optional<StaticVariable> global_at(std::uintptr_t address);
 
@@ -90,6 +94,7 @@ class DebugInfo {
   VariableIndex globals_;
   VariableIndex thread_locals_;  // By offset in a thread's block.
   std::unordered_map<std::uintptr_t, CodePoint> points_;
+  std::map<std::string, std::string> sources_;
 };
 
 }  // namespace lifeguard::explain

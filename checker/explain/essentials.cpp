@@ -13,7 +13,7 @@ namespace lifeguard::explain {
 namespace {
 
 constexpr int rows_always_shown = 12;
-constexpr int rows_wanted = 16;
+constexpr int rows_wanted = 12;
 constexpr int farthest_cause = 10;
 constexpr int rows_of_a_pass = 400;
 
@@ -22,7 +22,7 @@ struct Links {
   int previous = none;     // The same thread's last row that is not noise; at first, its start.
   int partner = none;      // The other end of a lock's hold, or of a wait.
   int overwritten = none;  // Another thread's write, before this thread acted on what it read here.
-  int held = none;  // The lock that the thread took last, and holds still.
+  int held = none;         // The lock that the thread took last, and holds still.
   int awaited = none;      // The end of the thread that this row joins.
 };
 
@@ -40,7 +40,7 @@ bool is_released_by(const Record& opening, const Record& closing) {
 std::vector<Links> link_rows(const std::vector<Row>& rows) {
   std::vector<Links> links(rows.size());
   std::unordered_map<int, int> latest;                 // By thread.
-  std::unordered_map<int, std::vector<int>> held;  // By thread.
+  std::unordered_map<int, std::vector<int>> held;      // By thread.
   std::map<std::pair<int, std::uintptr_t>, int> open;  // By thread and address.
   std::unordered_map<std::uintptr_t, std::map<int, int>> readers;
   for (int i = 0; i < std::ssize(rows); ++i) {
@@ -82,12 +82,18 @@ std::vector<Links> link_rows(const std::vector<Row>& rows) {
 // Rows in order of their distance from the key rows, along program order and the flow of values.
 class CauseSearch {
  public:
-  CauseSearch(std::vector<Row>& rows, const std::vector<int>& key_rows)
-      : rows_(rows), links_(link_rows(rows)), visited_(rows.size()) {
+  CauseSearch(std::vector<Row>& rows, const std::vector<int>& key_rows, bool stuck)
+      : rows_(rows), links_(link_rows(rows)), visited_(rows.size()), stuck_(stuck) {
     for (const int row : key_rows) offer(row, 0);
+    // A failed check may be about anything that the other threads did, or left undone.
+    const bool check_failed = rows[key_rows.back()].record->action == Action::fail;
+    std::set<int> threads_seen;
     int notes = 0;
     for (int i = static_cast<int>(rows.size()) - 1; i >= 0; --i) {
       const Record& record = *rows[i].record;
+      if (check_failed && !rows[i].noise && threads_seen.insert(record.thread).second) {
+        offer(i, 1 + static_cast<int>(threads_seen.size()));
+      }
       if (record.action == Action::note) offer(i, 1 + notes++);
       if (record.action == Action::raise || record.action == Action::timeout) offer(i, 2);
       if ((record.stale || record.spurious) && !rows[i].noise) offer(i, 1);
@@ -115,14 +121,15 @@ class CauseSearch {
     if (row != none && !std::exchange(rows_[row].step.essential, true)) ++shown_;
   }
 
-  // Beside locks that are shown, an access without its own would seem unprotected.
+  // Without its lock a step would seem unprotected, and without its unlock a lock would seem held.
   void show_enclosing_locks() {
-    const auto shown_lock = [](const Row& row) { return row.step.essential && row.record->locks(); };
-    if (std::ranges::none_of(rows_, shown_lock)) return;
     for (int i = static_cast<int>(rows_.size()) - 1; i >= 0; --i) {
       if (!rows_[i].step.essential || links_[i].held == none) continue;
       show(links_[i].held);
-      show(links_[links_[i].held].partner);
+      const int release = links_[links_[i].held].partner;
+      show(release);
+      if (release != none && rows_[release].record->action == Action::wait)
+        show(links_[release].partner);
     }
   }
 
@@ -131,12 +138,15 @@ class CauseSearch {
     const Row& row = rows_[index];
     const Links& links = links_[index];
     const Action action = row.record->action;
-    const bool routine = is_routine(row);
-    if (distance == 0 || (!row.noise && (!routine || distance <= 2))) {
-      show(index);
-      show(links.partner);  // A lock without its unlock would seem to be held still.
-    }
-    offer(links.previous, distance + (routine || action == Action::unlock ? 1 : 2));
+    const bool woke_nobody = action == Action::notify_one
+                                 ? row.record->other == none
+                                 : action == Action::notify_all && row.record->value == 0;
+    const bool moves_item = !row.step.call.empty() && row.record->accesses() && !row.record->items;
+    const bool locking = row.record->locks() || action == Action::unlock;
+    const bool minor = is_routine(row) || (woke_nobody && !stuck_) || moves_item;
+    if (distance == 0 || (!row.noise && !locking && (!minor || distance <= 2))) show(index);
+    if (row.step.essential) show(links.partner);
+    offer(links.previous, distance + (locking || row.noise ? 0 : minor ? 1 : 2));
     offer(row.cause, distance + 1);
     offer(links.overwritten, distance + 2);
     offer(links.awaited, distance + 2);
@@ -145,6 +155,7 @@ class CauseSearch {
   std::vector<Row>& rows_;
   std::vector<Links> links_;
   std::vector<bool> visited_;
+  bool stuck_;
   std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> queue_;
   int shown_ = 0;
 };
@@ -161,8 +172,9 @@ void hide_routine(std::vector<Row>& rows, bool stuck) {
   for (Row& row : rows) {
     if (!is_routine(row) || row.step.fatal) continue;
     const Record& record = *row.record;
-    const bool wanted = record.action == Action::exit ? stuck || threw.contains(record.thread)
-       : active.contains(record.thread) && active.contains(record.other);
+    const bool wanted = record.action == Action::exit
+                            ? stuck || threw.contains(record.thread)
+                            : active.contains(record.thread) && active.contains(record.other);
     row.step.essential &= wanted && !record.blocked;
   }
 }
@@ -181,8 +193,8 @@ void choose_essentials(Schedule& schedule, const std::vector<int>& key_rows, boo
                                             : 0;
   for (Row& row : rows) row.step.essential = !row.noise && room-- > 0;
   if (key_rows.empty()) return;
- if (telling > rows_always_shown) CauseSearch(rows, key_rows).mark();
- hide_routine(rows, stuck);
+  if (telling > rows_always_shown) CauseSearch(rows, key_rows, stuck).mark();
+  hide_routine(rows, stuck);
 }
 
 void add_remarks(Schedule& schedule, const Story& story) {

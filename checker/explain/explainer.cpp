@@ -1,8 +1,6 @@
 #include "checker/explain/explainer.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "checker/explain/diagnosis.hpp"
 #include "checker/explain/essentials.hpp"
@@ -51,12 +49,10 @@ int event_of(History& history, const checker::StuckThread& thread) {
   return static_cast<int>(records.size()) - 1;
 }
 
-void attach_sources(report::Trace& trace) {
+void attach_sources(DebugInfo& debug, report::Trace& trace) {
   for (const report::Step& step : trace.steps) {
-    if (step.source.line == 0 || trace.sources.contains(step.source.file)) continue;
-    std::ostringstream text;
-    text << std::ifstream(step.source.file).rdbuf();
-    trace.sources[step.source.file] = std::move(text).str();
+    const std::string& file = step.source.file;
+    if (step.source.line != 0) trace.sources.try_emplace(file, debug.source_text(file));
   }
 }
 
@@ -78,8 +74,16 @@ void fill_steps(Schedule& schedule, std::vector<report::Wait> waits, report::Tra
   trace.waits = std::move(waits);
 }
 
+std::string failure_cell(const checker::Ending& ending) {
+  constexpr std::size_t longest_cell = 32;
+  if (!ending.message.empty() && ending.message.size() <= longest_cell) return ending.message;
+  std::string words = ending.kind;
+  std::ranges::replace(words, '-', ' ');
+  return words;
+}
+
 Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
-                              const std::string& kind) {
+                              const checker::Ending& ending) {
   std::set<int> pinned;
   for (const auto& [event, highlight] : diagnosis.highlights) pinned.insert(event);
   Schedule schedule = build_schedule(story, pinned);
@@ -88,10 +92,10 @@ Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
     report::Step& step = schedule.row_for(event).step;
     step.fatal = highlight.fatal;
     if (!highlight.remark.empty()) step.remark = highlight.remark;
-    if (step.text.empty()) step.text = kind;
+    if (step.text.empty()) step.text = failure_cell(ending);
     if (highlight.shown) key_rows.push_back(schedule.row_of_event[event]);
   }
-  if (!kind.empty() && key_rows.empty() && !schedule.rows.empty()) {
+  if (!ending.kind.empty() && key_rows.empty() && !schedule.rows.empty()) {
     key_rows.push_back(static_cast<int>(schedule.rows.size()) - 1);
   }
   choose_essentials(schedule, key_rows, !diagnosis.waits.empty());
@@ -137,13 +141,13 @@ void Explainer::finish(const Ending& ending, report::Result& result) {
   const explain::Diagnosis diagnosis =
       stuck.empty() ? explain::diagnose_event(story, ending)
                     : explain::diagnose_stuck(story, livelock ? "livelock" : "deadlock", stuck);
-  explain::Schedule schedule = explain::highlighted_schedule(story, diagnosis, ending.kind);
+  explain::Schedule schedule = explain::highlighted_schedule(story, diagnosis, ending);
 
   report::Trace& trace = result.trace ? *result.trace : result.trace.emplace();
   trace.threads = story.threads;
   trace.preemptions = static_cast<int>(preemptions);
   explain::fill_steps(schedule, diagnosis.waits, trace);
-  explain::attach_sources(trace);
+  explain::attach_sources(state_->debug, trace);
   if (ending.kind.empty()) return;
   report::Failure& failure = result.failure ? *result.failure : result.failure.emplace();
   failure.kind = ending.kind;

@@ -15,6 +15,10 @@ Site History::site_of(const std::vector<checker::Frame>& stack) {
         if (site.source == nullptr) site.library_call = function;
         continue;
       }
+      if (call.scaffolding) {
+        site.in_scaffolding |= site.source == nullptr;
+        continue;
+      }
       if (site.source == nullptr) site.source = &call.source;
       site.under_lambda = function == "operator()" || function == "_FUN" || function == "__invoke";
       if (!site.under_lambda) site.entry = function;
@@ -35,7 +39,8 @@ Record& History::add(const checker::Event& event) {
     const bool by_library = record.site.source == nullptr || !record.site.library_call.empty();
     record.place = objects_.allocate(event.address, event.size, record.site.source, by_library);
   } else if (event.address != 0) {
-    record.place = objects_.accessed(event.address);
+    record.place =
+        objects_.accessed(event.address, !record.accesses() || event.order != Order::plain);
   }
   if (event.action == Action::free) objects_.free(event.address);
   if (event.action == Action::exit) objects_.end_thread(event.thread);

@@ -21,7 +21,8 @@ struct Site {
   const report::SourceLine* source = nullptr;  // Null if the whole stack is library code.
   std::string_view library_call;               // The standard function called there: "push_back".
   std::string_view entry;                      // The outermost function that is not a lambda.
-  bool under_lambda = false;                   // A lambda called that function.
+  bool in_scaffolding = false;  // The code itself is in a file that asks not to be shown.
+  bool under_lambda = false;    // A lambda called that function.
 };
 
 struct Record : checker::Event {  // Without its stack.

@@ -89,7 +89,12 @@ Names::Root Names::derive_root(const Object& object) const {
   const bool weak = object.naming == Naming::untyped_pointer &&
                     payload_of(object.type) != nullptr && !payload_of(object.type)->name.empty();
   if (depth == 0 || depth > longest_pointer_chain || weak) return {kind_of_block(object)};
-  return {of(object.pointer, sizeof(void*)).text, !object.reference};
+  const Object& holder = *object.pointer.object;
+  std::string path = of(object.pointer, sizeof(void*)).text;
+  const bool anonymous =
+      holder.heap && path == of(holder) && path.starts_with(kind_of_block(holder));
+  if (anonymous) return {kind_of_block(object)};
+  return {std::move(path), !object.reference};
 }
 
 const Names::Root& Names::root_of(const Object& object) const {
@@ -119,6 +124,12 @@ Spelling Names::of(Place place, std::size_t size) const {
 }
 
 std::string Names::of(const Object& object) const { return root_of(object).text; }
+
+std::string Names::pointer_type(const Object& object) {
+  const Type* type = payload_of(object.type) != nullptr ? payload_of(object.type) : object.type;
+  return type != nullptr && !type->name.empty() && !type->name.starts_with('_') ? type->name + '*'
+                                                                                : "non-null";
+}
 
 std::string Names::pointer_value(std::uint64_t bits, const Type* pointee, Place target) const {
   if (bits == 0) return "null";

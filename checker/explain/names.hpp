@@ -23,6 +23,9 @@ class Names {
   // The object as a whole: "*pool", "Node#2".
   std::string of(const Object& object) const;
 
+  // "Node*": for a pointer's value, where the object is named after that very pointer.
+  static std::string pointer_type(const Object& object);
+
   // Empty if the value would mean nothing to a reader.
   std::string value(std::uint64_t bits, std::size_t size, const Type* type, Place target) const;
 

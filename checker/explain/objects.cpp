@@ -61,6 +61,7 @@ void for_each_local_pointer(DebugInfo& debug, const checker::Frame& frame, auto&
 }  // namespace
 
 bool Object::is_array() const {
+  if (elements && type != nullptr) return true;
   return heap && type != nullptr && !type->solitary && size - start >= 2 * type->size &&
          (type->kind != Type::Kind::record || (size - start) % type->size == 0);
 }
@@ -156,11 +157,11 @@ Object* Objects::find(std::uintptr_t address) {
 }
 
 // A temporary, or a variable whose scope has ended, is known only by a pointer to it.
-Object* Objects::lent_to_this_thread(std::uintptr_t address) {
+Object* Objects::lent_to_this_thread(std::uintptr_t address, bool synchronises) {
   const auto& stack = stacks_.at(thread_);
   const bool own = !stack.empty() && address >= stack.front().sp && address < stack.back().cfa;
-  if (own) return nullptr;
-  if (Object* departed = covering(variables_, address)) return departed;
+  if (own && !synchronises) return nullptr;
+  if (Object* departed = own ? nullptr : covering(variables_, address)) return departed;
   Object lent;
   for (const checker::Frame& frame : stack) {
     for_each_local_pointer(
@@ -179,9 +180,9 @@ Object* Objects::lent_to_this_thread(std::uintptr_t address) {
   return &objects_.back();
 }
 
-Place Objects::accessed(std::uintptr_t address) {
+Place Objects::accessed(std::uintptr_t address, bool synchronises) {
   Object* object = find(address);
-  if (object == nullptr) object = lent_to_this_thread(address);
+  if (object == nullptr) object = lent_to_this_thread(address, synchronises);
   if (object == nullptr) return {};
   if (object->heap) follow_locals();
   scan_retyped();
@@ -233,6 +234,10 @@ void Objects::follow(const Lead& lead) {
   const bool smart = holder == nullptr
                          ? lead.local->type->standard
                          : holder->part_at(lead.stored.offset, sizeof(void*)).internal;
+  if (holder != nullptr && block->type == &target) {
+    const Type* named = holder->part_at(lead.stored.offset, sizeof(void*)).named;
+    block->elements |= named != nullptr && is_sequence(*named);
+  }
   if (offset != 0 && !smart && (offset != block->start || block->type != &target)) return;
 
   // An array is best named by its owner, and a record by the first name that it was given.

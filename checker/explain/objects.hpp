@@ -35,6 +35,8 @@ struct Object {
   bool reference = false;   // That local or that pointer is a reference.
   bool heap = false;
   bool freed = false;
+  bool elements =
+      false;  // A container keeps its elements here, even if there is room for only one.
   bool standard = false;  // The standard library's own variable, or a block that it allocated.
   const report::SourceLine* allocated_at = nullptr;
 
@@ -55,7 +57,7 @@ class Objects {
   void free(std::uintptr_t address);
 
   // What the current thread accesses at this address.
-  Place accessed(std::uintptr_t address);
+  Place accessed(std::uintptr_t address, bool synchronises);
 
   // What a value points to, if anything.
   Place pointed_to(std::uintptr_t value);
@@ -71,7 +73,7 @@ class Objects {
   Object* find(std::uintptr_t address);
   Object* find_on_stack(std::uintptr_t address);
   Object* variable_at(std::uintptr_t address, const Variable& variable);
-  Object* lent_to_this_thread(std::uintptr_t address);
+  Object* lent_to_this_thread(std::uintptr_t address, bool synchronises);
   void follow_locals();
   void follow(const Lead& lead);
   void follow_pointers_in(const Object& object, const Type& type, std::size_t offset);

@@ -27,6 +27,9 @@ class Sharing {
   explicit Sharing(const std::vector<Record>& records) {
     for (const Record& record : records) {
       if (first_spawn_ == nullptr && record.action == Action::spawn) first_spawn_ = &record;
+      const bool handles = record.action == Action::spawn || record.action == Action::join;
+      if (handles && record.site.source != nullptr)
+        thread_lines_.emplace(record.site.source->file, record.site.source->line);
       if (record.address == 0 || record.action == Action::allocate) continue;
       Usage& usage = usages_[record.address];
       if (usage.first == nullptr) usage.first = &record;
@@ -47,6 +50,11 @@ class Sharing {
            of(record).first == &record;
   }
 
+  // Whether the line starts or joins threads.
+  bool handles_threads(const Record& record) const {
+    return thread_lines_.contains({record.site.source->file, record.site.source->line});
+  }
+
   // Atomics count even when no other thread came to use them: one could have.
   bool is_private(const Record& record) const {
     const Object* object = record.place.object;
@@ -55,12 +63,14 @@ class Sharing {
     if (record.action == Action::allocate || record.action == Action::free) return !object_shared;
     if (!record.accesses()) return false;
     if (record.order != Order::plain && record.site.source != nullptr) return false;
-    return !of(record).shared && !(object_shared && record.size > sizeof(void*));
+    return !of(record).shared &&
+           !(object_shared && (record.writes() || record.size > sizeof(void*)));
   }
 
  private:
   std::unordered_map<std::uintptr_t, Usage> usages_;
   std::unordered_map<const Object*, int> owners_;
+  std::set<std::pair<std::string_view, int>> thread_lines_;
   const Record* first_spawn_ = nullptr;
 };
 
@@ -77,9 +87,14 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   if (sharing.is_set_up(record)) return true;
   if (record.action == Action::free) return object.internal;
   if (object.text == library_state) return record.action != Action::wait;
+  if (record.locks() || record.action == Action::unlock) return !sharing.of(record).shared;
   if (!record.accesses()) return record.notifies() && object.internal;
-  if (record.site.source == nullptr) return true;
-  if (object.internal && record.order != Order::plain) return true;
+  if (record.site.source == nullptr || (record.site.in_scaffolding && record.order == Order::plain))
+    return true;
+  const std::string_view call = record.site.library_call;
+  const bool chore =
+      call.starts_with('~') || call == "begin" || call == "end" || sharing.handles_threads(record);
+  if (object.internal && (record.order != Order::plain || chore)) return true;
   const Usage& usage = sharing.of(record);
   const bool plumbing = object.internal || record.value_target.object != nullptr ||
                         (object.type != nullptr && object.type->kind == Type::Kind::opaque);
@@ -108,7 +123,8 @@ class ScheduleBuilder {
 
     const Spelling object = story_.object_of(record);
     const bool inside_wait = record.action == Action::unlock && event > 0 &&
-   story_.records[event - 1].action == Action::wait && same_call(story_.records[event - 1], record);
+                             story_.records[event - 1].action == Action::wait &&
+                             same_call(story_.records[event - 1], record);
     const bool noise = !pinned && (inside_wait || is_noise(record, object, sharing_));
     if (pinned && object.internal && call_ != none && rows()[call_].step.object == object.text) {
       rows()[call_].noise = true;
@@ -235,6 +251,7 @@ std::vector<report::Step> steps_of_a_move(const Story& story, int first_event) {
     const Spelling object = story.object_of(record);
     const bool plain = record.accesses() && record.order == Order::plain;
     const bool plumbing = object.internal || record.place.object == nullptr ||
+                          record.site.in_scaffolding ||
                           (record.reads() && record.value_target.object != nullptr);
     const bool bookkeeping = record.action == Action::name || record.action == Action::allocate ||
                              (record.action == Action::free && object.internal);

@@ -60,8 +60,8 @@ void highlight_operands(const Story& story, int failure, Diagnosis& diagnosis) {
         record.thread != fatal.thread || record.site.source->line != fatal.site.source->line) {
       return;
     }
-    if (record.reads() && record.place.object != nullptr && !story.object_of(record).internal &&
-        room-- > 0) {
+    if (record.reads() && record.place.object != nullptr && !record.site.in_scaffolding &&
+        !story.object_of(record).internal && room-- > 0) {
       diagnosis.highlights[event];
     }
   }

@@ -31,8 +31,8 @@ constexpr std::array phrases{
     Phrase{Action::wait, "wait", "wait on {0}"},
     Phrase{Action::woken, "woken", "woken by {1}"},
     Phrase{Action::timeout, "timeout", "time out on {0}"},
-    Phrase{Action::notify_one, "notify_one", "notify_one {0}: wakes {1}"},
-    Phrase{Action::notify_all, "notify_all", "notify_all {0}: wakes {1}"},
+    Phrase{Action::notify_one, "notify_one", "notify_one {0} -> {1}"},
+    Phrase{Action::notify_all, "notify_all", "notify_all {0} -> {1}"},
     Phrase{Action::sem_post, "sem_post", "sem_post {0}"},
     Phrase{Action::sem_wait, "sem_wait", "sem_wait {0}"},
     Phrase{Action::spawn, "spawn", "start {1}"},
@@ -53,6 +53,12 @@ const char* order_name(Order order) {
   return names.at(static_cast<std::size_t>(order));
 }
 
+// "CorruptImage" for "app::io::CorruptImage". The standard's names stay whole.
+std::string unqualified(const std::string& type) {
+  const auto scope = type.substr(0, type.find('<')).rfind("::");
+  return type.starts_with("std::") || scope == std::string::npos ? type : type.substr(scope + 2);
+}
+
 std::string duration_text(std::uint64_t nanoseconds) {
   auto amount = static_cast<double>(nanoseconds);
   for (const char* unit : {"ns", "us", "ms"}) {
@@ -65,14 +71,36 @@ std::string duration_text(std::uint64_t nanoseconds) {
 // Sets the step's value, and returns the words that show it.
 std::string show_value(const Names& names, const Record& record, const Type* type,
                        report::Step& step) {
-  step.value = names.value(record.value, record.size, type, record.value_target);
+  const auto spell = [&](std::uint64_t bits, Place target) {
+    const std::string text = names.value(bits, record.size, type, target);
+    const bool circular = target.object != nullptr && target.object->heap && text == step.object;
+    return circular ? names.pointer_type(*target.object) : text;
+  };
+  step.value = spell(record.value, record.value_target);
   if (step.value.empty()) return "";
   if (record.action == Action::read) return " -> " + step.value;
   if (record.action == Action::write) return " = " + step.value;
   if (record.action == Action::cas_failed) return ": it is " + step.value;
   const std::string before = step.value;
-  step.value = names.value(record.stored, record.size, type, record.stored_target);
+  step.value = spell(record.stored, record.stored_target);
   return fmt::format(" from {} to {}", before, step.value.empty() ? "a new value" : step.value);
+}
+
+// "tasks.push_back()" for a container, and "write result in set_value()" for the rest.
+void show_library_call(const Record& record, std::string_view object, report::Step& step) {
+  const std::string_view call = record.site.library_call;
+  if (call.empty() || call.starts_with('_') || call.starts_with("~_") || record.notifies()) return;
+  step.call = call.substr(0, call.find("()"));
+  const bool builds_it = call.starts_with('~') || std::isupper(call[0]) != 0 || call == "vector" ||
+                         call == "deque" || call == "queue" || call == "stack";
+  if (record.items) step.value = report::counted(*record.items, "item");
+  if (!record.items || builds_it) {
+    step.text += fmt::format(" in {}()", step.call);
+    return;
+  }
+  step.text = fmt::format("{}.{}()", object, step.call);
+  if (call == "empty") step.text += *record.items == 0 ? " -> true" : " -> false";
+  if (call == "size") step.text += fmt::format(" -> {}", *record.items);
 }
 
 }  // namespace
@@ -117,23 +145,17 @@ report::Step Story::step_for(const Record& record) const {
   step.stale = record.stale;
   step.preempts = record.preempts;
   if (record.site.source != nullptr) step.source = *record.site.source;
-  step.text =
-      fmt::format(fmt::runtime(phrase.pattern), short_names.of(object.text), other, record.text);
+  step.text = fmt::format(fmt::runtime(phrase.pattern), short_names.of(object.text), other,
+                          record.action == Action::raise ? unqualified(record.text) : record.text);
   if (record.action == Action::woken && record.other == none) step.text = "wake up";
   if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
   step.blocked = record.blocked && record.action != Action::read;
   if (step.blocked) step.text += " (blocks)";
 
-  const std::string_view call = record.site.library_call;
-  const bool hidden_wait = record.action == Action::wait && !call.starts_with("wait");
+  const bool hidden_wait =
+      record.action == Action::wait && !record.site.library_call.starts_with("wait");
   if (object.internal || hidden_wait) {
-    const bool public_name = !call.empty() && !call.starts_with('_') && !call.starts_with("~_");
-    if (!public_name || record.notifies()) return step;
-    step.call = call.substr(0, call.find("()"));
-    step.text += fmt::format(" in {}()", step.call);
-    if (record.items) step.value = report::counted(*record.items, "item");
-    const bool asks_size = call == "empty" || call == "size";
-    if (record.items && asks_size) step.text += " -> " + step.value;
+    show_library_call(record, short_names.of(object.text), step);
     return step;
   }
   if (record.accesses() && !record.blocked)

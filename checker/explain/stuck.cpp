@@ -44,7 +44,8 @@ MissedSignal find_missed_signal(const Story& story, int wait) {
   std::set<int> peers{waiting.thread};
   for (const Record& record : story.records) {
     const auto look = looks.find(record.address);
-    if (record.reads() && look != looks.end() && record.site.source == story.records[look->second].site.source) {
+    if (record.reads() && look != looks.end() &&
+        record.site.source == story.records[look->second].site.source) {
       peers.insert(record.thread);
     }
   }
@@ -55,8 +56,8 @@ MissedSignal find_missed_signal(const Story& story, int wait) {
     if (record.thread == waiting.thread) continue;
     const auto look = looks.find(record.address);
     const bool by_peer = peers.contains(record.thread) && missed.change != none &&
- !peers.contains(story.records[missed.change].thread);
- if (record.writes() && look != looks.end() && !by_peer &&
+                         !peers.contains(story.records[missed.change].thread);
+    if (record.writes() && look != looks.end() && !by_peer &&
         (look->second < event || story.records[look->second].stale)) {
       missed.change = event;
       missed.look = look->second;
@@ -101,9 +102,9 @@ class StuckDiagnoser {
     for (const Clause& clause : clauses_) {
       if (clause.rank != rank) continue;
       for (const int event : clause.events) {
-  Highlight& highlight = diagnosis_.highlights[event];
-  highlight = {highlight.remark.empty() ? "waits forever" : highlight.remark, true};
-}
+        Highlight& highlight = diagnosis_.highlights[event];
+        highlight = {highlight.remark.empty() ? "waits forever" : highlight.remark, true};
+      }
       if (parts.size() == clauses_listed) continue;
       parts.push_back(fmt::format("{} {}{} {}", listed(clause.threads), clause.verb,
                                   clause.threads.size() == 1 ? "s" : "", clause.rest));
@@ -159,9 +160,10 @@ class StuckDiagnoser {
     wait.source = step.source;
     if (stuck.holder != none) wait.holder = stuck.holder;
     if (blocked.action != Action::join && !blocked.locks()) {
-      diagnosis_.highlights[stuck.event].remark = wait.action == "spin" ? "spins forever" : "waits forever";
+      diagnosis_.highlights[stuck.event].remark =
+          wait.action == "spin" ? "spins forever" : "waits forever";
     }
-    diagnosis_.highlights[stuck.event].shown = blocked.action != Action::join;
+    diagnosis_.highlights[stuck.event].shown = blocked.locks();
 
     Clause clause = wait.action == "spin"  ? spin_clause(stuck)
                     : stuck.holder != none ? held_clause(stuck)

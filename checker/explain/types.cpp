@@ -57,6 +57,10 @@ const Member* member_at(const Type& record, std::size_t offset) {
 
 }  // namespace
 
+bool is_sequence(const Type& type) {
+  return type.standard && is_among(type.name, {"vector", "deque", "queue", "stack"});
+}
+
 const Type* Types::of(std::optional<Dwarf_Die> die) {
   if (!die) return &void_type;
   const int tag = dwarf_tag(&*die);

@@ -45,6 +45,9 @@ struct Type {
   bool solitary = false;   // A record whose block may be longer than it without being an array.
 };
 
+// Whether it is a std::vector, deque, queue or stack.
+bool is_sequence(const Type& type);
+
 class Types {
  public:
   // Never null. The type lives as long as this object.

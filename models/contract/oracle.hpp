@@ -7,6 +7,8 @@
 //
 // It works under the checker, natively and under ThreadSanitizer. None of it orders one thread
 // after another, so it hides no race.
+//
+// In a schedule its steps stand at the scenario's line (lifeguard: show the caller).
 #pragma once
 
 #include <lifeguard/checker.h>
