@@ -1,32 +1,16 @@
 // One use of a pool, from construction to destruction, with every task accounted for.
 #pragma once
 
-#include <semaphore.h>
-
 #include <functional>
 #include <memory>
 #include <vector>
 
 #include "models/contract/oracle.hpp"
 #include "models/contract/settings.hpp"
+#include "models/contract/signal.hpp"
 #include "models/contract/subject.hpp"
 
 namespace lifeguard::contract {
-
-// Not std::counting_semaphore: libstdc++ 12's loses wake-ups.
-class Signal {
- public:
-  Signal() { sem_init(&semaphore_, 0, 0); }
-  Signal(const Signal&) = delete;
-  Signal& operator=(const Signal&) = delete;
-  ~Signal() { sem_destroy(&semaphore_); }
-
-  void give() { sem_post(&semaphore_); }
-  void take() { sem_wait(&semaphore_); }
-
- private:
-  sem_t semaphore_{};
-};
 
 // A queue of two is the smallest that every ring can be.
 inline constexpr int tight_capacity = 2;
