@@ -1,4 +1,6 @@
 // A semaphore with which a scenario holds a task back, or learns that it has run.
+//
+// In a schedule its steps stand at the scenario's line (lifeguard: show the caller).
 #pragma once
 
 #include <semaphore.h>
@@ -13,8 +15,8 @@ class Signal {
   Signal& operator=(const Signal&) = delete;
   ~Signal() { sem_destroy(&semaphore_); }
 
-  [[gnu::artificial]] inline void give() { sem_post(&semaphore_); }
-  [[gnu::artificial]] inline void take() { sem_wait(&semaphore_); }
+  void give() { sem_post(&semaphore_); }
+  void take() { sem_wait(&semaphore_); }
 
  private:
   sem_t semaphore_{};
