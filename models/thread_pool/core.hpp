@@ -53,6 +53,30 @@ inline void overlap(Size size) {
   pool.wait();
 }
 
+// After some traffic, threads spin before they sleep and a spare worker may stand by. The last two
+// tasks still need both workers at once.
+inline void warm(Size size) {
+  Gate last_ran;
+  ThreadPool pool(size.workers);
+  for (int task = 0; task < size.tasks; ++task) pool.post([] {});
+  auto first = pool.submit([&] { last_ran.pass(); });
+  pool.post([&] { last_ran.admit_one(); });
+  first.get();
+  pool.wait();
+}
+
+inline void waiters(Size size) {
+  int result = 0;
+  ThreadPool pool(size.workers);
+  pool.post([&] { result = 1; });
+  std::thread other([&] {
+    if (pool.wait_for(std::chrono::seconds(1))) expect(result == 1, "wait_for() returned early");
+  });
+  pool.wait();
+  expect(result == 1, "wait() returned early");
+  other.join();
+}
+
 inline void throwing(Size size) {
   int errors = 0;
   ThreadPool pool({.workers = size.workers, .on_error = [&](const TaskFailure&) { ++errors; }});

@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
       {"wait", wait_then_reuse},
       {"futures", futures},
       {"overlap", overlap},
+      {"warm", warm},
+      {"waiters", waiters},
       {"throwing", throwing},
       {"completions", completions},
       {"cancel", cancel},
@@ -39,6 +41,7 @@ int main(int argc, char** argv) {
       {"shutdown-discard", shutdown_race<lifeguard::Shutdown::discard>},
       {"discard-child", discard_child},
       {"stop-request", stop_request},
+      {"stop-then-destroy", stop_then_destroy},
       {"retire", retire},
   };
   const Size size = argc == 4 ? Size{std::stoul(argv[2]), std::stoi(argv[3])} : Size{};

@@ -1,6 +1,7 @@
 // Pools and workers that end while tasks still come.
 #pragma once
 
+#include <memory>
 #include <thread>
 
 #include "models/thread_pool/support.hpp"
@@ -47,6 +48,16 @@ inline void stop_request(Size /*size*/) {
     expect(rejected.reason() == Reason::shut_down, "a task was rejected for the wrong reason");
   }
   release.admit_one();
+  handler.join();
+}
+
+// Main destroys the pool as soon as it sees the request, perhaps before request_stop() has
+// returned.
+inline void stop_then_destroy(Size size) {
+  auto pool = std::make_unique<ThreadPool>(size.workers);
+  std::thread handler([&target = *pool] { target.request_stop(); });
+  pool->wait_for_stop_request();
+  pool.reset();
   handler.join();
 }
 

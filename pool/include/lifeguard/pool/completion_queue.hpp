@@ -93,16 +93,12 @@ class CompletionQueue {
   void finished(Entry& entry) noexcept {
     const std::lock_guard lock(mutex_);
     move(entry, ready_);
-    if (std::exchange(awaited_, false)) arrival_.announce();
+    awaiting_.wake_all();
   }
 
-  bool sleep(Lock& lock, detail::Deadline deadline) {
-    awaited_ = true;
-    const auto seen = arrival_.count();
-    lock.unlock();
-    const bool in_time = arrival_.sleep_past(seen, deadline);
+  void sleep(Lock& lock, detail::Deadline deadline) {
+    awaiting_.wait(lock, deadline, false);
     lock.lock();
-    return in_time;
   }
 
   std::optional<Future<T>> take(Lock& lock, detail::Deadline deadline) {
@@ -113,12 +109,11 @@ class CompletionQueue {
     return future;
   }
 
-  detail::Event arrival_;
   mutable detail::Mutex mutex_;  // Guards the rest.
   Entries untried_;              // Not ready, and next() has not tried to run them.
   Entries started_;
   Entries ready_;
-  bool awaited_ = false;
+  detail::WaitList awaiting_;
 };
 
 }  // namespace lifeguard

@@ -13,11 +13,12 @@ namespace lifeguard::detail {
 // Asked under the back lock, in the same critical section as the push. Asked before it, a task
 // could be accepted after the last worker had left.
 inline bool Scheduler::accepts_caller() const {
-  if (!closed_ && !stop_requested()) return true;
+  if (!stop_requested()) return true;
   return !discarding_ && Inside::of(*this) && !is_quiet();
 }
 
 inline void Scheduler::enqueue(Task&& task, Wakeup& wakeup) {
+  if (Job* job = task.job()) job->place().pool_is_warm = is_warm(queue_.taken_seen());
   stamper_.consider(queue_.push(std::move(task)));
   if (crew_.could_summon()) summon(wakeup);
 }
@@ -71,6 +72,7 @@ inline bool Scheduler::admit_slowly(Task& task) {
   Task oldest = queue_.pop();
   count(Reason::displaced);
   const Guest guest(*this, locks);
+  wakeup.send();
   oldest.drop(Reason::displaced);
   return true;
 }
@@ -98,20 +100,18 @@ inline bool Scheduler::offer(const std::function<Task()>& make_task, Deadline de
 // Returns nothing once the caller may enqueue.
 inline std::optional<Reason> Scheduler::wait_for_room(BothLocks& locks, Deadline deadline) {
   for (bool in_time = deadline != at_once;;) {
-    // Read before the stop flag, which request_stop() sets without a lock.
-    const auto seen = in_time ? room_appeared_.count() : 0;
     if (!accepts_caller()) return Reason::shut_down;
     if (queue_.has_room()) return std::nullopt;
     if (!in_time) return deadline == at_once ? Reason::queue_full : Reason::timed_out;
     ++blocked_submitters_;
     room_awaited_ = true;
     locks.unlock();
-    in_time = room_appeared_.sleep_past(seen, deadline);
+    in_time = room_appeared_.wait(deadline);
     locks.lock();
     --blocked_submitters_;
     room_awaited_ = blocked_submitters_ > 0;
-    // Workers wake one submitter at a time. It passes on any room that it will not use.
-    if (queue_.size() + 1 < options_.capacity) announce_room();
+    // Submitters wake one at a time. Each passes on a stop, and any room that it will not use.
+    if (stop_requested() || queue_.size() + 1 < options_.capacity) announce_room();
   }
 }
 
@@ -122,7 +122,7 @@ void Scheduler::use_room(const MakeTask& make_task, Wakeup& wakeup) {
     queue_.make_room();
     enqueue(make_task(), wakeup);
   } catch (...) {
-    if (blocked_submitters_ > 0) room_appeared_.announce();
+    if (blocked_submitters_ > 0) room_appeared_.post();
     throw;
   }
 }
@@ -131,7 +131,7 @@ void Scheduler::use_room(const MakeTask& make_task, Wakeup& wakeup) {
 inline void Scheduler::announce_room() {
   if (!room_awaited_) return;
   room_awaited_ = false;
-  room_appeared_.announce(1);
+  room_appeared_.post();
 }
 
 // Asked by a cancellable task as its turn comes.

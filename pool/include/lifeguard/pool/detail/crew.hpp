@@ -50,7 +50,6 @@ class Crew {
 
   void set_idle(Worker& worker, bool spinning) {
     set_role(worker, Role::idle);
-    worker.signal.lower();
     // The last in is the first out, so that spare workers stay asleep and can retire.
     idle_.insert(spinning ? idle_.end() : idle_.begin(), &worker);
     last_idle_spins_ = last_idle_spins_ || spinning;
@@ -81,7 +80,7 @@ class Crew {
   void dismiss_idle(Wakeup& wakeup) {
     for (Worker* worker : idle_) {
       dismiss(*worker);
-      wakeup.raise(worker->signal, Worker::dismissed);
+      wakeup.post(worker->doorbell);
     }
     idle_.clear();
     last_idle_spins_ = false;
@@ -114,7 +113,7 @@ class Crew {
       idle_.pop_back();
       set_role(worker, Role::summoned);
       worker.taken_when_summoned = taken;
-      wakeup.raise(worker.signal);
+      wakeup.post(worker.doorbell);
       return;
     }
     try {

@@ -1,4 +1,4 @@
-// A job is a task that has a future: one allocation holds the callable, its result and the signal.
+// A job is a task that has a future: one allocation holds the callable, its result and its state.
 //
 // The future owns the job, except that a future destroyed early marks it `abandoned` and leaves it
 // to whoever finishes it. The right to run a job goes to the thread that removes it from a queue.
@@ -39,7 +39,8 @@ struct JobPlace {
   Job* older = nullptr;  // These three are guarded by that lane's lock.
   Job* newer = nullptr;
   bool in_lane = false;
-  std::size_t index = 0;  // In its batch of the shared queue. Guarded by the queue's back lock.
+  bool pool_is_warm = false;  // See is_warm() in pace.hpp.
+  std::size_t index = 0;      // In its batch of the shared queue. Guarded by the queue's back lock.
 };
 
 class Job {
@@ -73,20 +74,28 @@ class Job {
 
   // Gives up the future's claim.
   void release() noexcept {
-    if (is_finished() || (done_.mark(abandoned) & Signal::raised) != 0) delete this;
+    if (is_finished() || !mark(abandoned)) delete this;
   }
 
-  [[nodiscard]] bool is_finished() const { return done_.is_raised(); }
-  bool wait(Deadline deadline) { return (done_.spin_then_sleep(deadline) & Signal::raised) != 0; }
+  [[nodiscard]] bool is_finished() const { return (state_ & finished) != 0; }
+
+  // False means timed out.
+  bool wait(Deadline deadline) {
+    if (place_.pool_is_warm && deadline != at_once &&
+        (is_finished() || spin_until([this] { return is_finished(); }, deadline))) {
+      return true;
+    }
+    return deadline == at_once ? is_finished() : sleep(deadline);
+  }
 
   // False means that the job has finished already, and the listener will not be called.
   bool listen(JobListener& listener) {
     listener_ = &listener;
-    return (done_.mark(listened_to) & Signal::raised) == 0;
+    return mark(listened_to);
   }
 
   // False means too late: the listener has been called, or is about to be.
-  bool stop_listening() { return (done_.unmark(listened_to) & Signal::raised) == 0; }
+  bool stop_listening() { return (state_.fetch_and(~listened_to) & finished) == 0; }
 
   [[nodiscard]] Where where() const { return where_; }
   JobPlace& place() { return place_; }
@@ -106,13 +115,25 @@ class Job {
     std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
-  static constexpr std::uint32_t abandoned = Signal::first_mark;
-  static constexpr std::uint32_t listened_to = Signal::first_mark * 2;
+  // The bits of state_. Each but the first asks something of whoever finishes the job.
+  static constexpr std::uint32_t finished = 1;
+  static constexpr std::uint32_t slept_on = 2;
+  static constexpr std::uint32_t abandoned = 4;
+  static constexpr std::uint32_t listened_to = 8;
+
+  // False means too late: the job has finished.
+  bool mark(std::uint32_t request) { return (state_.fetch_or(request) & finished) == 0; }
+
+  bool sleep(Deadline deadline) {
+    std::uint32_t state = state_.fetch_or(slept_on) | slept_on;
+    while ((state & finished) == 0 && futex_wait(&state_, state, deadline)) state = state_;
+    return (state & finished) != 0;
+  }
 
   void finish() noexcept {
-    const FutexWord* const address = done_.address();
-    const std::uint32_t before = done_.raise();
-    if ((before & Signal::sleeper) != 0) futex_wake(address, every_sleeper);
+    const FutexWord* const address = &state_;
+    const std::uint32_t before = state_.exchange(finished);
+    if ((before & slept_on) != 0) futex_wake_all(address);
     if ((before & listened_to) != 0) listener_->job_finished();
     if ((before & abandoned) != 0) delete this;
   }
@@ -122,7 +143,7 @@ class Job {
   JobListener* listener_ = nullptr;
   std::exception_ptr error_;
   std::optional<Reason> dropped_;
-  Signal done_;
+  FutexWord state_{0};
 };
 
 // The part of a job that its future sees.

@@ -42,10 +42,16 @@ inline Scheduler::Scheduler(PoolOptions options)
   }
 }
 
+inline Scheduler::~Scheduler() {
+  shut_down(Shutdown::drain, never);
+  // The request_stop() that led here may still be running, in a signal handler on another thread.
+  stop_turnstile_.wait(never);
+}
+
 // Called under the back lock by whoever may have made the pool quiet.
 inline void Scheduler::settle(Wakeup& wakeup) {
   if (!is_quiet()) return;
-  if (std::exchange(quiet_awaited_, false)) became_quiet_.announce();
+  awaiting_quiet_.wake_all();
   if (closed_) crew_.dismiss_idle(wakeup);
 }
 
@@ -54,28 +60,25 @@ inline bool Scheduler::wait(Deadline deadline) {
     throw std::logic_error("a task cannot wait() for its own pool: it would wait for itself");
   }
   std::unique_lock lock(queue_.back_mutex());
-  if (is_quiet()) return true;
-  quiet_awaited_ = true;
-  const auto seen = became_quiet_.count();
-  lock.unlock();
-  return spin_until([&] { return became_quiet_.count() != seen; }, deadline) ||
-         became_quiet_.sleep_past(seen, deadline);
+  return is_quiet() || awaiting_quiet_.wait(lock, deadline, is_warm(queue_.taken_seen()));
 }
 
 inline void Scheduler::request_stop() noexcept {
-  stop_requests_.announce();
-  room_appeared_.announce();  // Blocked submitters wake, and are refused.
+  if (stop_requested_.exchange(true)) return;
+  room_appeared_.post();  // Blocked submitters wake, and are refused.
+  stop_turnstile_.post();
 }
 
 inline bool Scheduler::wait_for_stop_request(Deadline deadline) {
-  return stop_requested() || stop_requests_.sleep_past(0, deadline);
+  if (!stop_requested() && stop_turnstile_.wait(deadline)) stop_turnstile_.post();
+  return stop_requested();
 }
 
 inline void Scheduler::close(Shutdown mode) {
+  request_stop();
   Wakeup wakeup;
   BothLocks locks(queue_);
-  if (!std::exchange(closed_, true)) stop_requests_.announce();
-  if (blocked_submitters_ > 0) room_appeared_.announce();
+  closed_ = true;
   if (mode == Shutdown::drain) return settle(wakeup);
 
   discarding_ = true;

@@ -18,6 +18,7 @@ namespace lifeguard::detail {
 
 // Accepts a job from a running task, whatever the capacity.
 inline void Scheduler::fork(Worker& worker, Job& job) {
+  job.place().pool_is_warm = worker.pool_is_warm;
   if (!worker.lane_enlisted) enlist_lane(worker, job);
   if (!worker.lane.push(job)) refuse_fork(job);
   worker.lane_used = true;

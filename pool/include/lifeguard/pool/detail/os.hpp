@@ -3,6 +3,7 @@
 
 #include <linux/futex.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -58,22 +59,54 @@ class Mutex {
   pthread_mutex_t mutex_ = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 };
 
+inline timespec to_timespec(Deadline deadline) {
+  constexpr std::int64_t second = 1'000'000'000;
+  const std::int64_t time = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
+  return {time / second, time % second};
+}
+
+// Not std::counting_semaphore, which loses wake-ups in libstdc++ 12.
+class Semaphore {
+ public:
+  Semaphore() { sem_init(&semaphore_, 0, 0); }
+  Semaphore(const Semaphore&) = delete;
+  Semaphore& operator=(const Semaphore&) = delete;
+  ~Semaphore() { sem_destroy(&semaphore_); }
+
+  // Safe in a signal handler. The thread that it wakes may destroy the semaphore at once.
+  void post() { sem_post(&semaphore_); }
+
+  bool try_wait() { return sem_trywait(&semaphore_) == 0; }
+
+  // False means timed out. ThreadSanitizer does not know sem_clockwait(), so after a wait with a
+  // deadline, take a lock before reading what the poster wrote.
+  bool wait(Deadline deadline) {
+    const timespec until = to_timespec(deadline);
+    while ((deadline == never ? sem_wait(&semaphore_)
+                              : sem_clockwait(&semaphore_, CLOCK_MONOTONIC, &until)) != 0) {
+      if (errno != EINTR) return false;
+    }
+    return true;
+  }
+
+ private:
+  sem_t semaphore_{};
+};
+
 using FutexWord = std::atomic<std::uint32_t>;
-inline constexpr int every_sleeper = std::numeric_limits<int>::max();
 
 // Sleeps if the word still holds `expected`, and may wake for no reason. False means timed out.
 inline bool futex_wait(const FutexWord* word, std::uint32_t expected, Deadline deadline) {
-  constexpr std::int64_t second = 1'000'000'000;
-  const std::int64_t time = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
-  const timespec until{time / second, time % second};
+  const timespec until = to_timespec(deadline);
   return syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
                  deadline == never ? nullptr : &until, nullptr, FUTEX_BITSET_MATCH_ANY) == 0 ||
          errno != ETIMEDOUT;
 }
 
-// Uses only the address, so the word may be gone already. Safe in a signal handler.
-inline void futex_wake(const FutexWord* word, int count) {
-  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
+// Uses only the address, so the word may be gone already.
+inline void futex_wake_all(const FutexWord* word) {
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, std::numeric_limits<int>::max(), nullptr, nullptr,
+          0);
 }
 
 inline void name_this_thread(const std::string& name, const std::string& suffix) {

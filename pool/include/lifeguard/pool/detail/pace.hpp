@@ -18,6 +18,13 @@
 
 namespace lifeguard::detail {
 
+// Threads spin only in a pool that has shown some traffic. One that runs a handful of tasks gains
+// nothing by it.
+inline bool is_warm(std::uint64_t taken) {
+  constexpr std::uint64_t handful = 8;
+  return taken >= handful;
+}
+
 // How long a worker stands by before it looks at the queue again.
 inline void nap() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
 
@@ -69,20 +76,20 @@ class SubmitterTurns {
 // One worker's view of its own recent tasks.
 class Pace {
  public:
-  void began_batch(std::size_t size) { batch_ = size; }
-
-  // After a small batch, gives a stream of submissions the time to build a bigger one.
-  void linger() {
+  void ends_batch(std::size_t size) {
+    constexpr std::size_t trickle = 4;
     constexpr std::size_t big = 2048;
     constexpr std::size_t longest = 512;
-    const std::size_t size = std::exchange(batch_, 0);
-    if (size > 1 && size < big) pause(std::min(size * 2, longest));
+    if (size >= trickle && size < big) delay_ = std::min(size * 2, longest);
   }
+
+  // After a small batch, gives a stream of submissions the time to build a bigger one.
+  void linger() { pause(std::exchange(delay_, 0)); }
 
   // Call once for each task, with the number that all workers have taken. True means that this
   // worker's tasks are tiny and others are competing for them.
   bool is_crowded(std::uint64_t taken) {
-    if (++tasks_ < window) return false;
+    if (taken < window || ++tasks_ < window) return false;
     constexpr std::chrono::nanoseconds tiny_task{400};
     const Clock::time_point now = Clock::now();
     const bool crowded =
@@ -96,7 +103,7 @@ class Pace {
  private:
   static constexpr unsigned window = 128;
 
-  std::size_t batch_ = 0;
+  std::size_t delay_ = 0;
   unsigned tasks_ = 0;
   Clock::time_point window_start_;
   std::uint64_t taken_at_start_ = 0;

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -36,7 +37,7 @@ class Scheduler {
   explicit Scheduler(PoolOptions options);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
-  ~Scheduler() { shut_down(Shutdown::drain, never); }
+  ~Scheduler();
 
   bool wait(Deadline deadline);
   bool shut_down(Shutdown mode, Deadline deadline);
@@ -54,7 +55,7 @@ class Scheduler {
   void fork(Worker& worker, Job& job);
   bool withdraw(Worker& worker, Job& job);
 
-  [[nodiscard]] bool stop_requested() const { return stop_requests_.count() != 0; }
+  [[nodiscard]] bool stop_requested() const { return stop_requested_; }
   [[nodiscard]] const PoolOptions& options() const { return options_; }
   [[nodiscard]] std::vector<StuckTask> stuck_tasks() const { return runner_.stuck_tasks(); }
 
@@ -79,11 +80,13 @@ class Scheduler {
 
   // working.hpp
   void work(Worker& worker, Role first_role);
-  Step run_tasks(Worker& worker, Task& task, Deadline& retire_at);
+  Step run_next(Worker& worker, bool busy);
+  Step take(Worker& worker, Task& task, bool busy);
   Step look(Worker& worker, Task& task, bool crowded, Wakeup& wakeup);
+  Step choose_step(Worker& worker, Task& task, bool crowded, Wakeup& wakeup);
   bool find_task(Worker& worker, Task& task, Wakeup& wakeup);
-  Step rest(Worker& worker, Step how, Deadline retire_at);
-  void note_taken(const Task& task);
+  Step rest(Worker& worker, Step how);
+  Step sleep_or_retire(Worker& worker);
 
   // nesting.hpp
   void enlist_lane(Worker& worker, const Job& job);
@@ -108,7 +111,9 @@ class Scheduler {
 
   const PoolOptions options_;
   Runner runner_;
-  Event stop_requests_;
+  std::atomic<bool> stop_requested_{false};
+  Semaphore
+      stop_turnstile_;  // Posted with stop_requested_, and again by each thread that it wakes.
   std::mutex joining_;
 
   TaskQueue queue_;
@@ -120,14 +125,13 @@ class Scheduler {
   std::size_t guests_ = 0;  // Threads that run or drop a task on the pool's behalf.
   bool closed_ = false;     // Draining or discarding.
   bool discarding_ = false;
-  bool quiet_awaited_ = false;
+  WaitList awaiting_quiet_;
   std::size_t blocked_submitters_ = 0;
   std::uint64_t ran_on_caller_ = 0;
   std::array<std::uint64_t, reason_count> rejections_{};
   Lanes lanes_;
 
-  alignas(cache_line) Event became_quiet_;
-  Event room_appeared_;
+  Semaphore room_appeared_;  // Tells one blocked submitter to look again.
 
   // Guarded by the front lock.
   alignas(cache_line) bool room_awaited_ = false;

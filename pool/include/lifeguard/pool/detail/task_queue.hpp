@@ -21,6 +21,7 @@ namespace lifeguard::detail {
 class Batch {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t length() const { return tasks_.size(); }  // Holes included.
 
   // If this throws, the task is untouched.
   Task& push(Task&& task) {
@@ -97,6 +98,7 @@ class TaskQueue {
 
   // Front lock.
   [[nodiscard]] std::size_t front_size() const { return front_.size(); }
+  [[nodiscard]] std::size_t front_length() const { return front_.length(); }
   [[nodiscard]] std::uint64_t taken() const { return taken_; }
 
   Task&& pop_front() {

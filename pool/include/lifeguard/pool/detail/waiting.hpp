@@ -1,11 +1,13 @@
-// How the pool's threads wait for each other: a short spin, then sleep.
+// How the pool's threads wait for each other: perhaps a short spin, then sleep.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "lifeguard/pool/detail/os.hpp"
 
@@ -31,12 +33,10 @@ inline thread_local unsigned failed_spins = 0;
 // That is wasted if work is rare, and harmful if the awaited thread needs this very core. So a
 // thread whose spins keep failing tries only now and then, until one succeeds.
 template <typename Condition>
-bool spin_until(Condition holds, Deadline deadline = never) {
+bool spin_until(Condition holds, Deadline deadline) {
   constexpr std::chrono::microseconds longest{50};
   constexpr unsigned tolerated = 4;
   constexpr unsigned retry_every = 64;
-  if (holds()) return true;
-  if (deadline == at_once) return false;
   if (failed_spins < tolerated || failed_spins % retry_every == 0) {
     const Deadline end = std::min(deadline, Clock::now() + longest);
     while (Clock::now() < end) {
@@ -60,82 +60,54 @@ class SpinLock {
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:
-  // Sleeps if the holder seems to have lost its core. A yield would not help one of lower priority.
+  // Yields if the holder seems to have lost its core.
   [[gnu::noinline]] void back_off() const {
-    pause(2);
-    if (!locked_) return;
-    pause(32);
-    if (locked_) std::this_thread::sleep_for(std::chrono::microseconds(1));
+    pause(16);
+    if (locked_) std::this_thread::yield();
   }
 
   std::atomic<bool> locked_{false};
 };
 
-// A flag that is raised once, with room beside it for its user's own marks. Raising it costs a
-// system call only if somebody sleeps.
-class Signal {
+// Threads that wait for one thing to happen. The lock that says whether it has guards the list.
+class WaitList {
  public:
-  static constexpr std::uint32_t raised = 1;
-  static constexpr std::uint32_t sleeper = 2;
-  static constexpr std::uint32_t first_mark = 4;
-
-  // Returns the earlier bits. If they include `sleeper`, the caller must wake address().
-  std::uint32_t raise(std::uint32_t marks = 0) { return word_.exchange(raised | marks); }
-  void lower() { word_ = 0; }
-
-  // Both return the earlier bits.
-  std::uint32_t mark(std::uint32_t marks) { return word_.fetch_or(marks); }
-  std::uint32_t unmark(std::uint32_t marks) { return word_.fetch_and(~marks); }
-
-  [[nodiscard]] bool is_raised() const { return (word_ & raised) != 0; }
-  [[nodiscard]] const FutexWord* address() const { return &word_; }
-
-  // Returns the latest bits, which lack `raised` after a timeout.
-  std::uint32_t sleep(Deadline deadline) {
-    std::uint32_t bits = mark(sleeper) | sleeper;
-    while ((bits & raised) == 0 && futex_wait(&word_, bits, deadline)) bits = word_;
-    return bits;
+  // Gives up the lock. False means timed out.
+  bool wait(std::unique_lock<Mutex>& lock, Deadline deadline, bool spin) {
+    Waiter waiter{first_, {}};
+    first_ = &waiter;
+    lock.unlock();
+    if (spin && spin_until([&] { return waiter.woken.try_wait(); }, deadline)) return true;
+    waiter.woken.wait(deadline);
+    if (deadline == never) return true;
+    const std::lock_guard again(*lock.mutex());
+    return !remove(waiter);
   }
 
-  std::uint32_t spin_then_sleep(Deadline deadline) {
-    std::uint32_t bits = 0;
-    const auto seen_raised = [&] {
-      bits = word_;
-      return (bits & raised) != 0;
-    };
-    return spin_until(seen_raised, deadline) || deadline == at_once ? bits : sleep(deadline);
+  void wake_all() {
+    // Unlink first: once woken, a waiter is gone.
+    while (first_ != nullptr) std::exchange(first_, first_->next)->woken.post();
   }
 
  private:
-  FutexWord word_{0};
-};
+  struct Waiter {
+    Waiter* next;
+    Semaphore woken;
+  };
 
-// Counts the times that something has happened. Read count() while you know that it has not
-// happened yet, under the lock that says so; then unlock, and wait for the count to move on.
-class Event {
- public:
-  [[nodiscard]] std::uint32_t count() const { return count_; }
-
-  // Safe in a signal handler.
-  void announce(int sleepers = every_sleeper) {
-    ++count_;
-    futex_wake(&count_, sleepers);
+  bool remove(const Waiter& waiter) {
+    Waiter** link = &first_;
+    while (*link != nullptr && *link != &waiter) link = &(*link)->next;
+    if (*link == nullptr) return false;
+    *link = waiter.next;
+    return true;
   }
 
-  // False means timed out.
-  [[nodiscard]] bool sleep_past(std::uint32_t seen, Deadline deadline) const {
-    while (futex_wait(&count_, seen, deadline)) {
-      if (count_ != seen) return true;
-    }
-    return false;
-  }
-
- private:
-  FutexWord count_{0};
+  Waiter* first_ = nullptr;
 };
 
-// A system call put off until the end of a scope. Declare it before the lock, so that the woken
-// thread does not run straight into that lock.
+// A post put off until the end of a scope. Declare it before the lock, so that the woken thread
+// does not run straight into that lock.
 class Wakeup {
  public:
   Wakeup() = default;
@@ -143,18 +115,17 @@ class Wakeup {
   Wakeup& operator=(const Wakeup&) = delete;
   ~Wakeup() { send(); }
 
-  void raise(Signal& signal, std::uint32_t marks = 0) {
+  void post(Semaphore& semaphore) {
     send();
-    if ((signal.raise(marks) & Signal::sleeper) != 0) word_ = signal.address();
+    pending_ = &semaphore;
+  }
+
+  void send() {
+    if (pending_ != nullptr) std::exchange(pending_, nullptr)->post();
   }
 
  private:
-  void send() {
-    if (word_ != nullptr) futex_wake(word_, every_sleeper);
-    word_ = nullptr;
-  }
-
-  const FutexWord* word_ = nullptr;
+  Semaphore* pending_ = nullptr;
 };
 
 }  // namespace lifeguard::detail

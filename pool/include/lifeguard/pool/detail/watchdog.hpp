@@ -33,7 +33,7 @@ class Watchdog {
     {
       const std::lock_guard lock(mutex_);
       ending_ = true;
-      changed_.announce();
+      changed_.wake_all();
     }
     thread_.join();
   }
@@ -42,7 +42,7 @@ class Watchdog {
     const Deadline due = Clock::now() + limit_;
     const std::lock_guard lock(mutex_);
     running_[worker] = {where, due, false};
-    if (std::exchange(asleep_for_good_, false)) changed_.announce();
+    if (std::exchange(asleep_for_good_, false)) changed_.wake_all();
   }
 
   void task_ended(std::size_t worker) {
@@ -88,9 +88,7 @@ class Watchdog {
         report_(task);
       } else {
         asleep_for_good_ = next == never;
-        const auto seen = changed_.count();
-        lock.unlock();
-        static_cast<void>(changed_.sleep_past(seen, next));
+        changed_.wait(lock, next, false);
       }
       lock.lock();
     }
@@ -98,11 +96,11 @@ class Watchdog {
 
   const std::chrono::nanoseconds limit_;
   const Report report_;
-  Event changed_;
   Mutex mutex_;
-  std::vector<Running> running_;  // These three are guarded by mutex_.
+  std::vector<Running> running_;  // These four are guarded by mutex_.
   bool asleep_for_good_ = false;
   bool ending_ = false;
+  WaitList changed_;
   std::thread thread_;
 };
 

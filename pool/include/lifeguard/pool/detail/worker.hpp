@@ -13,16 +13,13 @@
 
 namespace lifeguard::detail {
 
-//  idle      waits on its signal
+//  idle      waits for its doorbell
 //  summoned  will look at the queue soon, without being told again
 //  busy      runs tasks, and looks at the queue after each
 //  gone      its thread has ended or is about to; the record can be used again
 enum class Role : std::uint8_t { idle, summoned, busy, gone };
 
 struct Worker {
-  // A mark on the signal: the pool has ended.
-  static constexpr std::uint32_t dismissed = Signal::first_mark;
-
   Worker(Scheduler& pool, std::size_t index) : pool(pool), index(index) {}
 
   Scheduler& pool;
@@ -34,11 +31,12 @@ struct Worker {
   Role role = Role::gone;
   std::uint64_t taken_when_summoned = 0;
 
-  alignas(cache_line) Signal signal;
+  alignas(cache_line) Semaphore doorbell;  // Posted once each time that it stops being idle.
 
   alignas(cache_line) Lane lane;
 
   // Only the worker's own thread uses these.
+  bool pool_is_warm = false;
   bool lane_enlisted = false;
   bool lane_used = false;       // By the task that is running.
   std::uint64_t completed = 0;  // Not yet added to the pool's count.

@@ -12,65 +12,76 @@ inline void Scheduler::work(Worker& worker, Role first_role) {
   SpareBlocks spare_blocks;
   runner_.worker_started(worker.index);
   current_worker = &worker;
-  Step step = first_role == Role::idle ? rest(worker, Step::sleep, never) : Step::look;
+  Step step = first_role == Role::idle ? Step::sleep : Step::look;
   while (step != Step::leave) {
-    Task task;
-    Deadline retire_at = never;
-    step = run_tasks(worker, task, retire_at);
-    step = rest(worker, step, retire_at);
+    if (step == Step::look || step == Step::run) {
+      step = run_next(worker, step == Step::run);
+    } else {
+      step = rest(worker, step);
+    }
   }
   current_worker = nullptr;
   runner_.worker_stopped(worker.index);
 }
 
-// Returns how to rest.
-inline Scheduler::Step Scheduler::run_tasks(Worker& worker, Task& task, Deadline& retire_at) {
-  for (bool busy = false;; busy = true) {
-    bool batch_ended = false;
-    {
-      Wakeup wakeup;
-      const std::lock_guard front(queue_.front_mutex());
-      completed_ += std::exchange(worker.completed, 0);
-      const bool crowded = busy && worker.pace.is_crowded(queue_.taken());
-      if (busy && !crowded && queue_.front_size() > 0) {
-        task = queue_.pop_front();
-      } else {
-        queue_.tidy_front();
-        const std::lock_guard back(queue_.back_mutex());
-        const Step step = look(worker, task, crowded, wakeup);
-        lanes_.set_thief_wanted(crew_.could_summon());
-        if (step != Step::run) {
-          if (crew_.has_grown()) retire_at = deadline_after(options_.keep_alive);
-          return step;
-        }
-      }
-      note_taken(task);
-      batch_ended = queue_.front_size() == 0;
-    }
-    runner_.run_on_worker(task, worker.index);
-    ++worker.completed;
-    if (worker.lane_used) share_leftovers(worker);
-    if (batch_ended) worker.pace.linger();
-  }
+// Returns `run` if it ran a task, and otherwise how to rest. This and rest() keep frames of their
+// own, so that what one leaves on the stack does not split the checker's states in the other.
+[[gnu::noinline]] inline Scheduler::Step Scheduler::run_next(Worker& worker, bool busy) {
+  Task task;
+  const Step step = take(worker, task, busy);
+  if (step != Step::run) return step;
+  runner_.run_on_worker(task, worker.index);
+  ++worker.completed;
+  if (worker.lane_used) share_leftovers(worker);
+  worker.pace.linger();
+  return step;
 }
 
-// Under both locks, so that finding nothing and going idle are one step.
+inline Scheduler::Step Scheduler::take(Worker& worker, Task& task, bool busy) {
+  Wakeup wakeup;
+  const std::lock_guard front(queue_.front_mutex());
+  completed_ += std::exchange(worker.completed, 0);
+  const bool crowded = busy && worker.pace.is_crowded(queue_.taken());
+  if (busy && !crowded && queue_.front_size() > 0) {
+    task = queue_.pop_front();
+  } else {
+    const Step step = look(worker, task, crowded, wakeup);
+    if (step != Step::run) return step;
+  }
+  queue_times_.record(task.stamp());
+  if (queue_.front_size() == 0) worker.pace.ends_batch(queue_.front_length());
+  announce_room();
+  return Step::run;
+}
+
+// Called under the front lock. It takes the back one too, so that finding nothing and going idle
+// are one step.
 inline Scheduler::Step Scheduler::look(Worker& worker, Task& task, bool crowded, Wakeup& wakeup) {
+  queue_.tidy_front();
+  const std::lock_guard back(queue_.back_mutex());
   queue_.recount();
-  const bool superfluous =
-      worker.role == Role::busy
-          ? crowded && crew_.busy() > 1
-          : !(closed_ && is_quiet()) &&
-                others_keep_up(queue_.taken() - worker.taken_when_summoned, queue_.size());
+  worker.pool_is_warm = is_warm(queue_.taken());
+  const Step step = choose_step(worker, task, crowded, wakeup);
+  lanes_.set_thief_wanted(crew_.could_summon());
+  return step;
+}
+
+inline Scheduler::Step Scheduler::choose_step(Worker& worker, Task& task, bool crowded,
+                                              Wakeup& wakeup) {
+  const std::uint64_t taken_before = std::exchange(worker.taken_when_summoned, 0);
+  const bool superfluous = worker.role == Role::busy
+                               ? crowded && crew_.busy() > 1
+                               : !(closed_ && is_quiet()) &&
+                                     others_keep_up(queue_.taken() - taken_before, queue_.size());
   if (superfluous) {
     if (crew_.stand_by(worker, queue_.taken())) return Step::nap;
     crew_.set_idle(worker, false);
     return Step::sleep;
   }
   if (find_task(worker, task, wakeup)) return Step::run;
-  crew_.set_idle(worker, true);
+  crew_.set_idle(worker, worker.pool_is_warm);
   settle(wakeup);
-  return worker.role == Role::gone ? Step::leave : Step::spin;
+  return worker.pool_is_warm ? Step::spin : Step::sleep;
 }
 
 inline bool Scheduler::find_task(Worker& worker, Task& task, Wakeup& wakeup) {
@@ -78,7 +89,6 @@ inline bool Scheduler::find_task(Worker& worker, Task& task, Wakeup& wakeup) {
     task = Task(*job);
   } else if (queue_.size() > 0) {
     task = queue_.pop();
-    worker.pace.began_batch(queue_.front_size() + 1);
   } else {
     return false;
   }
@@ -87,32 +97,33 @@ inline bool Scheduler::find_task(Worker& worker, Task& task, Wakeup& wakeup) {
   return true;
 }
 
-// Under the front lock.
-inline void Scheduler::note_taken(const Task& task) {
-  queue_times_.record(task.stamp());
-  announce_room();
-}
-
 // Returns `look` or `leave`.
-inline Scheduler::Step Scheduler::rest(Worker& worker, Step how, Deadline retire_at) {
-  if (how == Step::leave) return how;
+[[gnu::noinline]] inline Scheduler::Step Scheduler::rest(Worker& worker, Step how) {
   if (how == Step::nap) {
     nap();
     return Step::look;
   }
-  auto bits =
-      how == Step::spin ? worker.signal.spin_then_sleep(retire_at) : worker.signal.sleep(retire_at);
-  if ((bits & Signal::raised) == 0) {
-    std::unique_lock lock(queue_.back_mutex());
-    // A summons may have come since the timeout. Leaving now would strand its task.
-    if (!worker.signal.is_raised() && crew_.has_grown()) {
+  const auto rung = [&] { return worker.doorbell.try_wait(); };
+  if (how != Step::spin || !spin_until(rung, never)) {
+    if (crew_.can_grow()) return sleep_or_retire(worker);
+    worker.doorbell.wait(never);
+  }
+  // Until this worker looks at the queue, nobody changes its role again.
+  return worker.role == Role::gone ? Step::leave : Step::look;
+}
+
+inline Scheduler::Step Scheduler::sleep_or_retire(Worker& worker) {
+  const bool rung = worker.doorbell.wait(deadline_after(options_.keep_alive));
+  {
+    const std::lock_guard lock(queue_.back_mutex());
+    // A summons may have come since the timeout. Leaving then would strand its task.
+    if (worker.role == Role::idle && crew_.has_grown()) {
       crew_.retire(worker);
       return Step::leave;
     }
-    lock.unlock();
-    bits = worker.signal.sleep(never);
   }
-  return (bits & Worker::dismissed) != 0 ? Step::leave : Step::look;
+  if (!rung) worker.doorbell.wait(never);
+  return worker.role == Role::gone ? Step::leave : Step::look;
 }
 
 }  // namespace lifeguard::detail
