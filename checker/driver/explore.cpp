@@ -78,7 +78,9 @@ class Explorer {
     result.search_seconds = seconds_;
     result.shard_complete = is_proof();
     result.outcomes = outcomes_;
-    for (const auto& [kind, count] : campaign_.failures) result.outcomes["bug:" + kind] = count;
+    for (const auto& [kind, count] : campaign_.failures) {
+if (job_.keep_going) result.outcomes["bug:" + kind] = count;
+}
     if (plan_.worker != 0) return result;
     for (Child& helper : helpers_) result = merged(std::move(result), helper.wait());
     if (job_.progress) ProgressLine::clear();
