@@ -23,6 +23,13 @@ foreach(target lifeguard_search lifeguard_machine lifeguard_hooks lifeguard_runt
   endif()
 endforeach()
 # The guard of a static in a hook would be a step that only the first execution takes.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+  target_link_libraries(lifeguard_machine PUBLIC ${ZYDIS_LIBRARY})
+endif()
+# The hooks' frames are on the checked stacks, so the liveness analysis must be able to follow them.
+target_compile_options(lifeguard_hooks PRIVATE -fno-jump-tables
+                       $<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
 target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attributes
                        -fno-threadsafe-statics)
 target_compile_options(lifeguard_runtime PRIVATE -O1)

@@ -79,8 +79,8 @@ class Explorer {
     result.shard_complete = is_proof();
     result.outcomes = outcomes_;
     for (const auto& [kind, count] : campaign_.failures) {
-if (job_.keep_going) result.outcomes["bug:" + kind] = count;
-}
+      if (job_.keep_going) result.outcomes["bug:" + kind] = count;
+    }
     if (plan_.worker != 0) return result;
     for (Child& helper : helpers_) result = merged(std::move(result), helper.wait());
     if (job_.progress) ProgressLine::clear();

@@ -22,7 +22,8 @@ inline constexpr std::array dwarf_callee_saved{3, 6, 12, 13, 14, 15};
 
 [[gnu::always_inline]] inline void switch_stack(void** save, void* load) {
   asm volatile(
-      "lea 1f(%%rip), %%rax; push %%rax; push %%rbp; mov %%rsp, (%0)\n"
+      "nopl 1f - 0f(%%rax)\n"  // Tells the liveness analysis to read this as a call.
+      "0: lea 1f(%%rip), %%rax; push %%rax; push %%rbp; mov %%rsp, (%0)\n"
       "mov %1, %%rsp; pop %%rbp; pop %%rax; jmp *%%rax\n"
       "1: xor %%ebx, %%ebx; xor %%ecx, %%ecx; xor %%edx, %%edx; xor %%esi, %%esi\n"
       "xor %%edi, %%edi; xor %%r8d, %%r8d; xor %%r9d, %%r9d; xor %%r12d, %%r12d\n"

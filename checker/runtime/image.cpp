@@ -22,7 +22,7 @@ bool is_named(const dl_phdr_info& module, std::string_view prefix) {
 bool is_system(const dl_phdr_info& module) {
   static constexpr std::array names{"libc.so",   "ld-linux",   "linux-vdso", "libm.so",
                                     "libgcc_s.", "libdw.so",   "libelf.so",  "libz.so",
-                                    "libbz2.so", "liblzma.so", "libzstd.so"};
+                                    "libbz2.so", "liblzma.so", "libzstd.so", "libZy"};
   return std::ranges::any_of(names, [&](const char* name) { return is_named(module, name); });
 }
 
@@ -36,16 +36,16 @@ void for_each_module(Visit visit) {
       &visit);
 }
 
-template <class Function>
-std::span<const Function> dynamic_array(const ElfW(Dyn) * entry, std::uintptr_t bias, int start_tag,
-                                        int size_tag) {
+template <class Element>
+std::span<const Element> dynamic_array(const ElfW(Dyn) * entry, std::uintptr_t bias, int start_tag,
+                                       int size_tag) {
   std::uintptr_t start = 0;
   std::size_t bytes = 0;
   for (; entry->d_tag != DT_NULL; ++entry) {
     if (entry->d_tag == start_tag) start = bias + entry->d_un.d_ptr;
     if (entry->d_tag == size_tag) bytes = entry->d_un.d_val;
   }
-  return {pointer_to<const Function>(start), bytes / sizeof(Function)};
+  return {pointer_to<const Element>(start), bytes / sizeof(Element)};
 }
 
 Image survey_modules() {
@@ -69,6 +69,10 @@ Image survey_modules() {
     if (found.program.end == 0) {
       found.program = whole;
       found.program_data.push_back(data);
+      const std::span names = dynamic_array<char>(dynamic, 0, DT_STRTAB, DT_STRSZ);
+      const std::string_view imports(names.data(), names.size());
+      found.jumps_between_frames =
+          imports.find("setjmp") != imports.npos || imports.find("getcontext") != imports.npos;
       found.initialisers = dynamic_array<Image::Initialiser>(dynamic, module.dlpi_addr,
                                                              DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
       found.finalisers = dynamic_array<Image::Finaliser>(dynamic, module.dlpi_addr, DT_FINI_ARRAY,

@@ -26,6 +26,7 @@ struct Image {
   std::vector<Span> library_data;
   std::span<const Initialiser> initialisers;
   std::span<const Finaliser> finalisers;
+  bool jumps_between_frames = false;  // It uses setjmp or getcontext, which return twice.
 
   bool in_system(std::uintptr_t address) const;
 };

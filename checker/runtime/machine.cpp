@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "checker/runtime/backtrace.hpp"
+#include "checker/runtime/dead_values.hpp"
 #include "checker/runtime/heap.hpp"
 #include "checker/runtime/port.hpp"
 
@@ -306,6 +307,14 @@ void Machine::tidy_stacks() {
 
 World::Mark Machine::commit() {
   if (uncommitted_ || !booted_) {
+    for (const Thread& thread : state_.threads) {
+      const Slot& slot = slots_[thread.id()];
+      const std::uintptr_t depth = address_of(thread.stack_pointer);
+      if (slot.ran && thread.will_act() && layout::in_stack(depth, thread.id()) &&
+          status_ == Status::running && !tracing() && !image().jumps_between_frames) {
+        clear_dead_values(depth, slot.stack_top);
+      }
+    }
     tidy_stacks();
     committed_ = world_.commit();
     uncommitted_ = false;
