@@ -54,6 +54,14 @@ class Explorer {
               .shards = job.shards},
         proof_(campaign_, cache_, probe_, plan_) {
     campaign_.keep_going = job.keep_going;
+    // Counts of outcomes mean something only within one pass.
+    if (job.keep_going && job.strategy >= Strategy::exhaustive) {
+      campaign_.on_new_pass = [this] {
+        campaign_.executions = 0;
+        campaign_.forget_failures();
+        machine_.forget_outcomes();
+      };
+    }
     campaign_.on_first_failure = [this] {
       first_failure_ = {campaign_.executions, machine_.schedule()};
     };
@@ -113,7 +121,7 @@ class Explorer {
       if (samples && (large || !proves) && plan_.worker == 0) search_bounded(turn / 32);
       if (proves && !campaign_.is_over()) prove(large && samples ? turn / 16 : turn);
       if (progress_ == Progress::complete) return;
-      if (campaign_.steps > steps_before_forking && plan_.workers < workers_) fork_helpers();
+      if (campaign_.steps > steps_before_forking && workers_ > 1) fork_helpers();
       report_progress(proves);
     }
   }
@@ -145,9 +153,8 @@ class Explorer {
 
   void fork_helpers() {
     machine_.leave();
-    plan_.workers = workers_;
-    proof_.change_plan(plan_);
-    for (int worker = 1; worker < workers_; ++worker) {
+    const int workers = std::exchange(workers_, 1);
+    for (int worker = 1; worker < workers; ++worker) {
       helpers_.emplace_back([&] {
         watch_checked_threads();
         plan_.worker = worker;

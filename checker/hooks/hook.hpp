@@ -4,6 +4,7 @@
 // __wrap_x replaces x in the program's own code only; the build lists those in link.flags.
 #pragma once
 
+#include <csetjmp>
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
@@ -84,6 +85,9 @@ struct ProcessState {
   void* explain_context = nullptr;
 };
 inline constinit ProcessState process;
+
+// Where lifeguard_fail() goes when it is called to explain a failure, as it never returns.
+inline std::jmp_buf after_explaining;
 
 constexpr int pretended_process_id = 4000;
 inline int pretended_thread_id() { return pretended_process_id + port.thread; }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cassert>
+#include <csetjmp>
 #include <cstdlib>
 #include <ranges>
 #include <string>
@@ -49,7 +50,8 @@ void* run_program(void* /*unused*/) {
 }
 
 void explain_failure(const char* kind) {
-  if (process.explain != nullptr) process.explain(process.explain_context, kind);
+  if (process.explain != nullptr && setjmp(after_explaining) == 0)
+    process.explain(process.explain_context, kind);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ namespace lifeguard::checker {
 LIFEGUARD_HOOK void lifeguard_fail(const char* kind, const char* message) {
   if (port.simulating) fail_thread(kind, message, 0);
   Machine::instance().reword_failure(kind, message);
+  std::longjmp(after_explaining, 1);
 }
 
 LIFEGUARD_HOOK void lifeguard_note(const char* text) { describe(Action::note, text); }

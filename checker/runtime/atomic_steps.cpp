@@ -149,6 +149,12 @@ Value Machine::atomic_step(Thread& thread, Option option) {
                             fails ? request.failure_order : request.order};
   const Value stored = combine(request, old);
 
+  // A compare-and-swap that lost its store to another would have written, had it gone first.
+  if (fails && has(feature::history) && fidelity_ == Fidelity::exhaustive) {
+    atomics_.for_each_place(location, thread.actor, [&](const Store& store, int, auto) {
+      if (store.value == request.expected) record_use(thread, writing);
+    });
+  }
   Store* made = atomics_.perform(location, thread.actor, distance, access, stored);
   const bool in_place = request.has(flag::in_place);
   if (in_place) {

@@ -69,6 +69,7 @@ Value Machine::serve(Thread& thread, const Request& request) {
     case Op::fail:
       fail_here(thread, text_at(request.other), text_at(request.address));
       failure_site_ = request.site;
+      if (trouble_ == "stack-overflow") extra_effort += limits::default_stack_bytes / 256;
       if (trouble_ == "terminate") subject_.explain_failure("terminate");
       return 0;
     case Op::unsupported:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "checker/runtime/backtrace.hpp"
 #include "checker/runtime/dead_values.hpp"
@@ -16,6 +17,11 @@ namespace {
 // 2027-01-01 00:00 UTC. Every clock starts here.
 constexpr std::uint64_t start_of_time = 1'798'761'600'000'000'000;
 constexpr std::size_t pool_slack = 1 << 24;
+
+// Roughly what these cost, in ordinary steps.
+constexpr std::uint64_t effort_of_flush = 200;
+constexpr std::uint64_t effort_of_hang = 100'000;
+constexpr std::size_t bytes_compared_in_a_step = 16384;
 
 }  // namespace
 
@@ -36,20 +42,23 @@ void Machine::boot() {
       .actor.time = start_of_time;
   // A long run without a choice may be a loop, which only a search can recognise.
   constexpr int longest_prelude = 200'000;
+  // A token counts its steps from here, so the place must not depend on --spurious.
+  const int spurious = std::exchange(state_.totals.spurious_left, 1);
   std::vector<Option> ways;
   for (int steps = 0; status_ == Status::running && steps < longest_prelude; ++steps) {
-    if (state_.threads[0].request.op == Op::spawn) break;
+    if (state_.threads[0].request.op == Op::spawn || readiness(0) != Readiness::ready) break;
     options(0, not_postponed, ways);
     if (ways != std::vector<Option>{0}) break;
     step({});
     schedule_.clear();
   }
+  state_.totals.spurious_left = spurious;
   for (Object& object : state_.objects) object.last_read = object.last_write = 0;
   for (Store& store : atomics_.state.stores) store.step = 0;
   if (status_ != Status::running) return;
 
   booted_ = true;
-  boot_time_ = state_.threads[0].actor.time;
+  stop_time(state_.threads[0]);
   constexpr std::size_t large = 32768;
   for (const Span data : image().program_data) {
     data.end - data.begin > large ? world_.add_quiet(data) : world_.add(data);
@@ -156,6 +165,8 @@ void Machine::run(Thread& thread) {
     }
     drain_log(thread);
     if (status_ != Status::running) return;
+    if (request.op == Op::flush) extra_effort += effort_of_flush;
+    if (request.op == Op::hang) extra_effort += effort_of_hang;
     if (request.op == Op::flush && repeats_without_progress(thread))
       port.request = {.op = Op::hang};
     if (is_step(request.op)) break;
@@ -317,6 +328,7 @@ World::Mark Machine::commit() {
     }
     tidy_stacks();
     committed_ = world_.commit();
+    extra_effort += world_.size() / bytes_compared_in_a_step;
     uncommitted_ = false;
   }
   return committed_;
@@ -343,6 +355,7 @@ void Machine::restore_from(const Snapshot& snapshot) {
   if (uncommitted_) {
     tidy_stacks();
     world_.revert();
+    extra_effort += world_.size() / bytes_compared_in_a_step;
     uncommitted_ = false;
   }
   world_.rewind(committed_ = snapshot.world);

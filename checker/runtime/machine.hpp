@@ -175,6 +175,7 @@ class Machine final : public System {
   static void release_to(Object& object, const Thread& thread);
 
   // virtual_time.cpp
+  void stop_time(Thread& main);
   bool may_stall(const Thread& thread) const;
   Value read_clock(Thread& thread, Option option);
   void sleep(Thread& thread);

@@ -64,7 +64,8 @@ void Machine::prepare(Thread& thread) {
       if (thread.queue >= 0) uses(no_use, writing);
       break;
     case Op::once_enter:
-      *pointer_to<const char>(request.address) != 0 ? uses(no_use, no_use) : uses(writing, writing);
+      *pointer_to<const char>(request.address) != 0 ? uses(reading, no_use)
+                                                    : uses(writing, any_use);
       break;
     case Op::once_leave:
       uses(writing, no_use);
@@ -88,12 +89,19 @@ void Machine::describe_operation(Thread& thread) {
   const Request& request = thread.request;
   const std::uintptr_t address = thread.object < 0 ? 0 : state_.objects[thread.object].address;
   Operation& operation = thread.operation;
-  operation.site = request.site;
+  // Only an offset in a page is the same in every run of a shared library.
+  operation.site = request.site >> 32 == 0 ? request.site : request.site % 4096;
   operation.kind = static_cast<std::uint8_t>(request.op);
   operation.object = thread.minds != no_use || request.op == Op::store ? address : 0;
   if (request.op == Op::fence) operation.object = phantom_queue;
   operation.read_only = (thread.use & writing) == 0;
   operation.touches = footprint_of(address, thread.use);
+  // A waiter that may wake by itself is a rival of every notification, which would forestall that.
+  const bool may_wake = request.op != Op::park || request.has(flag::timed) ||
+                        (request.has(flag::spurious) && state_.totals.spurious_left > 0);
+  if (thread.queue >= 0 && may_wake) {
+    operation.touches |= footprint_of(state_.objects[thread.queue].address, reading);
+  }
   operation.waits_for.objects = footprint_of(address, thread.minds);
   // To show a race on its latest accesses, the thread must stay here while others catch up.
   operation.waits_for.data = {thread.exposed.writes, thread.exposed.reads | thread.exposed.writes};

@@ -22,6 +22,13 @@ std::uint64_t saturating_sum(std::uint64_t time, Value more) {
 
 }  // namespace
 
+// A reading from before the first choice matters only if the program reads the clock again.
+void Machine::stop_time(Thread& main) {
+  boot_time_ = main.actor.time;
+  if (main.request.has(flag::timed)) return;
+  read_clock_while_booting_ |= std::exchange(main.clock_reads.unexplained, false);
+}
+
 // A thread may be kept off the processor for any time before it reads the clock.
 bool Machine::may_stall(const Thread& thread) const {
   return thread.request.op == Op::read_clock && booted_ && has(feature::absolute_time) &&
@@ -47,7 +54,10 @@ Value Machine::read_clock(Thread& thread, Option option) {
   }
 
   if (!own) return time;
-  read_clock_while_booting_ |= !booted_;
+  if (!booted_) {
+    read_clock_while_booting_ |= reads.site != 0;
+    reads.unexplained = true;
+  }
   if ((option & spurious_option) != 0) {
     time = saturating_sum(time, stall);
     if (tracing()) {

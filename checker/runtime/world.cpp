@@ -55,7 +55,7 @@ void World::grow(int region, Span span) {
 std::uint64_t World::hash_contents() const {
   std::uint64_t hash = 0;
   for (const Region& region : regions_) {
-    hash += XXH3_64bits(region.begin, (region.end - region.begin) * sizeof(Word));
+    hash += XXH3_64bits(region.begin, region.bytes());
   }
   return hash;
 }
@@ -84,7 +84,9 @@ bool World::unprotect(std::uintptr_t address) {
 World::Mark World::commit() {
   constexpr int block_words = 8;
   using Pair = Word __attribute__((vector_size(16), aligned(8), may_alias));
+  size_ = 0;
   for (const Region& region : regions_) {
+    size_ += region.bytes();
     Word* word = region.begin;
     for (; word + block_words <= region.end; word += block_words) {
       const auto* now = reinterpret_cast<const Pair*>(word);
@@ -110,9 +112,10 @@ inline void World::commit_words(Word* begin, const Word* end, std::ptrdiff_t to_
 }
 
 void World::revert() {
+  size_ = 0;
   for (const Region& region : regions_) {
-    std::memcpy(region.begin, region.begin + region.to_mirror,
-                (region.end - region.begin) * sizeof(Word));
+    size_ += region.bytes();
+    std::memcpy(region.begin, region.begin + region.to_mirror, region.bytes());
   }
 }
 

@@ -32,6 +32,8 @@ class World {
 
   // Unlike a mark's digest, this includes what the ranges held to begin with.
   std::uint64_t hash_contents() const;
+  // The bytes that each commit compares, as of the last commit or revert.
+  std::size_t size() const { return size_; }
   bool covers(std::uintptr_t address) const;
   // For the fault handler. True if the fault was a first write to a quiet page.
   bool unprotect(std::uintptr_t address);
@@ -49,6 +51,8 @@ class World {
     Word* begin;
     Word* end;
     std::ptrdiff_t to_mirror;
+
+    std::size_t bytes() const { return (end - begin) * sizeof(Word); }
   };
   struct Change {
     Word* word;
@@ -65,6 +69,7 @@ class World {
   std::uintptr_t page_bytes_;
   std::vector<Change> changes_;
   Digest digest_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace lifeguard::checker

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "checker/search/system.hpp"
 
@@ -25,6 +26,8 @@ class Campaign {
   bool keep_going = false;
   std::function<void()> on_first_failure;  // Called with the system as it failed.
 
+  std::function<void()> on_new_pass;  // An exhaustive search is starting, or starting again.
+
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
   std::uint64_t steps = 0;
@@ -32,13 +35,15 @@ class Campaign {
   std::string unsupported;
 
   Effects step(Move move) {
-    ++steps;
-    return system.step(move);
+    const Effects effects = system.step(move);
+    steps += 1 + std::exchange(system.extra_effort, 0);
+    return effects;
   }
 
   // Counts the execution that has just ended or been cut short.
   void count_execution() {
     ++executions;
+    ++steps;  // Even an execution with no steps is work.
     if (system.status() == Status::unsupported) {
       unsupported = system.trouble();
       over_ = true;

@@ -18,7 +18,6 @@ std::uint64_t site_bit(int thread, const Operation& operation) {
 }  // namespace
 
 void ExhaustiveSearch::change_plan(Plan plan) {
-  // Workers open several candidates at once; the nodes on the stack are right either way.
   if (plan.worker != plan_.worker || plan.shards != plan_.shards) begun_ = false;
   plan_ = plan;
 }
@@ -66,6 +65,7 @@ void ExhaustiveSearch::begin() {
   cache_.begin_generation(generation_);
   random_ = Random(plan_.worker);
   campaign_.states = 0;
+  if (campaign_.on_new_pass) campaign_.on_new_pass();
   depth_ = 0;
   open_.clear();
   buckets_ = {};
@@ -127,15 +127,14 @@ bool ExhaustiveSearch::take_next_branch() {
   return false;
 }
 
-// Where a conflict is already plain, the next candidate's branches need not wait for this one's.
-// That gives workers an order to disagree on.
+// Where a conflict is already plain, the next candidate's branches need not wait for this one's,
+// which gives workers an order to disagree on. It also covers the step that this one would disable.
 void ExhaustiveSearch::open_candidates(Node& node) {
   for (bool more = true; more && node.opened < std::ssize(node.candidates); ++node.opened) {
     Candidate& candidate = node.candidates[node.opened];
     system_.options(candidate.thread, node.postponed[candidate.thread], options_);
     for (const Option option : options_) node.untried.push_back({node.opened, option});
-    for (int later = node.opened + 1; plan_.workers > 1 && later < std::ssize(node.candidates);
-         ++later) {
+    for (int later = node.opened + 1; later < std::ssize(node.candidates); ++later) {
       const Operation& rival = system_.operation(node.candidates[later].thread);
       candidate.must_postpone |= rival.touches.overlaps(candidate.waits_for.objects);
     }

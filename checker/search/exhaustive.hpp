@@ -22,7 +22,6 @@ class ExhaustiveSearch {
     bool reduces = true;
     bool caches = true;
     int worker = 0;  // Workers share the cache, and differ in where they go first.
-    int workers = 1;
     int shard = 0;
     int shards = 1;
   };

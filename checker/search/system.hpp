@@ -101,6 +101,9 @@ class System {
  public:
   virtual ~System() = default;
 
+  // Work beyond the usual, counted in steps, for whoever keeps a budget to collect.
+  std::uint64_t extra_effort = 0;
+
   virtual Status status() const = 0;
   // The failure's kind, or what is unsupported.
   virtual const std::string& trouble() const = 0;
