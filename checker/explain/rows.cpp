@@ -31,7 +31,7 @@ class Sharing {
       if (handles && record.site.source != nullptr)
         thread_lines_.emplace(record.site.source->file, record.site.source->line);
       if (record.address == 0 || record.action == Action::allocate) continue;
-      Usage& usage = usages_[record.address];
+      Usage& usage = usages_[key_of(record)];
       if (usage.first == nullptr) usage.first = &record;
       usage.shared |= usage.first->thread != record.thread;
       usage.changes |=
@@ -42,7 +42,7 @@ class Sharing {
     }
   }
 
-  const Usage& of(const Record& record) const { return usages_.at(record.address); }
+  const Usage& of(const Record& record) const { return usages_.at(key_of(record)); }
 
   bool is_set_up(const Record& record) const {
     if (first_spawn_ != nullptr && &record < first_spawn_) return record.action != Action::note;
@@ -68,7 +68,11 @@ class Sharing {
   }
 
  private:
-  std::unordered_map<std::uintptr_t, Usage> usages_;
+  // One stack address holds many variables in turn.
+  using Key = std::pair<const Object*, std::uintptr_t>;
+  static Key key_of(const Record& record) { return {record.place.object, record.address}; }
+
+  std::map<Key, Usage> usages_;
   std::unordered_map<const Object*, int> owners_;
   std::set<std::pair<std::string_view, int>> thread_lines_;
   const Record* first_spawn_ = nullptr;
@@ -95,6 +99,7 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   const bool chore =
       call.starts_with('~') || call == "begin" || call == "end" || sharing.handles_threads(record);
   if (object.internal && (record.order != Order::plain || chore)) return true;
+  if (record.items && record.writes()) return false;
   const Usage& usage = sharing.of(record);
   const bool plumbing = object.internal || record.value_target.object != nullptr ||
                         (object.type != nullptr && object.type->kind == Type::Kind::opaque);
@@ -125,13 +130,21 @@ class ScheduleBuilder {
     const bool inside_wait = record.action == Action::unlock && event > 0 &&
                              story_.records[event - 1].action == Action::wait &&
                              same_call(story_.records[event - 1], record);
-    const bool noise = !pinned && (inside_wait || is_noise(record, object, sharing_));
-    if (pinned && object.internal && call_ != none && rows()[call_].step.object == object.text) {
+    if (record.items && record.site.source != nullptr && sharing_.handles_threads(record)) {
+      thread_containers_.insert(object.text);
+    }
+    const bool noise = !pinned && (inside_wait || thread_containers_.contains(object.text) || is_noise(record, object, sharing_));
+    if (pinned && object.internal && call_ != none && !call_pinned_ && rows()[call_].step.object == object.text) {
       rows()[call_].noise = true;
     }
-    const bool joins_call = object.internal && record.accesses() && !pinned;
-    const int row = joins_call && call_ != none ? call_ : append(record, noise);
-    if (joins_call) merge_into_call(row, record, noise);
+    const bool in_call = object.internal && record.accesses();
+    const bool continues = in_call && !pinned && call_ != none;
+    const int row = continues ? call_ : append(record, noise);
+    if (continues && !call_pinned_) merge_into_call(record, noise);
+    if (in_call && !continues) {
+      call_ = row;
+      call_pinned_ = pinned;
+    }
     schedule_.row_of_event[event] = row;
     link_cause(rows()[row], record);
     if (record.writes()) last_write_[record.address] = row;
@@ -145,9 +158,8 @@ class ScheduleBuilder {
   }
 
   // A call's row shows its most telling access: a write rather than a read.
-  void merge_into_call(int index, const Record& record, bool noise) {
-    call_ = index;
-    Row& row = rows()[index];
+  void merge_into_call(const Record& record, bool noise) {
+    Row& row = rows()[call_];
     if (record.items && record.place.object == row.record->place.object) {
       row.step.value = report::counted(*record.items, "item");
     }
@@ -184,6 +196,8 @@ class ScheduleBuilder {
   Schedule schedule_;
   std::unordered_map<std::uintptr_t, int> last_write_;
   std::unordered_map<std::uintptr_t, int> last_signal_;
+  std::set<std::string> thread_containers_;
+  bool call_pinned_ = false;
   int call_ = none;  // The row of the library call that is under way.
   bool preempted_ = false;
 };

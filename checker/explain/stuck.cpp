@@ -37,6 +37,10 @@ std::pair<std::map<std::uintptr_t, int>, int> last_look(const Story& story, int 
   return {reads, event};
 }
 
+std::uint64_t stored_by(const Record& write) {
+  return write.action == Action::update ? write.stored : write.value;
+}
+
 MissedSignal find_missed_signal(const Story& story, int wait) {
   const Record& waiting = story.records[wait];
   const auto [looks, began] = last_look(story, wait);
@@ -63,6 +67,9 @@ MissedSignal find_missed_signal(const Story& story, int wait) {
       missed.look = look->second;
     }
     if (record.notifies() && record.address == waiting.address) last_notification = event;
+  }
+  if (missed.change != none && stored_by(story.records[missed.change]) == story.records[missed.look].value) {
+    missed.change = none;  // It is back to what the waiter saw.
   }
   if (last_notification == none) return missed;
   if (last_notification > wait) {
@@ -210,6 +217,14 @@ class StuckDiagnoser {
                         holder_stuck ? "holds" : "never unlocked")};
   }
 
+  // A thread that counts down from 3 to 2 and then blocks is not to blame for saying nothing.
+  bool deserved_notification(const MissedSignal& missed) const {
+    const Record& change = record(missed.change);
+    const Stuck* changer = stuck_thread(change.thread);
+    return changer == nullptr || record(changer->event).action == Action::join || change.items ||
+           stored_by(change) == 0 || record(missed.look).value == 0;
+  }
+
   Clause wait_clause(const Stuck& stuck, report::Wait& wait) {
     Clause clause{Rank::cause, "wait", "forever on " + wait.object};
     if (stuck.library_lost_wake_up) {
@@ -234,7 +249,7 @@ class StuckDiagnoser {
       diagnosis_.highlights[missed.went_elsewhere].remark = "wakes only one";
       clause.rest += fmt::format(": {}'s last notify_one woke another thread",
                                  thread_of(missed.went_elsewhere));
-    } else if (missed.change != none) {
+    } else if (missed.change != none && deserved_notification(missed)) {
       diagnosis_.highlights[missed.change].remark = "no notification follows";
       clause.rest += fmt::format(": {} changed {} and did not notify it", thread_of(missed.change),
                                  object_of(missed.change));
