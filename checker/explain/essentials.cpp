@@ -16,6 +16,7 @@ constexpr int rows_always_shown = 12;
 constexpr int rows_wanted = 12;
 constexpr int farthest_cause = 10;
 constexpr int rows_of_a_pass = 400;
+constexpr int most_preemptions_remarked = 3;
 
 // Each row's neighbours in the story.
 struct Links {
@@ -202,10 +203,12 @@ void add_remarks(Schedule& schedule, const Story& story) {
   std::unordered_map<std::uintptr_t, int> last_write;
   std::map<std::pair<int, std::uintptr_t>, int> last_read;
   Row* last_shown = nullptr;
+  const bool preemptions_are_few =
+      std::ranges::count(story.records, true, &Record::preempts) <= most_preemptions_remarked;
   for (int i = 0; i < std::ssize(rows); ++i) {
     Row& row = rows[i];
     const Record& record = *row.record;
-    if (row.step.preempts && last_shown != nullptr &&
+    if (preemptions_are_few && row.step.preempts && last_shown != nullptr &&
         last_shown->step.thread == rows[i - 1].step.thread) {
       remark(*last_shown, "then preempted");
     }

@@ -82,6 +82,21 @@ std::string failure_cell(const checker::Ending& ending) {
   return words;
 }
 
+// "run task 1  <- task 1 ran twice" rather than two rows.
+void fold_failure_into_note(std::vector<Row>& rows) {
+  if (rows.empty() || rows.back().record->action != Action::fail) return;
+  report::Step& failure = rows.back().step;
+  const auto before = std::find_if(rows.rbegin() + 1, rows.rend(),
+                                   [](const Row& row) { return row.step.essential; });
+  if (before == rows.rend() || before->record->action != Action::note ||
+      before->step.thread != failure.thread || before->step.source.line != failure.source.line) {
+    return;
+  }
+  before->step.remark = failure.text;
+  before->step.fatal = true;
+  failure.fatal = failure.essential = false;
+}
+
 Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
                               const checker::Ending& ending) {
   std::set<int> pinned;
@@ -92,13 +107,14 @@ Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
     report::Step& step = schedule.row_for(event).step;
     step.fatal = highlight.fatal;
     if (!highlight.remark.empty()) step.remark = highlight.remark;
-    if (step.text.empty()) step.text = failure_cell(ending);
+    if (story.records[event].action == Action::fail) step.text = failure_cell(ending);
     if (highlight.shown) key_rows.push_back(schedule.row_of_event[event]);
   }
   if (!ending.kind.empty() && key_rows.empty() && !schedule.rows.empty()) {
     key_rows.push_back(static_cast<int>(schedule.rows.size()) - 1);
   }
   choose_essentials(schedule, key_rows, !diagnosis.waits.empty());
+  fold_failure_into_note(schedule.rows);
   add_remarks(schedule, story);
   return schedule;
 }

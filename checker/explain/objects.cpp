@@ -33,6 +33,12 @@ bool is_authors_name(const Variable& variable) {
   return !variable.standard && variable.name != "this" && !variable.name.starts_with("__");
 }
 
+// A lock or an iterator points into an object that is not named after it.
+bool only_borrows(const Type& type) {
+  return type.name.ends_with("lock") || type.name == "lock_guard" ||
+         type.name.ends_with("iterator");
+}
+
 // The pointer that a variable is or starts with, as a unique_ptr does.
 const Type* leading_pointer(const Type& type) {
   if (type.kind == Type::Kind::pointer) return &type;
@@ -231,13 +237,12 @@ void Objects::follow(const Lead& lead) {
 
   const Object* holder = lead.stored.object;
   if (holder == nullptr ? !is_authors_name(*lead.local) : !holder->heap && holder->standard) return;
-  const bool smart = holder == nullptr
-                         ? lead.local->type->standard
-                         : holder->part_at(lead.stored.offset, sizeof(void*)).internal;
-  if (holder != nullptr && block->type == &target) {
-    const Type* named = holder->part_at(lead.stored.offset, sizeof(void*)).named;
-    block->elements |= named != nullptr && is_sequence(*named);
-  }
+  const Type* wrapper = holder == nullptr
+                            ? lead.local->type
+                            : holder->part_at(lead.stored.offset, sizeof(void*)).named;
+  const bool smart = wrapper != nullptr && wrapper->standard;
+  if (smart && only_borrows(*wrapper)) return;
+  block->elements |= smart && block->type == &target && is_sequence(*wrapper);
   if (offset != 0 && !smart && (offset != block->start || block->type != &target)) return;
 
   // An array is best named by its owner, and a record by the first name that it was given.

@@ -17,7 +17,8 @@ constexpr std::size_t longest_loop_body = 12;
 // How the whole execution uses one address.
 struct Usage {
   bool shared = false;
-  bool changes = false;  // It is written while other threads run, and so more than set up.
+  bool changes = false;       // It is written while other threads run, and so more than set up.
+  bool written_late = false;  // After the first thread was started.
   int reads = 0;
   const Record* first = nullptr;
 };
@@ -36,6 +37,7 @@ class Sharing {
       usage.shared |= usage.first->thread != record.thread;
       usage.changes |=
           record.writes() && first_spawn_ != nullptr && (usage.shared || usage.reads > 0);
+      usage.written_late |= record.writes() && first_spawn_ != nullptr;
       usage.reads += record.reads() ? 1 : 0;
       const auto [owner, fresh] = owners_.emplace(record.place.object, record.thread);
       if (owner->second != record.thread) owner->second = none;
@@ -103,7 +105,11 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   const Usage& usage = sharing.of(record);
   const bool plumbing = object.internal || record.value_target.object != nullptr ||
                         (object.type != nullptr && object.type->kind == Type::Kind::opaque);
-  return !usage.changes && record.order == Order::plain && (plumbing || usage.reads > 2);
+  if (record.order != Order::plain) return false;
+  if (!usage.shared) return true;
+  // Of what is written once, a task or a message is worth showing; a setting is not.
+  const bool message = usage.written_late || object.text.find('[') != std::string::npos;
+  return !usage.changes && (plumbing || usage.reads > 2 || !message);
 }
 
 class ScheduleBuilder {
@@ -133,8 +139,10 @@ class ScheduleBuilder {
     if (record.items && record.site.source != nullptr && sharing_.handles_threads(record)) {
       thread_containers_.insert(object.text);
     }
-    const bool noise = !pinned && (inside_wait || thread_containers_.contains(object.text) || is_noise(record, object, sharing_));
-    if (pinned && object.internal && call_ != none && !call_pinned_ && rows()[call_].step.object == object.text) {
+    const bool noise = !pinned && (inside_wait || thread_containers_.contains(object.text) ||
+                                   is_noise(record, object, sharing_));
+    if (pinned && object.internal && call_ != none && !call_pinned_ &&
+        rows()[call_].step.object == object.text) {
       rows()[call_].noise = true;
     }
     const bool in_call = object.internal && record.accesses();
@@ -270,8 +278,11 @@ std::vector<report::Step> steps_of_a_move(const Story& story, int first_event) {
     const bool bookkeeping = record.action == Action::name || record.action == Action::allocate ||
                              (record.action == Action::free && object.internal);
     if (bookkeeping || (plain && plumbing)) continue;
-    report::Step& step = steps.emplace_back(story.step_for(record));
+    report::Step step = story.step_for(record);
+    if (plain && step.value.empty()) continue;
+    if (record.action == Action::spawn) step.text = "start a thread";  // It has no name yet.
     step.fatal = record.action == Action::fail;
+    steps.push_back(std::move(step));
   }
   return steps;
 }

@@ -60,18 +60,19 @@ report::Result search(const std::filesystem::path& executable, Job job,
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const Completion completion = run_process(command);
 
-  if (completion.exit_code == 0 && std::filesystem::exists(job.result_path)) {
-    report::Result result = report::from_json(read_file(job.result_path));
-    if (job.shards > 1) result.fingerprint = fingerprint(executable, job, arguments);
-    return result;
-  }
-  if (interrupted()) throw Interrupted();
   report::Result result;
-  result.verdict = report::Verdict::unsupported;
-  result.reason = why_no_result(completion);
-  result.shard = job.shard;
-  result.shards = job.shards;
-  result.search_seconds = completion.seconds;
+  if (completion.exit_code == 0 && std::filesystem::exists(job.result_path)) {
+    result = report::from_json(read_file(job.result_path));
+  } else if (interrupted()) {
+    throw Interrupted();
+  } else {
+    result.verdict = report::Verdict::unsupported;
+    result.reason = why_no_result(completion);
+    result.shard = job.shard;
+    result.shards = job.shards;
+    result.search_seconds = completion.seconds;
+  }
+  if (job.shards > 1) result.fingerprint = fingerprint(executable, job, arguments);
   return result;
 }
 

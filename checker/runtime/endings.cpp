@@ -108,6 +108,7 @@ void Machine::fail_here(const Thread& thread, const char* kind, std::string mess
   int number = -1;
   if (tracing()) {
     Event event = event_of(thread, Action::fail);
+    event.text = message;
     event.address = event.size = 0;
     number = emit(std::move(event));
   }

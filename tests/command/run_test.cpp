@@ -86,7 +86,7 @@ TEST(Run, ShardsMergeIntoAProofOnlyWhenAllAreThere) {
   const checker::TemporaryDirectory folder;
   run_lifeguard(run_case("correct", {"--shard", "1/2", "--json", "1.json"}), folder.path());
   run_lifeguard(run_case("correct", {"--shard", "2/2", "--json", "2.json"}), folder.path());
-  run_lifeguard(run_case("other", {"--shard", "2/2", "--json", "other.json"}), folder.path());
+  run_lifeguard(run_case("lock-order", {"--shard", "2/2", "--json", "other.json"}), folder.path());
   EXPECT_EQ(run_for_report({"merge", "1.json", "2.json"}, folder.path()).result.verdict,
             report::Verdict::verified);
   EXPECT_EQ(run_lifeguard({"merge", "2.json", "--require-verified"}, folder.path()).exit_code, 3);
