@@ -53,10 +53,12 @@ report::Result search(const std::filesystem::path& executable, Job job,
     limits.wall_seconds = job.budget_seconds + seconds_allowed_past_budget;
   }
   Command command{.arguments = {executable},
-                  .environment = {{"LIFEGUARD_JOB", job_path}},
+                  // Lazy binding would write to the libraries' data, which is part of every state.
+                  .environment = {{"LIFEGUARD_JOB", job_path}, {"LD_BIND_NOW", "1"}},
                   .limits = limits,
                   .output_limit = 1 << 12,
-                  .capture_errors = !job.progress};
+                  .capture_errors = !job.progress,
+                  .fixed_addresses = true};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const Completion completion = run_process(command);
 
