@@ -79,13 +79,14 @@ toml::table parse_manifest(const fs::path& file) {
 void read_manifest(Exhibit& exhibit) {
   const toml::table manifest = parse_manifest(exhibit.folder / "exhibit.toml");
   const Section top(manifest, {"topic", "order", "classic", "small", "workers", "tasks", "article",
-                               "change", "expect"});
+                               "show", "change", "expect"});
   exhibit.topic = *top.get<std::string>("topic");
   exhibit.order = top.number("order", INT32_MAX);
   exhibit.classic = top.has("classic") && *top.get<bool>("classic");
   exhibit.small = top.has("small") && *top.get<bool>("small");
   exhibit.workload = {top.number("workers", Workload::largest),
                       top.number("tasks", Workload::largest)};
+  if (top.has("show")) exhibit.show = top.list<std::string>("show");
   if (top.has("article")) {
     const auto threads = top.list<std::int64_t>("article");
     exhibit.article.assign(threads.begin(), threads.end());

@@ -31,7 +31,8 @@ struct Exhibit {
   bool small = false;    // Its schedules can be counted, and its states drawn.
   Workload workload{};
   std::vector<int> article;  // The schedule in which this bug is usually drawn, if there is one.
-  std::string naive_file;    // From the exhibit's folder, or else from the root of the sources.
+  std::vector<std::string> show;  // Wildcards for the steps worth showing. Empty: the usual ones.
+  std::string naive_file;  // From the exhibit's folder, or else from the root of the sources.
   std::string fixed_file;
   std::vector<std::string> pieces;  // The members that differ between those files.
   Expectation expected;

@@ -1,5 +1,10 @@
 #include "catalogue/story.hpp"
 
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
 #include "catalogue/change.hpp"
 #include "catalogue/stage.hpp"
 #include "report/verdict.hpp"
@@ -17,9 +22,30 @@ Job whole_search(Job job, Strategy strategy) {
   return job;
 }
 
+// Chooses among the steps of the execution; it adds none and reorders none.
+void focus(report::Trace& trace, const std::vector<std::string>& wildcards) {
+  report::Step* previous = nullptr;
+  for (report::Step& step : trace.steps) {
+    step.essential = step.fatal || std::ranges::any_of(wildcards, [&](const std::string& wildcard) {
+                       return fnmatch(wildcard.c_str(), step.text.c_str(), 0) == 0;
+                     });
+    if (!step.essential) continue;
+    // A scenario that fails straight after a note has said it all in the note.
+    if (step.action == "fail" && previous != nullptr && previous->action == "note" &&
+        previous->thread == step.thread && previous->source.line == step.source.line) {
+      step.essential = false;
+      previous->fatal = std::exchange(step.fatal, false);
+      previous->remark = step.remark;
+    }
+    previous = &step;
+  }
+}
+
 void find_bug(Story& story, const Research& wanted) {
   const Subject subject(story.exhibit, Variant::naive);
   story.naive = check(subject, wanted.job);
+  if (story.naive.trace && !story.exhibit.show.empty())
+    focus(*story.naive.trace, story.exhibit.show);
   if (!story.exhibit.small) return;
   if (wanted.graphs) {
     story.naive.graph = check(subject, whole_search(wanted.job, Strategy::graph)).graph;

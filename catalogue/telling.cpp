@@ -44,9 +44,12 @@ std::string census_sentence(const report::Result& census) {
   std::vector<std::string> shares;
   for (const auto& [outcome, count] : census.outcomes) {
     total += count;
-    const bool failed = outcome.starts_with("bug:");
-    shares.push_back(fmt::format("{} {}", report::grouped(count),
-                                 failed ? "end in " + outcome.substr(4) : "pass"));
+    const std::string ending =
+        outcome.starts_with("bug:")
+            ? fmt::format("{} in {}", count == 1 ? "ends" : "end", outcome.substr(4))
+        : count == 1 ? "passes"
+                     : "pass";
+    shares.push_back(fmt::format("{} {}", report::grouped(count), ending));
   }
   return fmt::format("Of {} {} schedules, {}.", census.reason.empty() ? "all" : "the first",
                      report::grouped(total), fmt::join(shares, " and "));

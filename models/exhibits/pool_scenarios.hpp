@@ -5,14 +5,28 @@
 
 namespace lifeguard::exhibits {
 
+struct BadImage {};
+
+inline bool post_image(auto& pool, oracle::Ledger& ledger, int task) {
+  oracle::note("post resize#%d", first_image + task);
+  return pool.post([&ledger, task] { ledger.ran(task); });
+}
+
+inline void post_bad_images(auto& pool, int count) {
+  for (int task = 0; task < count; ++task) {
+    oracle::note("post a bad image");
+    pool.post([] { throw BadImage(); });
+  }
+}
+
 inline void post_images(auto& pool, oracle::Ledger& ledger, Workload load) {
-  for (int task = 0; task < load.tasks; ++task) pool.post([&ledger, task] { ledger.ran(task); });
+  for (int task = 0; task < load.tasks; ++task) post_image(pool, ledger, task);
 }
 
 // Returns how many tasks were accepted.
 inline int post_until_refused(auto& pool, oracle::Ledger& ledger, Workload load) {
   int task = 0;
-  while (task < load.tasks && pool.post([&ledger, task] { ledger.ran(task); })) ++task;
+  while (task < load.tasks && post_image(pool, ledger, task)) ++task;
   return task;
 }
 
@@ -46,7 +60,7 @@ void post_and_wait(Workload load) {
 template <class Pool>
 void throw_and_wait(Workload load) {
   Pool pool(load.workers);
-  for (int task = 0; task < load.tasks; ++task) pool.post(resize_corrupt_image);
+  post_bad_images(pool, load.tasks);
   pool.wait();
 }
 

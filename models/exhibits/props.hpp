@@ -66,8 +66,4 @@ class Countdown {
   int count_;
 };
 
-struct CorruptImage {};
-
-inline void resize_corrupt_image() { throw CorruptImage(); }
-
 }  // namespace lifeguard::exhibits

@@ -35,8 +35,22 @@ TEST(Command, DemoReplaysItsToken) {
 }
 
 TEST(Command, DemoCountsOutcomes) {
-  EXPECT_THAT(output_of({"demo", "duplicate-take"}),
-              ContainsRegex("Of all [0-9,]+ schedules, [0-9,]+ pass and [0-9,]+ end in duplicate"));
+  EXPECT_THAT(
+      output_of({"demo", "duplicate-take"}),
+      ContainsRegex("Of all [0-9,]+ schedules, [0-9,]+ end in duplicate-task and [0-9,]+ pass"));
+}
+
+TEST(Command, DemoForcesTheEightSteps) {
+  const report::Result result = run_for_report({"demo", "duplicate-take", "--article"}).result;
+  std::vector<std::string> rows;
+  for (const report::Step& step : result.scenarios.at(0).trace.value().steps) {
+    if (step.essential) rows.push_back(std::to_string(step.thread) + " " + step.text);
+  }
+  EXPECT_THAT(rows,
+              ::testing::ElementsAre("1 read queue.head_ -> 0", "2 read queue.head_ -> 0",
+                                     "1 read queue.slots_[0] -> 77", "2 read queue.slots_[0] -> 77",
+                                     "1 write queue.head_ = 1", "2 write queue.head_ = 1",
+                                     "1 run resize#77", "2 run resize#77"));
 }
 
 TEST(Command, DemoWritesAHandout) {

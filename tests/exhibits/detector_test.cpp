@@ -1,4 +1,5 @@
 // Every detector on every exhibit, held to what the exhibit's folder declares.
+#include <fnmatch.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -43,6 +44,19 @@ TEST_P(EachExhibit, CheckerFindsTheBugAndReplaysIt) {
   const report::Result replayed = check(naive(), job);
   ASSERT_TRUE(replayed.failure) << report::summary(replayed);
   EXPECT_EQ(replayed.failure->message, found.failure->message);
+}
+
+TEST_P(EachExhibit, CheckerHasAStepForEachWildcard) {
+  if (GetParam().show.empty()) GTEST_SKIP() << "it shows the usual steps";
+  checker::Job job = search_job();
+  job.explain = true;
+  const std::vector<report::Step> steps = check(naive(), job).trace.value().steps;
+  for (const std::string& wildcard : GetParam().show) {
+    const auto matches = [&](const report::Step& step) {
+      return fnmatch(wildcard.c_str(), step.text.c_str(), 0) == 0;
+    };
+    EXPECT_TRUE(std::ranges::any_of(steps, matches)) << wildcard;
+  }
 }
 
 TEST_P(EachExhibit, CheckerVerifiesTheFix) {

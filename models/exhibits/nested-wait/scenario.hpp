@@ -17,9 +17,11 @@ void scenario(Workload load) {
   });
   Pool pool(load.workers);
   for (int task = 0; task < load.tasks; ++task) {
+    oracle::note("post resize#%d", first_image + task);
     pool.post([&pool, &waits = waiting.at(task), image = first_image + task] {
+      oracle::note("start resize#%d", image);
+      oracle::note("submit thumbnail#%d", image);
       auto thumbnail = pool.submit([image] { oracle::note("run thumbnail#%d", image); });
-      oracle::note("await thumbnail#%d", image);
       waits = true;
       thumbnail.get();
       waits = false;

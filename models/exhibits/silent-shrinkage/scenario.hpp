@@ -11,7 +11,7 @@ void scenario(Workload load) {
   oracle::Ledger ledger = image_ledger(load.tasks);
   {
     Pool pool(load.workers);
-    for (int task = 0; task < load.workers; ++task) pool.post(resize_corrupt_image);
+    post_bad_images(pool, load.workers);
     post_images(pool, ledger, load);
   }
   for (int task = 0; task < load.tasks; ++task) {
