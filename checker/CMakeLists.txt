@@ -1,4 +1,5 @@
 lifeguard_share(include checker/include)
+lifeguard_share(overlay checker/overlay)
 foreach(part launch explain driver)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
     add_subdirectory(${part})

@@ -15,11 +15,14 @@ Flags required_compile_flags(Instrumentation instrumentation, Family family) {
   if (instrumentation == Instrumentation::tsan) return flags;
 
   // Link-time optimisation would put off instrumenting until the link, which has no sanitizer.
-  flags.insert(flags.end(), {"-g", "-fno-lto", "-fexceptions", "-fno-builtin", "-U_FORTIFY_SOURCE",
-                             "-fno-pie", "-fno-stack-protector", "-fno-optimize-sibling-calls", "-fno-jump-tables"});
+  flags.insert(flags.end(),
+               {"-g", "-fno-lto", "-fexceptions", "-fno-builtin", "-U_FORTIFY_SOURCE", "-fno-pie",
+                "-fno-stack-protector", "-fno-optimize-sibling-calls", "-fno-jump-tables"});
+  flags.push_back("-I" + (share_directory() / "checker/overlay/include/c++").string());
   if (family == Family::gcc) {
-    flags.insert(flags.end(), {"-fno-reorder-blocks-and-partition", "--param=tsan-distinguish-volatile=1",
-                               "--param=tsan-instrument-func-entry-exit=0"});
+    flags.insert(flags.end(),
+                 {"-fno-reorder-blocks-and-partition", "--param=tsan-distinguish-volatile=1",
+                  "--param=tsan-instrument-func-entry-exit=0"});
   } else {
     flags.insert(flags.end(),
                  {"-mllvm", "-tsan-distinguish-volatile=1", "-mllvm",
