@@ -28,7 +28,7 @@ constexpr std::size_t usual_alignment = 16;
 
 [[gnu::always_inline]] inline void* allocate(Value size, std::size_t alignment,
                                              std::uintptr_t site) {
-  if (!is_checked(site)) {
+  if (!is_checked(site) && !(port.simulating && process.adopts_allocations)) {
     const Unchecked unchecked;
     return __libc_memalign(alignment, static_cast<std::size_t>(size));
   }

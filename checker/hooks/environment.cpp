@@ -2,11 +2,13 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
 
 #include "checker/base/digest.hpp"
+#include "checker/hooks/environment.hpp"
 #include "checker/hooks/hook.hpp"
 
 namespace lifeguard::checker {
@@ -44,6 +46,11 @@ std::uint64_t entropy() {
 }
 
 }  // namespace
+
+ssize_t fill_with_entropy(void* bytes, std::size_t size) {
+  std::generate_n(static_cast<unsigned char*>(bytes), size, entropy);
+  return static_cast<ssize_t>(size);
+}
 
 LIFEGUARD_HOOK int get_nprocs() noexcept { return pretended_processors; }
 LIFEGUARD_HOOK long __wrap_sysconf(int name) {
@@ -84,12 +91,11 @@ LIFEGUARD_HOOK long __wrap_lrand48() {
 LIFEGUARD_HOOK unsigned __wrap__ZNSt13random_device9_M_getvalEv() { return entropy(); }
 LIFEGUARD_HOOK unsigned __wrap_arc4random() { return entropy(); }
 
-LIFEGUARD_HOOK ssize_t __wrap_getrandom(unsigned char* bytes, std::size_t size) {
-  for (std::size_t index = 0; index < size; ++index) bytes[index] = entropy();
-  return static_cast<ssize_t>(size);
+LIFEGUARD_HOOK ssize_t __wrap_getrandom(void* bytes, std::size_t size) {
+  return fill_with_entropy(bytes, size);
 }
-LIFEGUARD_HOOK int __wrap_getentropy(unsigned char* bytes, std::size_t size) {
-  __wrap_getrandom(bytes, size);
+LIFEGUARD_HOOK int __wrap_getentropy(void* bytes, std::size_t size) {
+  fill_with_entropy(bytes, size);
   return 0;
 }
 

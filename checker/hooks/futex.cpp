@@ -14,10 +14,6 @@ namespace lifeguard::checker {
 namespace {
 
 // As in the kernel, a lock makes comparing the word and joining its queue one action.
-void on_queue_lock(Op op, std::uintptr_t word, std::uintptr_t site) {
-  ask({.op = op, .flags = flag::hidden, .site = site, .address = word | phantom_lock});
-}
-
 long futex_wait(const int* word, unsigned expected, const timespec* timeout, bool relative,
                 std::uintptr_t site) {
   const std::uintptr_t address = probed(word);
@@ -25,14 +21,14 @@ long futex_wait(const int* word, unsigned expected, const timespec* timeout, boo
   if (!image().standard_library.contains(site)) {
     ask({.op = Op::fence, .flags = flag::hidden, .order = Order::seq_cst, .site = site});
   }
-  on_queue_lock(Op::lock, address, site);
+  step_on_phantom(Op::lock, address, site);
   if (ask({.op = Op::load,
            .size = sizeof *word,
            .flags = flag::hidden,
            .order = Order::seq_cst,
            .site = site,
            .address = address}) != expected) {
-    on_queue_lock(Op::unlock, address, site);
+    step_on_phantom(Op::unlock, address, site);
     errno = EAGAIN;
     return -1;
   }
@@ -48,7 +44,7 @@ long futex_wait(const int* word, unsigned expected, const timespec* timeout, boo
 
 // Waking does not touch the word, which may be gone already.
 long futex_wake(std::uintptr_t address, unsigned count, std::uintptr_t site) {
-  on_queue_lock(Op::lock, address, site);
+  step_on_phantom(Op::lock, address, site);
   const bool all = count >= limits::threads;
   long woken = 0;
   for (bool more = true; more;) {
@@ -59,7 +55,7 @@ long futex_wake(std::uintptr_t address, unsigned count, std::uintptr_t site) {
     woken += now;
     more = !all && now != 0 && woken < count;
   }
-  on_queue_lock(Op::unlock, address, site);
+  step_on_phantom(Op::unlock, address, site);
   return woken;
 }
 

@@ -1,6 +1,7 @@
 #include "checker/hooks/hook.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace lifeguard::checker {
 
@@ -19,6 +20,12 @@ namespace lifeguard::checker {
     part = std::min(size, largest_logged_access);
     log_access(pointer_to<char>(address), part, writes);
   }
+}
+
+std::size_t read_text(const char* text, std::size_t limit) {
+  const std::size_t length = limit == SIZE_MAX ? std::strlen(text) : strnlen(text, limit);
+  log_read(text, std::min(length + 1, limit));
+  return length;
 }
 
 void fail_thread(const char* kind, const char* message, std::uintptr_t site) {
@@ -53,20 +60,32 @@ std::uint64_t nanoseconds_in(const timespec& time) {
   return static_cast<std::uint64_t>(std::clamp<__int128_t>(total, 0, INT64_MAX));
 }
 
-int wait_unlocked(const Wait& wait) {
+void join_queue(const Wait& wait) {
   const bool relocks = (wait.lock & phantom_bits) == 0;
   ask({.op = Op::enqueue,
        .site = wait.site,
        .address = wait.queue,
        .other = relocks ? wait.lock : 0});
+}
+
+void unlock_to_wait(const Wait& wait) {
   const auto refused = static_cast<int>(
       ask({.op = Op::unlock, .flags = wait.lock_flags, .site = wait.site, .address = wait.lock}));
   if (refused != 0) fail_thread("misuse", "a thread waits without holding the mutex", wait.site);
+}
+
+int park(const Wait& wait) {
   return static_cast<int>(ask({.op = Op::park,
                                .flags = wait.flags,
                                .site = wait.site,
                                .address = wait.queue,
                                .deadline = wait.deadline}));
+}
+
+int wait_unlocked(const Wait& wait) {
+  join_queue(wait);
+  unlock_to_wait(wait);
+  return park(wait);
 }
 
 }  // namespace lifeguard::checker

@@ -4,6 +4,9 @@
 // __wrap_x replaces x in the program's own code only; the build lists those in link.flags.
 #pragma once
 
+#include <pthread.h>
+
+#include <array>
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
@@ -48,6 +51,9 @@ inline std::uintptr_t probed(const volatile void* pointer) {
   return address_of(pointer);
 }
 
+// Logs a read of the string, and returns its length.
+std::size_t read_text(const char* text, std::size_t limit = SIZE_MAX);
+
 [[noreturn]] void fail_thread(const char* kind, const char* message, std::uintptr_t site);
 [[noreturn]] void refuse(const char* what);
 void describe(Action action, const char* text);
@@ -55,6 +61,11 @@ void describe(Action action, const char* text);
 void touch(const void* state, Order order, std::uintptr_t site);
 
 std::uint64_t nanoseconds_in(const timespec& time);
+
+// Locks or unlocks the lock that belongs to an address but occupies no memory.
+inline void step_on_phantom(Op op, std::uintptr_t address, std::uintptr_t site) {
+  ask({.op = op, .flags = flag::hidden, .site = site, .address = address | phantom_lock});
+}
 
 // One wait on a queue, from joining it to waking: unlocks `lock` in between. Answers as Op::park.
 struct Wait {
@@ -66,6 +77,10 @@ struct Wait {
   std::uint64_t deadline = 0;
 };
 int wait_unlocked(const Wait& wait);
+// Its three parts.
+void join_queue(const Wait& wait);
+void unlock_to_wait(const Wait& wait);
+int park(const Wait& wait);
 
 // Functions to call later, newest first. The nodes live in the checked heap.
 struct Cleanup {
@@ -74,13 +89,20 @@ struct Cleanup {
   void* argument;
 };
 
+struct File;
+
 // What libc would keep for the process. It is rolled back with the program's own memory.
 struct ProcessState {
   Cleanup* at_exit = nullptr;
   Cleanup* keys = nullptr;  // The argument is the key.
   unsigned keys_made = 0;
   bool started_unchecked_thread = false;
+  bool adopts_allocations = false;  // For a moment, libc allocates from the checked heap.
   void* random = nullptr;
+  File* files = nullptr;
+  char* strtok_position = nullptr;
+  tm calendar_time{};
+  std::array<char, 32> time_text{};
   void (*explain)(void*, const char*) = nullptr;
   void* explain_context = nullptr;
 };
@@ -92,6 +114,16 @@ inline std::jmp_buf after_explaining;
 constexpr int pretended_process_id = 4000;
 inline int pretended_thread_id() { return pretended_process_id + port.thread; }
 
+// Thread-local variables lie at the same distance from every thread's handle.
+template <class T>
+T& copy_in(pthread_t thread, T& thread_local_variable) {
+  return *pointer_to<T>(address_of(&thread_local_variable) - pthread_self() + thread);
+}
+
+// Fails the calling thread if the handle names none.
+int thread_number(pthread_t handle, std::uintptr_t site);
+
+void after_thread_destructors(void (*function)(void*), void* argument);
 void run_thread_destructors();
 [[noreturn]] void end_thread(void* result);
 

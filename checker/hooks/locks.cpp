@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "checker/hooks/cancellation.hpp"
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/locks.hpp"
 
@@ -49,6 +50,30 @@ int with_errno(int error) {
   return -1;
 }
 
+// Where threads get cancelled, a semaphore's waiters stand in a queue, from which they can be
+// woken.
+void take_cancellably(sem_t* semaphore, std::uintptr_t site) {
+  const std::uintptr_t address = probed(semaphore);
+  cancellation_point(site);
+  for (;;) {
+    step_on_phantom(Op::lock, address, site);
+    if (*pointer_to<const int>(address) > 0 &&
+        step_on(Op::sem_wait, semaphore, site, flag::attempt) == 0)
+      break;
+    if (wait_cancellably({address, address | phantom_lock, site, 0, flag::hidden}) == ECANCELED) {
+      end_cancelled_thread();
+    }
+  }
+  step_on_phantom(Op::unlock, address, site);
+}
+
+void post_to_cancellable(sem_t* semaphore, std::uintptr_t site) {
+  step_on_phantom(Op::lock, address_of(semaphore), site);
+  step_on(Op::notify, semaphore, site, flag::all | flag::hidden);
+  step_on(Op::sem_post, semaphore, site);
+  step_on_phantom(Op::unlock, address_of(semaphore), site);
+}
+
 struct Barrier {
   unsigned expected;
   unsigned arrived;
@@ -74,8 +99,9 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* d
     wait.flags |= flag::timed | flag::rechecks;
     wait.deadline = nanoseconds_in(*deadline);
   }
-  const int error = wait_unlocked(wait);
+  const int error = wait_cancellably(wait);
   lock_mutex(mutex, 0, nullptr, site);
+  if (error == ECANCELED) end_cancelled_thread();
   return error;
 }
 
@@ -190,13 +216,13 @@ LIFEGUARD_HOOK int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
   const std::uintptr_t site = LIFEGUARD_SITE;
   const std::uintptr_t queue = probed(barrier);
   auto& state = *reinterpret_cast<Barrier*>(barrier);
-  ask({.op = Op::lock, .flags = flag::hidden, .site = site, .address = queue | phantom_lock});
+  step_on_phantom(Op::lock, queue, site);
   if (++state.arrived < state.expected) {
     return wait_unlocked({queue, queue | phantom_lock, site, 0, flag::hidden});
   }
   state.arrived = 0;
   step_on(Op::notify, barrier, site, flag::all);
-  ask({.op = Op::unlock, .flags = flag::hidden, .site = site, .address = queue | phantom_lock});
+  step_on_phantom(Op::unlock, queue, site);
   return PTHREAD_BARRIER_SERIAL_THREAD;
 }
 
@@ -208,15 +234,20 @@ LIFEGUARD_HOOK int sem_init(sem_t* semaphore, int /*shared*/, unsigned count) no
 }
 LIFEGUARD_HOOK int sem_destroy(sem_t* semaphore) noexcept { return renew(semaphore); }
 LIFEGUARD_HOOK int sem_post(sem_t* semaphore) noexcept {
-  return step_on(Op::sem_post, semaphore, LIFEGUARD_SITE);
+  if (!may_be_cancelled()) return step_on(Op::sem_post, semaphore, LIFEGUARD_SITE);
+  post_to_cancellable(semaphore, LIFEGUARD_SITE);
+  return 0;
 }
 LIFEGUARD_HOOK int sem_wait(sem_t* semaphore) {
-  return step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE);
+  if (!may_be_cancelled()) return step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE);
+  take_cancellably(semaphore, LIFEGUARD_SITE);
+  return 0;
 }
 LIFEGUARD_HOOK int sem_trywait(sem_t* semaphore) noexcept {
   return with_errno(step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE, flag::attempt));
 }
 LIFEGUARD_HOOK int sem_timedwait(sem_t* semaphore, const timespec* deadline) {
+  cancellation_point(LIFEGUARD_SITE);
   return with_errno(step_on(Op::sem_wait, semaphore, LIFEGUARD_SITE, 0, deadline));
 }
 LIFEGUARD_HOOK int sem_clockwait(sem_t* semaphore, clockid_t /*clock*/, const timespec* deadline) {

@@ -1,7 +1,5 @@
 // libc is not instrumented, so these tell what its commonest functions read and write.
 #include <algorithm>
-#include <cstdarg>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -9,12 +7,6 @@
 
 namespace lifeguard::checker {
 namespace {
-
-std::size_t read_text(const char* text, std::size_t limit = SIZE_MAX) {
-  const std::size_t length = limit == SIZE_MAX ? std::strlen(text) : strnlen(text, limit);
-  log_read(text, std::min(length + 1, limit));
-  return length;
-}
 
 char* copy_of(const char* text, std::size_t length) {
   auto* copy = static_cast<char*>(std::calloc(length + 1, 1));
@@ -78,28 +70,37 @@ LIFEGUARD_HOOK char* __wrap_strndup(const char* text, std::size_t limit) {
   return copy_of(text, read_text(text, limit));
 }
 
-LIFEGUARD_HOOK int __wrap_vsnprintf(char* to, std::size_t size, const char* format,
-                                    va_list values) {
-  const int length = std::vsnprintf(to, size, format, values);
-  if (length >= 0) log_write(to, std::min<std::size_t>(length + 1, size));
-  return length;
+LIFEGUARD_HOOK char* __wrap_strncat(char* to, const char* from, std::size_t limit) {
+  log_write(to + read_text(to), read_text(from, limit) + 1);
+  return std::strncat(to, from, limit);
 }
 
-LIFEGUARD_HOOK int __wrap_snprintf(char* to, std::size_t size, const char* format, ...) {
-  va_list values;
-  va_start(values, format);
-  const int length = __wrap_vsnprintf(to, size, format, values);
-  va_end(values);
-  return length;
+LIFEGUARD_HOOK std::size_t __wrap_strnlen(const char* text, std::size_t limit) {
+  return read_text(text, limit);
 }
 
-LIFEGUARD_HOOK int __wrap_sprintf(char* to, const char* format, ...) {
-  va_list values;
-  va_start(values, format);
-  const int length = std::vsprintf(to, format, values);
-  va_end(values);
-  if (length >= 0) log_write(to, length + 1);
-  return length;
+LIFEGUARD_HOOK const void* __wrap_memchr(const char* bytes, int wanted, std::size_t size) {
+  const auto* found = static_cast<const char*>(std::memchr(bytes, wanted, size));
+  log_read(bytes, found == nullptr ? size : found - bytes + 1);
+  return found;
+}
+
+LIFEGUARD_HOOK const void* __wrap_strchr(const char* text, int wanted) {
+  return __wrap_memchr(text, wanted, std::strlen(text) + 1);
+}
+
+LIFEGUARD_HOOK const char* __wrap_strstr(const char* text, const char* wanted) {
+  read_text(text);
+  read_text(wanted);
+  return std::strstr(text, wanted);
+}
+
+LIFEGUARD_HOOK void __wrap_bzero(void* to, std::size_t size) { __wrap_memset(to, 0, size); }
+
+LIFEGUARD_HOOK void __wrap_qsort(void* items, std::size_t count, std::size_t size,
+                                 int (*compare)(const void*, const void*)) {
+  log_write(items, count * size);
+  std::qsort(items, count, size, compare);
 }
 
 }  // namespace lifeguard::checker

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "checker/hooks/cancellation.hpp"
 #include "checker/hooks/hook.hpp"
 #include "checker/runtime/machine.hpp"
 
@@ -25,17 +26,6 @@ using Name = std::array<char, 16>;
 thread_local Cleanup* thread_destructors = nullptr;
 thread_local Specific* specifics = nullptr;
 thread_local Name thread_name{};
-
-// Thread-local variables lie at the same distance from every thread's handle.
-Name& name_of(pthread_t thread) {
-  return *pointer_to<Name>(address_of(&thread_name) - pthread_self() + thread);
-}
-
-int thread_number(pthread_t handle, std::uintptr_t site) {
-  const int thread = Machine::instance().thread_with(handle);
-  if (thread < 0) fail_thread("misuse", "a pthread_t that names no thread is used", site);
-  return thread;
-}
 
 // std::thread passes an object whose third virtual function is the user's code.
 bool is_instrumented(void* (*function)(void*), void* argument) {
@@ -63,6 +53,18 @@ void run_key_destructors() {
 }
 
 }  // namespace
+
+int thread_number(pthread_t handle, std::uintptr_t site) {
+  const int thread = Machine::instance().thread_with(handle);
+  if (thread < 0) fail_thread("misuse", "a pthread_t that names no thread is used", site);
+  return thread;
+}
+
+void after_thread_destructors(void (*function)(void*), void* argument) {
+  Cleanup** last = &thread_destructors;
+  while (*last != nullptr) last = &(*last)->next;
+  *last = new Cleanup{nullptr, function, argument};
+}
 
 void run_thread_destructors() {
   while (Cleanup* first = thread_destructors) {
@@ -118,7 +120,9 @@ LIFEGUARD_HOOK int pthread_join(pthread_t handle, void** result) {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_join)(handle, result);
   const std::uintptr_t thread = thread_number(handle, LIFEGUARD_SITE);
   if (handle == pthread_self()) return EDEADLK;
+  set_joining(true, LIFEGUARD_SITE);
   const Value returned = ask({.op = Op::join, .site = LIFEGUARD_SITE, .other = thread});
+  set_joining(false, LIFEGUARD_SITE);
   if (result != nullptr) {
     log_write(result, sizeof *result);
     *result = pointer_to<void>(static_cast<std::uintptr_t>(returned));
@@ -187,14 +191,14 @@ LIFEGUARD_HOOK int pthread_setspecific(pthread_key_t key, const void* value) noe
 
 LIFEGUARD_HOOK int __wrap_pthread_setname_np(pthread_t thread, const char* name) {
   if (std::strlen(name) >= sizeof(Name)) return ERANGE;
-  std::strncpy(name_of(thread).data(), name, sizeof(Name) - 1);
+  std::strncpy(copy_in(thread, thread_name).data(), name, sizeof(Name) - 1);
   if (thread == pthread_self()) describe(Action::name, name);
   return 0;
 }
 
 LIFEGUARD_HOOK int __wrap_pthread_getname_np(pthread_t thread, char* name, std::size_t size) {
   if (size < sizeof(Name)) return ERANGE;
-  std::memcpy(name, name_of(thread).data(), sizeof(Name));
+  std::memcpy(name, copy_in(thread, thread_name).data(), sizeof(Name));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "checker/hooks/cancellation.hpp"
 #include "checker/hooks/hook.hpp"
 
 namespace lifeguard::checker {
@@ -21,9 +22,15 @@ timespec now_as_timespec(std::uintptr_t site) {
   return {static_cast<time_t>(time / second), static_cast<long>(time % second)};
 }
 
-int pause_for(std::uint64_t nanoseconds, std::uintptr_t site, std::uint64_t until = 0) {
+int yield_for(std::uint64_t nanoseconds, std::uintptr_t site, std::uint64_t until = 0) {
   if (port.simulating)
     ask({.op = Op::yield, .site = site, .deadline = until, .operand = nanoseconds});
+  return 0;
+}
+
+int pause_for(std::uint64_t nanoseconds, std::uintptr_t site, std::uint64_t until = 0) {
+  yield_for(nanoseconds, site, until);
+  cancellation_point(site);
   return 0;
 }
 
@@ -37,7 +44,9 @@ LIFEGUARD_HOOK std::uint64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() {
   return now(LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int __wrap_clock_gettime(clockid_t /*clock*/, timespec* time) {
+// libstdc++ calls this one itself, in the timed waits of futures.
+LIFEGUARD_HOOK int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  if (!is_checked(LIFEGUARD_SITE)) return LIFEGUARD_LIBC(clock_gettime)(clock, time);
   *time = now_as_timespec(LIFEGUARD_SITE);
   return 0;
 }
@@ -81,7 +90,7 @@ LIFEGUARD_HOOK int __wrap_usleep(useconds_t microseconds) {
   return pause_for(std::uint64_t{microseconds} * 1000, LIFEGUARD_SITE);
 }
 
-LIFEGUARD_HOOK int __wrap_sched_yield() { return pause_for(0, LIFEGUARD_SITE); }
+LIFEGUARD_HOOK int __wrap_sched_yield() { return yield_for(0, LIFEGUARD_SITE); }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_sched_yield")]] decltype(__wrap_sched_yield) __wrap_thrd_yield,
     __wrap_pthread_yield;
 

@@ -1,4 +1,5 @@
-// Ways to wait, or to reach another thread or process, that the checker does not model.
+// Ways to wait, to reach another thread or process, or to change what cannot be rolled back,
+// that the checker does not model.
 #include "checker/hooks/hook.hpp"
 
 namespace lifeguard::checker {
@@ -55,11 +56,27 @@ LIFEGUARD_REFUSED(semget)
 LIFEGUARD_REFUSED(shm_open)
 LIFEGUARD_REFUSED(shmget)
 LIFEGUARD_REFUSED(flock)
-LIFEGUARD_REFUSED(pthread_cancel)
 LIFEGUARD_REFUSED(pthread_tryjoin_np)
 LIFEGUARD_REFUSED(pthread_timedjoin_np)
 LIFEGUARD_REFUSED(pthread_clockjoin_np)
 LIFEGUARD_REFUSED(dlopen)
+LIFEGUARD_REFUSED(openat)
+LIFEGUARD_REFUSED(dup)
+LIFEGUARD_REFUSED(dup2)
+LIFEGUARD_REFUSED(freopen)
+LIFEGUARD_REFUSED(fmemopen)
+LIFEGUARD_REFUSED(open_memstream)
+LIFEGUARD_REFUSED(tmpfile)
+LIFEGUARD_REFUSED(mkstemp)
+LIFEGUARD_REFUSED(mkdtemp)
+LIFEGUARD_REFUSED(mkdir)
+LIFEGUARD_REFUSED(rmdir)
+LIFEGUARD_REFUSED(rename)
+LIFEGUARD_REFUSED(truncate)
+LIFEGUARD_REFUSED(ftruncate)
+LIFEGUARD_REFUSED(opendir)
+LIFEGUARD_REFUSED(chdir)
+LIFEGUARD_REFUSED(makecontext)
 LIFEGUARD_REFUSED(GOMP_parallel)
 
 // No signal ever arrives, so handlers and masks change nothing; the real ones would disable ours.

@@ -71,6 +71,7 @@ Image survey_modules() {
       found.program_data.push_back(data);
       const std::span names = dynamic_array<char>(dynamic, 0, DT_STRTAB, DT_STRSZ);
       const std::string_view imports(names.data(), names.size());
+      found.cancels_threads = imports.find("__wrap_pthread_cancel") != imports.npos;
       found.jumps_between_frames =
           imports.find("setjmp") != imports.npos || imports.find("getcontext") != imports.npos;
       found.initialisers = dynamic_array<Image::Initialiser>(dynamic, module.dlpi_addr,
@@ -114,6 +115,7 @@ std::vector<Span> thread_local_spans() {
 }
 
 bool in_library_header(std::uintptr_t pc) {
+  if (image().standard_library.contains(pc)) return true;
   static std::unordered_map<std::uintptr_t, bool> answers;
   const auto [answer, is_new] = answers.try_emplace(pc, false);
   if (!is_new) return answer->second;

@@ -27,6 +27,7 @@ struct Image {
   std::span<const Initialiser> initialisers;
   std::span<const Finaliser> finalisers;
   bool jumps_between_frames = false;  // It uses setjmp or getcontext, which return twice.
+  bool cancels_threads = false;  // The program calls pthread_cancel somewhere.
 
   bool in_system(std::uintptr_t address) const;
 };
@@ -36,7 +37,7 @@ const Image& image();
 // The calling thread's thread-local variables, apart from the system libraries'.
 std::vector<Span> thread_local_spans();
 
-// Whether the line at this address of the program is in the C++ library's headers.
+// Whether the line at this address is in the C++ library or its headers.
 bool in_library_header(std::uintptr_t pc);
 
 }  // namespace lifeguard::checker

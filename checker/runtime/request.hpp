@@ -20,7 +20,7 @@ enum class Op : std::uint8_t {
   unlock,
   enqueue,  // Joins the waiters on address. The lock in `other` is taken again afterwards.
   park,     // Blocks until notified; answers 0 or ETIMEDOUT.
-  notify,   // One waiter or, with flag::all, all. Answers how many.
+  notify,   // Answers how many it woke: one or, with flag::all, all or the pthread_t in `other`.
   sem_post,
   sem_wait,
   sem_value,

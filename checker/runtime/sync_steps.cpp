@@ -102,6 +102,7 @@ Value Machine::notify(Thread& thread, Option option) {
   int last = -1;
   for (Thread& waiter : state_.threads) {
     if (waiter.queue != thread.object || skip-- > 0) continue;
+    if (thread.request.other != 0 && thread.request.other != slots_[waiter.id()].handle) continue;
     waiter.queue = -1;
     waiter.waker = thread.id();
     waiter.woken_at = step_number();

@@ -30,8 +30,8 @@ CASE(pops_more_than_was_pushed, "livelock") {
   together([&] { queue.push(1U); }, [&] { queue.pop(); }, [&] { queue.pop(); });
 }
 
-// A pointer in the queue must publish what it points to.
-CASE(pointer_publishes_its_target, "verified") {
+// A real defect: pop() takes the element with a release exchange, which acquires nothing.
+CASE(pointer_does_not_publish_its_target, "data-race*") {
   atomic_queue::AtomicQueue<int*, 2> queue;
   int data = 0;
   together(

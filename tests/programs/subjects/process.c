@@ -135,12 +135,6 @@ CASE(waits_for_an_alarm, "unsupported: *@(alarm|pause)*") {
   pause();
 }
 
-CASE(cancels_a_thread, "@(verified|unsupported: *pthread_cancel*)") {
-  const pthread_t thread = spawn(sleep_for_ever);
-  pthread_cancel(thread);
-  join(thread);
-}
-
 static int descriptors[2];
 
 static void write_descriptor(void) {
@@ -197,13 +191,6 @@ CASE(rand_follows_its_seed, "verified") {
   assert(rand() == first && rand() == second);
 }
 
-CASE(strtok_keeps_its_place, "verified") {
-  char text[] = "a b c";
-  assert(*strtok(text, " ") == 'a');
-  run_both(print_lines, clear_divisor);
-  assert(*strtok(NULL, " ") == 'b');
-}
-
 static int compare_ints(const void* left, const void* right) {
   divisor++;
   return *(const int*)left - *(const int*)right;
@@ -225,15 +212,6 @@ static void jump_back(void) {
 }
 
 CASE(long_jumps, "verified") { run_both(jump_back, jump_back); }
-
-static FILE* log_file;
-static void log_a_line(void) { fprintf(log_file, "%d\n", divisor++); }
-
-CASE(logs_to_a_file, "@(verified|unsupported: *)") {
-  log_file = fopen("/dev/null", "w");
-  run_both(log_a_line, log_a_line);
-  assert(fclose(log_file) == 0);
-}
 
 // Every execution takes a different path, so none can be repeated and nothing can be proved.
 CASE(branches_on_real_randomness, "@(unsupported|no-bug-found): *") {

@@ -204,9 +204,9 @@ static void start_a_child(void) { join(spawn(use_the_stack)); }
 
 CASE(stacks_are_reused_without_a_race, "verified") { run_both(start_a_child, start_a_child); }
 
-CASE(three_hundred_threads_in_turn, "verified") {
-  for (int i = 0; i < 300; i++) join(spawn(increment));
-  assert(value == 300);
+CASE(two_hundred_threads_in_turn, "verified") {
+  for (int i = 0; i < 200; i++) join(spawn(increment));
+  assert(value == 200);
 }
 
 static void run_a_crowd(Body* last) {

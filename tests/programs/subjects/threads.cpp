@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cassert>
 #include <chrono>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -194,6 +195,25 @@ CASE(own_string_streams, "verified") {
   });
 }
 
+CASE(unguarded_string_stream, "data-race") {
+  std::ostringstream stream;
+  twice([&] { stream << 1; });
+}
+
+CASE(file_streams, "verified") {
+  std::ifstream source(__FILE__);
+  std::ofstream log("lifeguard-test.log");
+  std::mutex mutex;
+  twice([&] {
+    const std::lock_guard lock(mutex);
+    std::string word;
+    assert(source >> word && log << word << std::endl);
+  });
+  std::string word;
+  assert(source >> word && word == "and");
+  assert(source.seekg(-2, std::ios::end) >> word && word == "}");
+}
+
 CASE(times_its_work, "verified") {
   const auto start = std::chrono::steady_clock::now();
   twice([] { std::this_thread::sleep_for(1h); });
@@ -228,7 +248,10 @@ struct Worker : Runnable {
 
 }  // namespace
 
-CASE(base_class_starts_the_thread, "data-race") { const Worker worker; }
+CASE(base_class_starts_the_thread, "data-race") {
+  Worker worker;
+  ++alive;
+}
 
 CASE(shared_ptr_orders_the_destructor, "verified") {
   auto first = std::make_shared<Tracked>();

@@ -1,0 +1,145 @@
+// Files and the C library's own state, which every execution must find as the first one did.
+#define _GNU_SOURCE
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../case.h"
+#include "spawn.h"
+
+static FILE* shared;
+static atomic_int turns;
+
+static void take_a_turn(void) { turns++; }
+
+static void read_this_file(void) {
+  FILE* file = fopen(__FILE__, "r");
+  char slashes[3] = "";
+  assert(fscanf(file, "%2s", slashes) == 1 && strcmp(slashes, "//") == 0);
+  take_a_turn();
+  char* line = NULL;
+  size_t size = 0;
+  assert(getline(&line, &size, file) > 0 && strncmp(line, " Files and", 10) == 0);
+  take_a_turn();
+  while (getline(&line, &size, file) > 0) {
+  }
+  assert(feof(file) && strcmp(line, "}\n") == 0 && ftell(file) > 1000);
+  rewind(file);
+  assert(fgetc(file) == '/');
+  free(line);
+  assert(fclose(file) == 0);
+}
+
+CASE(each_thread_reads_a_file, "verified") { run_both(read_this_file, read_this_file); }
+
+static void expect_the_first_line(void) {
+  char line[128];
+  assert(fgets(line, sizeof line, shared) != NULL && line[0] == '/');
+}
+
+static void skip_a_line(void) {
+  char line[128];
+  assert(fgets(line, sizeof line, shared) != NULL);
+}
+
+CASE(threads_share_a_stream, "verified") {
+  shared = fopen(__FILE__, "r");
+  run_both(skip_a_line, skip_a_line);
+  assert(fgetc(shared) == '#');
+}
+
+CASE(either_thread_may_read_first, "assertion") {
+  shared = fopen(__FILE__, "r");
+  run_both(expect_the_first_line, skip_a_line);
+}
+
+CASE(descriptor_keeps_its_place, "verified") {
+  static char large[1 << 16];
+  const int file = open(__FILE__, O_RDONLY);
+  run_both(take_a_turn, take_a_turn);
+  assert(read(file, large + 8192, 3) == 3 && read(file, large + 8195, 5) == 5);
+  assert(strcmp(large + 8192, "// Files") == 0 && lseek(file, 0, SEEK_CUR) == 8);
+  assert(close(file) == 0 && close(file) == -1);
+}
+
+CASE(missing_files, "verified") {
+  assert(fopen("/no/such/file", "r") == NULL && errno == ENOENT);
+  assert(fopen("/no/such/file", "w") == NULL && errno == ENOENT);
+}
+
+static void log_a_line(void) { assert(fprintf(shared, "%d\n", turns++) == 2); }
+static void close_the_log(void) { fclose(shared); }
+
+CASE(log_is_never_really_written, "verified") {
+  shared = fopen("lifeguard-test.log", "w");
+  run_both(log_a_line, log_a_line);
+  assert(fflush(shared) == 0 && fclose(shared) == 0);
+  assert(access("lifeguard-test.log", F_OK) != 0);
+}
+
+CASE(log_is_closed_too_early, "@(use-after-free|data-race)") {
+  shared = fopen("lifeguard-test.log", "a");
+  run_both(log_a_line, close_the_log);
+}
+
+CASE(reads_back_what_it_wrote, "unsupported: *file*") {
+  fclose(fopen("lifeguard-test.log", "w"));
+  fopen("./lifeguard-test.log", "r");
+}
+
+static int lines;
+
+static void count_under_the_stream_lock(void) {
+  flockfile(stdout);
+  printf("%d\n", lines++);
+  funlockfile(stdout);
+}
+
+CASE(stream_lock_excludes, "verified") {
+  run_both(count_under_the_stream_lock, count_under_the_stream_lock);
+}
+
+static char* message;
+
+static void print_message(void) { printf("%d %g %s\n", 1, 2.5, message); }
+static void change_message(void) { message[1] = '!'; }
+
+CASE(printf_reads_its_strings, "data-race") {
+  message = strdup("text");
+  run_both(print_message, change_message);
+}
+
+CASE(prints_a_freed_string, "use-after-free") {
+  assert(asprintf(&message, "task %d", 7) > 0);
+  free(message);
+  join(spawn(print_message));
+}
+
+static void split_own_text(void) {
+  char text[] = "a b";
+  strtok(text, " ");
+}
+
+static void stamp_the_time(void) { puts(ctime(&(time_t){0})); }
+
+static void stamp_the_time_safely(void) {
+  char text[32];
+  puts(ctime_r(&(time_t){0}, text));
+}
+
+CASE(strtok_is_not_thread_safe, "data-race") { run_both(split_own_text, split_own_text); }
+CASE(ctime_is_not_thread_safe, "data-race") { run_both(stamp_the_time, stamp_the_time); }
+CASE(ctime_r_is, "verified") { run_both(stamp_the_time_safely, stamp_the_time_safely); }
+
+CASE(strtok_keeps_its_place, "verified") {
+  char text[] = "a b c";
+  assert(*strtok(text, " ") == 'a');
+  run_both(take_a_turn, take_a_turn);
+  assert(*strtok(NULL, " ") == 'b');
+}
