@@ -45,22 +45,22 @@ inline void futures(Size size) {
 
 // The first task ends only once the last has run, so a worker left idle is a deadlock.
 inline void overlap(Size size) {
-  Gate last_ran;
+  Signal last_ran;
   ThreadPool pool(size.workers);
-  pool.post([&] { last_ran.pass(); });
+  pool.post([&] { last_ran.take(); });
   for (int task = 2; task < size.tasks; ++task) pool.post([] {});
-  pool.post([&] { last_ran.admit_one(); });
+  pool.post([&] { last_ran.give(); });
   pool.wait();
 }
 
 // After some traffic, threads spin before they sleep and a spare worker may stand by. The last two
 // tasks still need both workers at once.
 inline void warm(Size size) {
-  Gate last_ran;
+  Signal last_ran;
   ThreadPool pool(size.workers);
   for (int task = 0; task < size.tasks; ++task) pool.post([] {});
-  auto first = pool.submit([&] { last_ran.pass(); });
-  pool.post([&] { last_ran.admit_one(); });
+  auto first = pool.submit([&] { last_ran.take(); });
+  pool.post([&] { last_ran.give(); });
   first.get();
   pool.wait();
 }

@@ -17,42 +17,42 @@ inline void fork_join(Size size) {
 
 // The parent blocks without fetching its child, so another worker must come for it.
 inline void steal(Size size) {
-  Gate child_ran;
+  Signal child_ran;
   ThreadPool pool(size.workers);
   pool.post([&] {
-    pool.submit([&] { child_ran.admit_one(); });
-    child_ran.pass();
+    pool.submit([&] { child_ran.give(); });
+    child_ran.take();
   });
 }
 
 // A task waits for one that was queued after it, and main waits for that one too.
 inline void dependency(Size size) {
-  Gate submitted;
+  Signal submitted;
   int value = 0;
   Future<void> needed;
   ThreadPool pool(size.workers);
   pool.post([&] {
-    submitted.pass();
+    submitted.take();
     needed.wait();
     expect(value == 1, "wait() returned before the task had run");
   });
   needed = pool.submit([&] { ++value; });
-  submitted.admit_one();
+  submitted.give();
   needed.wait();
 }
 
 // A child outlives its parent, and moves to the shared queue while another task waits for it.
 inline void leftover(Size size) {
-  Gate forked;
+  Signal forked;
   oracle::Ledger ledger(1);
   Future<void> child;
   ThreadPool pool(size.workers);
   pool.post([&] {
     child = pool.submit([&] { ledger.ran(0); });
-    forked.admit_one();
+    forked.give();
   });
   pool.post([&] {
-    forked.pass();
+    forked.take();
     child.get();
     ledger.expect_all_ran();
   });

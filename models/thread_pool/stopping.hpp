@@ -36,9 +36,9 @@ inline void discard_child(Size size) {
 
 // The only worker stays busy, so nothing but the request can release the blocked submitter.
 inline void stop_request(Size /*size*/) {
-  Gate release;
+  Signal release;
   ThreadPool pool({.workers = 1, .capacity = 1});
-  pool.post([&] { release.pass(); });
+  pool.post([&] { release.take(); });
   pool.post([] {});
   std::thread handler([&] { pool.request_stop(); });
   try {
@@ -47,7 +47,7 @@ inline void stop_request(Size /*size*/) {
   } catch (const Rejected& rejected) {
     expect(rejected.reason() == Reason::shut_down, "a task was rejected for the wrong reason");
   }
-  release.admit_one();
+  release.give();
   handler.join();
 }
 
@@ -63,11 +63,11 @@ inline void stop_then_destroy(Size size) {
 
 // The first task holds one worker, so each later task needs the extra one, which may be retiring.
 inline void retire(Size size) {
-  Gate release;
+  Signal release;
   ThreadPool pool({.workers = 1, .max_workers = 2});
-  pool.post([&] { release.pass(); });
+  pool.post([&] { release.take(); });
   for (int task = 0; task < size.tasks; ++task) pool.submit([] {}).get();
-  release.admit_one();
+  release.give();
 }
 
 }  // namespace lifeguard::pool_scenarios

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <semaphore.h>
-
 #include <cstddef>
 #include <lifeguard/thread_pool.hpp>
 #include <optional>
 
 #include "models/contract/oracle.hpp"
+#include "models/contract/signal.hpp"
 
 namespace lifeguard::pool_scenarios {
+
+using contract::Signal;
 
 struct Size {
   std::size_t workers = 2;
@@ -18,20 +19,6 @@ struct Size {
 inline void expect(bool holds, const char* complaint) {
   if (!holds) oracle::fail("wrong-result", "%s", complaint);
 }
-
-class Gate {
- public:
-  Gate() { sem_init(&passes_, 0, 0); }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() { sem_destroy(&passes_); }
-
-  void admit_one() { sem_post(&passes_); }
-  void pass() { sem_wait(&passes_); }
-
- private:
-  sem_t passes_{};
-};
 
 // Runs the action, which submits task `task` and waits for its future. The task must have run
 // unless the action was rejected, and then only for the reason allowed.

@@ -63,7 +63,7 @@ class SpinLock {
   // Yields if the holder seems to have lost its core.
   [[gnu::noinline]] void back_off() const {
     pause(16);
-    if (locked_) std::this_thread::yield();
+    while (locked_) std::this_thread::yield();
   }
 
   std::atomic<bool> locked_{false};
