@@ -37,3 +37,27 @@ file(CONFIGURE OUTPUT manual_test.cpp @ONLY
      CONTENT "#include <gtest/gtest.h>\n#include <cassert>\n@examples@\n")
 target_sources(pool_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp")
 target_compile_options(pool_test PRIVATE -UNDEBUG)
+
+function(add_pool_model name scenario workers tasks)
+  lifeguard_add_model_test(${name} ${ARGN}
+    OPTIONS --arg ${scenario} --arg ${workers} --arg ${tasks}
+    SOURCES "${PROJECT_SOURCE_DIR}/models/thread_pool/scenarios.cpp"
+    LIBRARIES lifeguard::pool FLAGS "-I${PROJECT_SOURCE_DIR}")
+endfunction()
+
+foreach(scenario drain wait futures overlap block abort caller-runs discard discard-oldest)
+  add_pool_model(thread_pool_${scenario} ${scenario} 2 3 REQUIRE_VERIFIED)
+endforeach()
+foreach(scenario waiters throwing completions cancel fork-join steal dependency leftover
+        blocked-submitters timed-submit shutdown-drain shutdown-discard discard-child stop-request
+        stop-then-destroy)
+  add_pool_model(thread_pool_${scenario} ${scenario} 2 2 REQUIRE_VERIFIED)
+endforeach()
+
+add_pool_model(thread_pool_retire retire 2 2 EXECUTIONS 20000)
+add_pool_model(thread_pool_retire_long retire 2 2 REQUIRE_VERIFIED EXECUTIONS 5000000)
+
+# Too many tasks for a proof.
+add_pool_model(thread_pool_warm warm 2 12 EXECUTIONS 5000)
+add_pool_model(thread_pool_warm_long warm 2 12 EXECUTIONS 10000000)
+set_tests_properties(thread_pool_retire_long thread_pool_warm_long PROPERTIES LABELS long)
