@@ -1,0 +1,9 @@
+// Before C++20, std::string's members come compiled in libstdc++, where no race on a string would
+// be seen. This value has them instantiated, and so instrumented, with the program.
+#pragma once
+#pragma GCC system_header
+
+#include_next <bits/c++config.h>
+
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE -1
