@@ -7,6 +7,7 @@
 
 #include "checker/launch/launch.hpp"
 #include "report/verdict.hpp"
+#include "tests/aarch64/emulation.hpp"
 #include "tests/support/command.hpp"
 
 namespace lifeguard::conformance {
@@ -27,7 +28,7 @@ report::Result search_all(std::span<const Program> programs, checker::Strategy s
   job.explain = false;
   std::vector<std::string> arguments;
   for (const Program& program : programs) arguments.push_back(program.encode());
-  return checker::search(interpreter, job, arguments);
+  return search_on_target(interpreter, job, arguments);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 #include "checker/launch/launch.hpp"
 #include "report/verdict.hpp"
+#include "tests/aarch64/emulation.hpp"
 #include "tests/support/command.hpp"
 
 namespace lifeguard::conformance {
@@ -58,7 +59,7 @@ report::Result search_case(const Case& subject, const checker::Job& job) {
     executable = checker::compile(
         {.sources = {subject.file, testing::source_path("tests/programs/case_main.c")}});
   }
-  return checker::search(executable, job, {subject.name});
+  return search_on_target(executable, job, {subject.name});
 }
 
 std::string what_it_says(const report::Result& result) {
