@@ -70,9 +70,15 @@ class Prober {
     return endings;
   }
 
+  // Empty if no execution gets that far. The first usually does.
+  std::string outcome_of(const char* scenario, const Settings& changes) {
+    const std::string first = probe(scenario, changes, 1).outcome;
+    return first.empty() ? probe(scenario, changes).outcome : first;
+  }
+
   // Returns false if the program fails before it reaches the pool. Each scenario will say how.
   bool describe() {
-    std::istringstream lines(probe("describe", {}).outcome);
+    std::istringstream lines(outcome_of("describe", {}));
     for (std::string key, value; std::getline(lines, key, '=') && std::getline(lines, value);) {
       facts_[key].push_back(value);
     }
@@ -98,10 +104,10 @@ class Prober {
     std::vector<std::string> names = facts_["method"];
     names.insert(names.end(), facts_["counted-method"].begin(), facts_["counted-method"].end());
     const std::vector<std::string> starts = names_for(Role::start, names);
-    std::string outcome = probe("run-two", {}).outcome;
+    std::string outcome = outcome_of("run-two", {});
     if (outcome.empty()) take_first("start", starts);
     for (auto start = starts.begin(); outcome.empty() && start != starts.end(); ++start) {
-      outcome = probe("run-two", {{"start", *start}}).outcome;
+      outcome = outcome_of("run-two", {{"start", *start}});
       if (!outcome.empty()) usage_.settings["start"] = *start;
     }
     long first = 0;
@@ -126,7 +132,7 @@ class Prober {
     }
     std::vector<std::string> joins;
     for (const std::string& name : unclear) {
-      (probe("run-two", {{"wait", name}}).outcome.empty() ? joins : waits).push_back(name);
+      (outcome_of("run-two", {{"wait", name}}).empty() ? joins : waits).push_back(name);
     }
     take_first("wait", waits);
     return joins;

@@ -27,32 +27,36 @@ inline Skip exactly_once(const Settings& settings) {
   return checked;
 }
 
-// No task may finish until all have started.
+// No task may finish until all have started. One may have come and gone before them, because a pool
+// that wakes or starts workers on demand goes wrong when it believes that one is idle.
 inline Skip parallel(const Settings& settings) {
   if (!settings.knows_size()) return no_size;
-  const int tasks = settings.workers;
+  const int first = oracle::choose(2);
+  const int tasks = first + settings.workers;
   Signal started;
   Signal all_started;
-  Trial trial(settings, {.workers = tasks, .tasks = tasks, .awaited = true});
+  Trial trial(settings, {.workers = settings.workers, .tasks = tasks, .awaited = true});
   const std::thread::id submitter = std::this_thread::get_id();
   trial.body = [&](int task) {
-    if (std::this_thread::get_id() == submitter) {
-      // With no more tasks than this, a queue of any useful size has room.
-      if (task == 0) oracle::fail("ran-on-caller", "task 1 ran inside submit, not on a worker");
-      started.give();
-      return;
+    const bool on_caller = std::this_thread::get_id() == submitter;
+    // A later task may have found the queue full; the first cannot have.
+    if (on_caller && task == 0) {
+      oracle::fail("ran-on-caller", "task 1 ran inside submit, not on a worker");
     }
+    if (task < first) return;
     started.give();
-    all_started.take();
+    if (!on_caller) all_started.take();
   };
+  if (first == 1 && trial.submit(0)) trial.await(0);
+
   trial.if_stuck = {"idle-worker",
                     "a task stayed in the queue although a worker had nothing to do"};
   int accepted = 0;
-  for (int task = 0; task < tasks; ++task) accepted += trial.submit(task) ? 1 : 0;
+  for (int task = first; task < tasks; ++task) accepted += trial.submit(task) ? 1 : 0;
   for (int task = 0; task < accepted; ++task) started.take();
   trial.if_stuck = {};
   for (int task = 0; task < accepted; ++task) all_started.give();
-  trial.await_all();
+  for (int task = first; task < tasks; ++task) trial.await(task);
   trial.end();
   return checked;
 }
