@@ -69,6 +69,7 @@ inline void run_within_bound(const Settings& settings, Plan plan, const Route& r
   if (settings.knows_size()) {
     trial.body = [&gauge](int /*task*/) {
       gauge.enter();
+      std::this_thread::yield();  // Makes an overlap likely, and not merely possible.
       gauge.leave();
     };
   }
