@@ -15,6 +15,7 @@ namespace {
 constexpr int rows_always_shown = 12;
 constexpr int rows_wanted = 12;
 constexpr int farthest_cause = 10;
+constexpr int farthest_cause_of_race = 6;  // Its two accesses say most of it.
 constexpr int rows_of_a_pass = 400;
 constexpr int most_preemptions_remarked = 3;
 
@@ -88,6 +89,7 @@ class CauseSearch {
     for (const int row : key_rows) offer(row, 0);
     // A failed check may be about anything that the other threads did, or left undone.
     const bool check_failed = rows[key_rows.back()].record->action == Action::fail;
+    if (!check_failed && !stuck) farthest_ = farthest_cause_of_race;
     std::set<int> threads_seen;
     int notes = 0;
     for (int i = static_cast<int>(rows.size()) - 1; i >= 0; --i) {
@@ -107,7 +109,7 @@ class CauseSearch {
     while (!queue_.empty()) {
       const auto [distance, negated] = queue_.top();
       queue_.pop();
-      if (distance > farthest_cause || (distance > 0 && shown_ >= rows_wanted)) break;
+      if (distance > farthest_ || (distance > 0 && shown_ >= rows_wanted)) break;
       if (!visited_[-negated]) visit(-negated, distance);
     }
     show_enclosing_locks();
@@ -158,6 +160,7 @@ class CauseSearch {
   std::vector<bool> visited_;
   bool stuck_;
   std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> queue_;
+  int farthest_ = farthest_cause;
   int shown_ = 0;
 };
 

@@ -42,6 +42,13 @@ Record& History::add(const checker::Event& event) {
     record.place =
         objects_.accessed(event.address, !record.accesses() || event.order != Order::plain);
   }
+  const std::pair where(record.place.object, event.address);
+  if (record.locks() || record.notifies() || event.action == Action::wait ||
+      event.action == Action::sem_post) {
+    synchronisers_.insert(where);
+  }
+  record.destroys = event.action == Action::write && event.order == Order::plain &&
+                    synchronisers_.contains(where);
   if (event.action == Action::free) objects_.free(event.address);
   if (event.action == Action::exit) objects_.end_thread(event.thread);
 

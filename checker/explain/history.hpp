@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ struct Record : checker::Event {  // Without its stack.
   Place value_target;
   Place stored_target;
   std::optional<std::size_t> items;  // In the container that it accessed, afterwards.
-  bool blocked = false;  // The thread was still trying to do this when the execution ended.
+  bool destroys = false;  // A plain write to a lock or a condition variable that has been used.
+  bool blocked = false;   // The thread was still trying to do this when the execution ended.
 
   bool reads() const {
     return action == Action::read || action == Action::update || action == Action::cas_failed;
@@ -59,6 +61,7 @@ class History {
   DebugInfo& debug_;
   Objects objects_;
   std::vector<Record> records_;
+  std::set<std::pair<const Object*, std::uintptr_t>> synchronisers_;
   int thread_count_ = 1;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <set>
 
@@ -36,8 +37,27 @@ const Type* payload_of(const Type* type) {
   return nullptr;
 }
 
+bool holds_future_state(const Type* type) {
+  if (type == nullptr || !type->standard) return false;
+  return type->name == "_State_baseV2" ||
+         std::ranges::any_of(type->members, holds_future_state, &Member::type);
+}
+
+bool is_in_node_container(Place pointer) {
+  const Type* type = pointer.object->part_at(pointer.offset, sizeof(void*)).named;
+  return type != nullptr && type->standard &&
+         (type->name.ends_with("map") || type->name.ends_with("set") ||
+          type->name.ends_with("list"));
+}
+
+bool holds_lambda(const Object& object) {
+  const Type* payload = payload_of(object.type);
+  return object.heap && payload != nullptr && payload->name.empty();
+}
+
 // What to call a block that no variable names.
 std::string kind_of_block(const Object& object) {
+  if (holds_future_state(object.type)) return "future";
   if (const Type* payload = payload_of(object.type)) {
     return payload->name.empty() ? "lambda" : payload->name;
   }
@@ -75,7 +95,7 @@ void Names::number_lookalikes(const std::deque<Object>& objects) {
 
 Names::Root Names::derive_root(const Object& object) const {
   if (const auto number = numbers_.find(&object); number != numbers_.end()) {
-    return {fmt::format("{}#{}", kind_of_block(object), number->second)};
+    return {.text = fmt::format("{}#{}", kind_of_block(object), number->second), .anonymous = true};
   }
   if (object.naming == Naming::variable) return {std::string(object.name)};
   if (!object.name.empty()) return {std::string(object.name), !object.reference};
@@ -88,13 +108,12 @@ Names::Root Names::derive_root(const Object& object) const {
   }
   const bool weak = object.naming == Naming::untyped_pointer &&
                     payload_of(object.type) != nullptr && !payload_of(object.type)->name.empty();
-  if (depth == 0 || depth > longest_pointer_chain || weak) return {kind_of_block(object)};
-  const Object& holder = *object.pointer.object;
-  std::string path = of(object.pointer, sizeof(void*)).text;
-  const bool anonymous =
-      holder.heap && path == of(holder) && path.starts_with(kind_of_block(holder));
-  if (anonymous) return {kind_of_block(object)};
-  return {std::move(path), !object.reference};
+  if (depth == 0 || depth > longest_pointer_chain || weak)
+    return {.text = kind_of_block(object), .anonymous = true};
+  Spelling pointer = of(object.pointer, sizeof(void*));
+  if (pointer.anonymous) return {.text = kind_of_block(object), .anonymous = true};
+  if (is_in_node_container(object.pointer)) return {pointer.text + "[...]"};
+  return {std::move(pointer.text), !object.reference};
 }
 
 const Names::Root& Names::root_of(const Object& object) const {
@@ -103,14 +122,16 @@ const Names::Root& Names::root_of(const Object& object) const {
 }
 
 Spelling Names::of(Place place, std::size_t size) const {
-  if (place.object == nullptr) return {.text = "unnamed memory", .internal = true};
+  if (place.object == nullptr)
+    return {.text = "unnamed memory", .internal = true, .anonymous = true};
   const Object& object = *place.object;
   const Root& root = root_of(object);
   const Part part = object.part_at(place.offset, size);
-  Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap)};
+  Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap),
+                    root.anonymous && part.path.empty()};
   if (object.type == nullptr && place.offset != 0 && !object.standard) {
     spelling.text += fmt::format("+{}", place.offset);
-  } else if (object.heap && part.path.starts_with('.') && kind_of_block(object) == "lambda") {
+  } else if (part.path.starts_with('.') && holds_lambda(object)) {
     spelling.text = part.path.substr(1);  // A capture goes by its own name.
   } else if (root.pointer && part.path.starts_with('.')) {
     if (root.text.starts_with('*')) spelling.text = '(' + root.text + ')';

@@ -12,6 +12,7 @@ struct Spelling {
   std::string text;            // "pool->slots[3].turn"
   const Type* type = nullptr;  // If the place is exactly one value.
   bool internal = false;       // Only a library knows what this part of it means.
+  bool anonymous = false;      // The text holds no name from the source: "lambda#2".
 };
 
 class Names {
@@ -32,8 +33,8 @@ class Names {
  private:
   struct Root {
     std::string text;
-    bool pointer = false;  // The text names a pointer to the object.
-    int depth = 0;
+    bool pointer = false;    // The text names a pointer to the object.
+    bool anonymous = false;  // The text only says what kind of thing it is.
   };
 
   const Root& root_of(const Object& object) const;

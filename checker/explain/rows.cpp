@@ -100,7 +100,7 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   const std::string_view call = record.site.library_call;
   const bool chore =
       call.starts_with('~') || call == "begin" || call == "end" || sharing.handles_threads(record);
-  if (object.internal && (record.order != Order::plain || chore)) return true;
+  if (object.internal && (record.order != Order::plain || chore || object.anonymous)) return true;
   if (record.items && record.writes()) return false;
   const Usage& usage = sharing.of(record);
   const bool plumbing = object.internal || record.value_target.object != nullptr ||
@@ -165,13 +165,17 @@ class ScheduleBuilder {
     return static_cast<int>(rows().size()) - 1;
   }
 
-  // A call's row shows its most telling access: a write rather than a read.
+  // A call's row shows its most telling access: a container rather than an item, a write rather
+  // than a read.
   void merge_into_call(const Record& record, bool noise) {
     Row& row = rows()[call_];
     if (record.items && record.place.object == row.record->place.object) {
       row.step.value = report::counted(*record.items, "item");
     }
-    if (noise || (!row.noise && (row.record->writes() || !record.writes()))) return;
+    const auto weight = [](const Record& access) {
+      return (access.items ? 2 : 0) + (access.writes() ? 1 : 0);
+    };
+    if (noise || (!row.noise && weight(record) <= weight(*row.record))) return;
     const bool preempts = row.step.preempts;
     row = {story_.step_for(record), &record, row.cause, false};
     row.step.preempts = preempts;

@@ -16,6 +16,7 @@ std::string at_line(const Record& record) {
 const char* verb_for(const Record& record) {
   if (record.action == Action::free) return "frees";
   if (record.action == Action::allocate) return "allocates";
+  if (record.destroys) return "destroys";
   if (record.writes()) return "writes";
   if (record.reads()) return "reads";
   if (record.locks()) return "locks";
@@ -63,6 +64,12 @@ void highlight_operands(const Story& story, int failure, Diagnosis& diagnosis) {
     if (record.reads() && record.place.object != nullptr && !record.site.in_scaffolding &&
         !story.object_of(record).internal && room-- > 0) {
       diagnosis.highlights[event];
+      const int source = story.last_event(event, [&](const Record& other) {
+        return other.writes() && other.address == record.address &&
+               other.place.object == record.place.object;
+      });
+      if (source != none && !record.stale && story.records[source].thread != 0)
+        diagnosis.highlights[source];
     }
   }
 }

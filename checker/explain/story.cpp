@@ -124,7 +124,8 @@ Spelling Story::object_of(const Record& record) const {
   if (static_guard || (object != nullptr && object->standard && !object->heap)) {
     return {.text = std::string(library_state), .internal = true};
   }
-  Spelling spelling = names.of(record.place, record.accesses() ? record.size : 0);
+  Spelling spelling =
+      names.of(record.place, record.accesses() && !record.destroys ? record.size : 0);
   if (object == nullptr) spelling.internal = !record.site.library_call.empty();
   spelling.internal |= record.site.source == nullptr && record.accesses();
   return spelling;
@@ -149,6 +150,10 @@ report::Step Story::step_for(const Record& record) const {
                           record.action == Action::raise ? unqualified(record.text) : record.text);
   if (record.action == Action::woken && record.other == none) step.text = "wake up";
   if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
+  if (record.destroys) {
+    step.text = fmt::format("destroy {}", short_names.of(object.text));
+    return step;
+  }
   step.blocked = record.blocked && record.action != Action::read;
   if (step.blocked) step.text += " (blocks)";
 

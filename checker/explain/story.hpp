@@ -21,6 +21,14 @@ struct Story {
 
   report::Step step_for(const Record& record) const;
 
+  // The last event before the given one that is wanted, or none.
+  int last_event(std::size_t before, auto&& wanted) const {
+    for (int event = static_cast<int>(before) - 1; event >= 0; --event) {
+      if (!records[event].blocked && wanted(records[event])) return event;
+    }
+    return none;
+  }
+
   const std::vector<Record>& records;
   Names names;
   ShortNames short_names;

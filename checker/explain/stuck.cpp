@@ -68,7 +68,8 @@ MissedSignal find_missed_signal(const Story& story, int wait) {
     }
     if (record.notifies() && record.address == waiting.address) last_notification = event;
   }
-  if (missed.change != none && stored_by(story.records[missed.change]) == story.records[missed.look].value) {
+  if (missed.change != none &&
+      stored_by(story.records[missed.change]) == story.records[missed.look].value) {
     missed.change = none;  // It is back to what the waiter saw.
   }
   if (last_notification == none) return missed;
@@ -151,10 +152,7 @@ class StuckDiagnoser {
   }
 
   int last_event_where(auto&& wanted) const {
-    for (int event = static_cast<int>(story_.records.size()) - 1; event >= 0; --event) {
-      if (!record(event).blocked && wanted(record(event))) return event;
-    }
-    return none;
+    return story_.last_event(story_.records.size(), wanted);
   }
 
   void describe(const Stuck& stuck) {
@@ -210,6 +208,10 @@ class StuckDiagnoser {
       return other.locks() && other.address == blocked.address && other.thread == stuck.holder;
     });
     if (taken != none) diagnosis_.highlights[taken].remark = "never unlocked";
+    const int end = last_event_where([&](const Record& other) {
+      return other.action == Action::exit && other.thread == stuck.holder;
+    });
+    if (end != none) diagnosis_.highlights[end].remark = "still holds the lock";
     const std::string object = object_of(stuck.event);
     if (stuck.holder == blocked.thread) return {rank, "lock", object + ", which it already holds"};
     return {rank, "wait",
