@@ -32,7 +32,7 @@ inline int post_until_refused(auto& pool, oracle::Ledger& ledger, Workload load)
 
 template <class Pool>
 void construct_and_destroy(Workload load) {
-  const Pool pool(load.workers);
+  Pool pool(load.workers);
 }
 
 template <class Pool>

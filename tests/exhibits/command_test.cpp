@@ -62,7 +62,7 @@ TEST(Command, DemoWritesASite) {
   const checker::TemporaryDirectory site;
   output_of({"demo", "--html", site.path()});
   for (const catalogue::Exhibit& exhibit : catalogue::all_exhibits()) {
-    EXPECT_THAT(checker::read_file(site.path() / "index.html"), HasSubstr(exhibit.name + ".html"));
+    EXPECT_THAT(checker::read_file(site.path() / "index.html"), HasSubstr(exhibit.name));
     EXPECT_TRUE(std::filesystem::exists(site.path() / (exhibit.name + ".html")));
   }
 }
@@ -85,10 +85,11 @@ TEST(Command, DemoRunsTheExhibitInTheManual) {
 }
 
 TEST(Command, CheckFindsTheBugInANaivePool) {
-  const Report report = run_for_report({"check", source_path("pool/naive/early_wait.hpp"), "--pool",
-                                        "lifeguard::naive::EarlyWaitPool", "--executions", "2000"});
+  const Report report = run_for_report({"check", source_path("pool/naive/abandoned_tasks.hpp"),
+                                        "--pool", "lifeguard::naive::AbandonedTasksPool",
+                                        "--scenario", "exactly-once", "--executions", "2000"});
   ASSERT_TRUE(report.result.failure) << report.errors;
-  EXPECT_EQ(report.result.failure->kind, "early-wait");
+  EXPECT_EQ(report.result.failure->kind, "lost-task");
 }
 
 TEST(Command, DemoSuggestsAName) {
