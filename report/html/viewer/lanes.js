@@ -7,7 +7,7 @@ import { threadChip, threadStyle } from "./threads.js";
 // With more threads than this, lanes are too thin to read, and each row names its thread instead.
 const mostLanes = 5;
 // A long schedule is drawn only this many rows either side of the current one.
-const rowsAround = 150;
+const rowsAround = 60;
 
 /**
  * @param {Step} step
@@ -26,7 +26,7 @@ export function stepLabel(step) {
   return [
     stepText(step),
     weakOrder && html("span", { class: "tag" }, step.order),
-    step.stale && html("span", { class: "tag warn" }, "stale"),
+    step.stale && !step.remark && html("span", { class: "tag warn" }, "stale"),
   ];
 }
 
@@ -61,7 +61,9 @@ export class Lanes {
    * @param {number} current
    */
   show(steps, rows, current) {
-    const lanes = [...new Set(rows.map((row) => steps[row].thread))].sort((a, b) => a - b);
+    const active = [...new Set(rows.map((row) => steps[row].thread))].sort((a, b) => a - b);
+    // With every step on show, a thread that has yet to take one keeps its lane.
+    const lanes = rows.length === steps.length ? [...this.threads.keys()] : active;
     const position = rows.indexOf(current);
     const first = Math.max(0, position - rowsAround);
     const end = Math.min(rows.length, position + rowsAround + 1);

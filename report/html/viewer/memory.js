@@ -54,7 +54,12 @@ export function snapshotAfter(steps, last) {
     sleepers: new Map(),
     latest: new Map(),
   };
-  steps.slice(0, last + 1).forEach((step, index) => {
+  // Waiting on a condition variable and releasing its mutex are one act, recorded as two steps.
+  const releases =
+    steps[last]?.action === "wait" &&
+    steps[last + 1]?.action === "unlock" &&
+    steps[last + 1].thread === steps[last].thread;
+  steps.slice(0, last + (releases ? 2 : 1)).forEach((step, index) => {
     const { action, object, value } = step;
     snapshot.latest.set(step.thread, step);
     if (step.blocked || action === "wait") return startWaiting(snapshot, step);
@@ -63,6 +68,16 @@ export function snapshotAfter(steps, last) {
     if (showsNewest && object && value) snapshot.values.set(object, { value, step: index });
   });
   return snapshot;
+}
+
+/**
+ * @param {Step[]} steps
+ * @returns {Set<string>} The objects that more than one thread touches.
+ */
+export function sharedObjects(steps) {
+  const lastUser = new Map(steps.map(({ object, thread }) => [object, thread]));
+  const byAnother = steps.filter(({ object, thread }) => lastUser.get(object) !== thread);
+  return new Set(byAnother.map(({ object }) => object));
 }
 
 /**

@@ -7,7 +7,7 @@ import { switcher, tabbed, tabLink } from "./tabs.js";
 /** @import { Result } from "./types.js" */
 
 const verdictMeanings = {
-  verified: "Every behaviour was covered, and none fails.",
+  verified: "Every behaviour of what was checked is covered, and none fails.",
   "no-bug-found": "No bug was found, but the search was partial.",
   bug: "A schedule breaks it.",
   error: "The check could not run.",
@@ -19,7 +19,7 @@ const verdictMeanings = {
  * @returns {string | undefined} Why a scenario did not run.
  */
 function waiverOf({ waiver }) {
-  return waiver === "none" ? undefined : waiver?.replace(/[-_]/, " ");
+  return waiver === "none" ? undefined : waiver.replace("-", " ");
 }
 
 /**
@@ -36,7 +36,9 @@ function verdictBadge(result) {
  * @returns {string[]}
  */
 function searchFacts(result) {
-  const { failure, trace, executions, states, shard, shards } = result;
+  const { executions, states, shard, shards, scenarios } = result;
+  // Each scenario tells of its own failure.
+  const { failure, trace } = scenarios.length === 0 ? result : {};
   return [
     failure?.kind,
     failure?.library && `the defect is in ${failure.library}`,
@@ -49,6 +51,30 @@ function searchFacts(result) {
     shards > 1 && `shard ${shard} of ${shards}`,
     result.interrupted && "interrupted",
   ].flatMap((fact) => fact || []);
+}
+
+/**
+ * @param {Result} result
+ * @returns {string}
+ */
+function headline(result) {
+  const ran = result.scenarios.filter((scenario) => !waiverOf(scenario));
+  const failed = ran.filter(({ failure }) => failure).length;
+  if (failed > 0) return `A schedule breaks ${failed} of ${counted(ran.length, "scenario")}.`;
+  if (waiverOf(result)) return "This scenario does not count towards the verdict.";
+  return result.failure?.message ?? verdictMeanings[result.verdict];
+}
+
+/**
+ * @param {string[]} facts
+ * @returns {HTMLElement}
+ */
+function factList(facts) {
+  return html(
+    "ul",
+    { class: "facts" },
+    facts.map((fact) => html("li", {}, fact)),
+  );
 }
 
 /**
@@ -81,11 +107,7 @@ function replayLine(token) {
  * @returns {HTMLElement}
  */
 export function summary(result, heading) {
-  const { failure, reason, replay, scenarios } = result;
-  const headline = waiverOf(result)
-    ? "This scenario did not run."
-    : verdictMeanings[result.verdict];
-  const facts = [...searchFacts(result), ...(result.detected ?? [])];
+  const { reason, replay, scenarios } = result;
   return html(
     "div",
     { class: "summary" },
@@ -98,15 +120,12 @@ export function summary(result, heading) {
       " ",
       html("span", { class: "muted" }, result.description),
     ),
-    html(heading, {}, failure?.message ?? headline),
+    html(heading, {}, headline(result)),
     reason.includes("\n")
       ? html("pre", { class: "panel" }, reason)
       : reason && html("p", {}, reason),
-    html(
-      "ul",
-      { class: "facts" },
-      facts.map((fact) => html("li", {}, fact)),
-    ),
+    factList(searchFacts(result)),
+    factList(result.detected),
     scenarios.length === 0 && replay && replayLine(replay),
   );
 }

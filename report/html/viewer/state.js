@@ -52,15 +52,18 @@ function groupSlots(values) {
 /**
  * @param {Snapshot} snapshot
  * @param {number} current
- * @param {Set<string>} listed The objects of the steps on show. Of the rest, only queues appear.
+ * @param {Set<string>} listed The objects of the steps on show.
+ * @param {Set<string>} shared Those of several threads. Unless listed, only the queues appear.
  * @returns {HTMLElement | false}
  */
-export function valuesPanel(snapshot, current, listed) {
+export function valuesPanel(snapshot, current, listed, shared) {
   const all = [...snapshot.values]
     .map(([name, newest]) => ({ name, ...newest }))
     .filter(
       ({ name, value }) =>
-        listed.has(name) || slotPattern.test(name) || containerPattern.test(value),
+        listed.has(name) ||
+        slotPattern.test(name) ||
+        (shared.has(name) && containerPattern.test(value)),
     );
   const recent = all.sort((a, b) => b.step - a.step).slice(0, mostValues);
   recent.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));

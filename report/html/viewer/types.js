@@ -52,8 +52,8 @@
  * @property {string} name
  * @property {string} description
  * @property {"verified" | "no-bug-found" | "bug" | "error" | "unsupported"} verdict
- * @property {string} [waiver]
- * @property {string[]} [detected]
+ * @property {string} waiver
+ * @property {string[]} detected
  * @property {string} reason
  * @property {number} executions
  * @property {number} states

@@ -1,7 +1,7 @@
 // Lanes beside source and state: the view that a recorded schedule and a played one share.
 import { button, fill, html } from "../common/dom.js";
 import { Lanes, stepText } from "./lanes.js";
-import { missedStore, snapshotAfter } from "./memory.js";
+import { missedStore, sharedObjects, snapshotAfter } from "./memory.js";
 import { SourceView } from "./source.js";
 import { locksPanel, valuesPanel } from "./state.js";
 import { threadChip } from "./threads.js";
@@ -31,7 +31,7 @@ export class Workbench {
     this.element = html(
       "div",
       { class: "workbench" },
-      html("div", { class: "stack" }, schedule, below),
+      html("div", { class: "stack" }, schedule, below && html("div", { class: "below" }, below)),
       html("div", { class: "stack" }, this.source.element, this.#state),
     );
   }
@@ -46,7 +46,11 @@ export class Workbench {
     this.lanes.show(steps, rows, current);
     this.source.show(steps[current], snapshot.latest.values());
     const listed = new Set(rows.map((row) => steps[row].object));
-    fill(this.#state, valuesPanel(snapshot, current, listed), locksPanel(snapshot, this.threads));
+    fill(
+      this.#state,
+      valuesPanel(snapshot, current, listed, sharedObjects(steps)),
+      locksPanel(snapshot, this.threads),
+    );
     fill(this.#narration, current >= 0 && this.#narrate(steps, current));
   }
 
