@@ -1,6 +1,8 @@
 // Tasks that submit tasks and wait for them.
 #pragma once
 
+#include <lifeguard/pool/completion_queue.hpp>
+
 #include "models/thread_pool/support.hpp"
 
 namespace lifeguard::pool_scenarios {
@@ -56,6 +58,35 @@ inline void leftover(Size size) {
     child.get();
     ledger.expect_all_ran();
   });
+}
+
+// The parent runs its child through next(), unless a thief is quicker.
+inline void nested_completions(Size size) {
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    CompletionQueue<int> results;
+    results.add(pool.submit([] { return 1; }));
+    expect(results.size() == 1, "a future went missing");
+    expect(results.next()->get() == 1, "a completion gave the wrong value");
+  });
+}
+
+// The only worker fetches the task that fills the queue, and then needs a blocked submitter to go
+// on.
+inline void fetch_makes_room(Size /*size*/) {
+  Signal queued;
+  Signal accepted;
+  Future<void> needed;
+  ThreadPool pool({.workers = 1, .capacity = 1});
+  pool.post([&] {
+    queued.take();
+    needed.get();
+    accepted.take();
+  });
+  needed = pool.submit([] {});
+  queued.give();
+  pool.post([] {});
+  accepted.give();
 }
 
 }  // namespace lifeguard::pool_scenarios

@@ -61,4 +61,46 @@ inline void timed_submit(Size size) {
   expect(runs == (accepted ? 1 : 0), "post_for() gave the wrong answer");
 }
 
+// The queue empties at one go, and that must release both submitters although no task is taken
+// after.
+inline void room_for_two(Size /*size*/) {
+  Signal start;
+  Signal accepted;
+  ThreadPool pool({.workers = 1, .capacity = 2});
+  pool.post([&] { start.take(); });
+  pool.post([] {});
+  pool.post([&] { accepted.take(); });
+  std::thread other([&] { pool.post([] {}); });
+  start.give();
+  pool.post([] {});
+  other.join();
+  accepted.give();
+}
+
+// A submitter is woken for the only place, and then its callable fails to copy.
+inline void throwing_submitter(Size /*size*/) {
+  struct Uncopyable {
+    Uncopyable() = default;
+    Uncopyable(const Uncopyable& /*other*/) { throw 1; }
+    void operator()() const {}
+  };
+  ThreadPool pool({.workers = 1, .capacity = 1});
+  pool.post([] {});
+  std::thread other([&] { pool.post([] {}); });
+  try {
+    expect(!pool.post_for(std::chrono::hours::max(), Uncopyable()), "a task was never copied");
+  } catch (int) {
+    other.join();
+  }
+}
+
+// Another thread's task may run on that thread while main waits for the pool.
+inline void wait_for_guest(Size /*size*/) {
+  ThreadPool pool({.workers = 1, .capacity = 1, .overload = Overload::caller_runs});
+  pool.post([] {});
+  std::thread other([&] { pool.post([] {}); });
+  pool.wait();
+  other.join();
+}
+
 }  // namespace lifeguard::pool_scenarios

@@ -7,6 +7,7 @@
 
 #include "models/thread_pool/core.hpp"
 #include "models/thread_pool/nesting.hpp"
+#include "models/thread_pool/operating.hpp"
 #include "models/thread_pool/overload.hpp"
 #include "models/thread_pool/stopping.hpp"
 
@@ -30,6 +31,8 @@ int main(int argc, char** argv) {
       {"steal", steal},
       {"dependency", dependency},
       {"leftover", leftover},
+      {"nested-completions", nested_completions},
+      {"fetch-makes-room", fetch_makes_room},
       {"block", overloaded<lifeguard::Overload::block>},
       {"abort", overloaded<lifeguard::Overload::abort>},
       {"caller-runs", overloaded<lifeguard::Overload::caller_runs>},
@@ -37,12 +40,19 @@ int main(int argc, char** argv) {
       {"discard-oldest", overloaded<lifeguard::Overload::discard_oldest>},
       {"blocked-submitters", blocked_submitters},
       {"timed-submit", timed_submit},
+      {"room-for-two", room_for_two},
+      {"throwing-submitter", throwing_submitter},
+      {"wait-for-guest", wait_for_guest},
+      {"two-shutdowns", two_shutdowns},
       {"shutdown-drain", shutdown_race<lifeguard::Shutdown::drain>},
       {"shutdown-discard", shutdown_race<lifeguard::Shutdown::discard>},
       {"discard-child", discard_child},
       {"stop-request", stop_request},
       {"stop-then-destroy", stop_then_destroy},
       {"retire", retire},
+      {"snapshot", snapshot},
+      {"watchdog", watchdog},
+      {"worker-local", worker_local},
   };
   const Size size = argc == 4 ? Size{std::stoul(argv[2]), std::stoi(argv[3])} : Size{};
   for (const Scenario& scenario : scenarios) {

@@ -24,6 +24,19 @@ void shutdown_race(Size size) {
   late.join();
 }
 
+inline void two_shutdowns(Size size) {
+  int result = 0;
+  ThreadPool pool(size.workers);
+  pool.post([&] { result = 1; });
+  const auto shut_down = [&] {
+    pool.shutdown();
+    expect(result == 1, "shutdown() returned early");
+  };
+  std::thread other(shut_down);
+  shut_down();
+  other.join();
+}
+
 inline void discard_child(Size size) {
   oracle::Ledger ledger(1);
   ThreadPool pool(size.workers);

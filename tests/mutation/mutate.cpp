@@ -18,11 +18,10 @@ const std::vector<Rule>& rules() {
   static const std::vector<Rule> all{
       {"notify one for all", std::regex(R"(([\w.]+)\.notify_all\(\);)"),
        "::mutation::on({}) ? $1.notify_one() : $1.notify_all();"},
-      {"wake one for all", std::regex(R"((futex_wake\(.*, )every_sleeper\))"),
-       "$1::mutation::on({}) ? 1 : every_sleeper)"},
       {"drop the notification",
        std::regex(
-           R"(^( *(?:if \(.*\) )?)((?:::mutation.*|[\w.]+\.)(?:notify_\w+|announce)\(.*\)|futex_wake\(.*\));)"),
+           R"(^( +(?:if \(.*\) )?)((?:::mutation.*|[\w.]+\.)(?:notify_\w+|wake_all|post)\(.*\))"
+           R"(|(?:futex_wake_all|summon|summon_thief|settle|announce_room)\(.*\));)"),
        "$1::mutation::on({}) ? void() : void($2);"},
       {"drop the lock", std::regex(R"(const std::lock_guard (\w+)\((.*)\);)"),
        "const auto $1 = ::mutation::lock({}, $2);"},
@@ -54,7 +53,7 @@ bool is_simple_statement(const std::string& line) {
 
 bool synchronises(const std::string& line) {
   static const std::regex call(
-      R"(\b(notify\w*|announce|futex_wake|unlock|store|pass_turn|finish|stop|wait)\()");
+      R"(\b(notify\w*|post|wake_all|unlock|store|pass_turn|finish|stop|wait)\()");
   return std::regex_search(line, call);
 }
 
