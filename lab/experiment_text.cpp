@@ -78,6 +78,7 @@ std::string queue_sparklines(const Experiment& experiment) {
     tallest = std::max(tallest, measured.measurement.peak_queued);
   }
   std::vector<TableRow> rows;
+  rows.reserve(experiment.trials.size());
   for (const auto& measured : experiment.trials) {
     rows.push_back({measured.trial.name, sparkline(measured, tallest)});
   }
