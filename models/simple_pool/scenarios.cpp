@@ -3,9 +3,8 @@
 //   lifeguard run models/simple_pool/scenarios.cpp --arg SCENARIO -- -I. -Ipool/include
 #include <lifeguard/simple_pool.hpp>
 #include <stdexcept>
-#include <string_view>
 
-#include "models/contract/oracle.hpp"
+#include "models/contract/named_scenario.hpp"
 
 namespace {
 
@@ -34,24 +33,13 @@ void task_cannot_wait_for_itself() {
   oracle::fail("wrong-result", "wait() in a task did not throw");
 }
 
-struct Scenario {
-  std::string_view name;
-  void (*run)();
-};
-
-constexpr Scenario scenarios[] = {
-    {"failure-count", failures_are_counted},
-    {"late-get", future_outlives_pool},
-    {"self-wait", task_cannot_wait_for_itself},
-};
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  for (const Scenario& scenario : scenarios) {
-    if (argc != 2 || scenario.name != argv[1]) continue;
-    scenario.run();
-    return 0;
-  }
-  oracle::fail("usage", "name a scenario with --arg");
+  oracle::run_named(argc, argv,
+                    {
+                        {"failure-count", failures_are_counted},
+                        {"late-get", future_outlives_pool},
+                        {"self-wait", task_cannot_wait_for_itself},
+                    });
 }

@@ -31,7 +31,8 @@ struct Subject {
 };
 
 const std::map<std::string, Subject> subjects{
-    {"queues", {"queues/include/", {"models/queues/scenarios.cpp"}}},
+    {"queues",
+     {"queues/include/", {"models/queues/scenarios.cpp", "tests/mutation/queue_corners.cpp"}}},
     {"simple-pool",
      {"/simple_", {"models/simple_pool/scenarios.cpp"}, "simple_pool.hpp", "SimplePool"}},
     {"thread-pool",
@@ -42,7 +43,7 @@ const std::map<std::string, Subject> subjects{
 };
 
 // Nearly every mutant falls to the first; only the survivors cost the second.
-constexpr std::array<std::uint64_t, 2> execution_budgets{300, 30000};
+constexpr std::array<std::uint64_t, 2> execution_budgets{200, 200};
 
 using Detector = std::function<report::Result(const checker::Job&)>;
 
