@@ -174,7 +174,7 @@ Declarations read_pool_files(const Paths& files, const std::vector<std::string>&
   for (const auto& file : files) {
     file.has_extension() ? checker::check_source(file) : void(checker::read_file(file));
   }
-  return read_declarations(files, flags);
+  return read_declarations(files, contract_flags(flags));
 }
 
 bool is_c_source(const std::filesystem::path& file) {

@@ -98,7 +98,8 @@ PoolType pool_from(const Declarations& declarations, const Declaration& type, in
 
 bool has_submit(const PoolType& pool) {
   return std::ranges::any_of(pool.members, [](const Declaration* member) {
-    return !member->parameters.empty() && !names_for(Role::submit, {member->name}).empty();
+    return takes_task(*member) ||
+           (!member->parameters.empty() && !names_for(Role::submit, {member->name}).empty());
   });
 }
 
@@ -120,13 +121,16 @@ std::vector<PoolType> likely_pools(const Declarations& declarations, int workers
     if (!names_type(type) || type.is_member) continue;
     PoolType pool = pool_from(declarations, type, workers);
     // A C struct has no functions, and a queue has a push() too.
-    const bool is_class = !pool.members.empty() || type.type.find("::") != std::string::npos;
+    const bool is_class = !pool.members.empty() ||
+                          type.type.find_first_of(":<") != std::string::npos ||
+                          (type.kind == Declaration::Kind::type && !type.type.empty());
     const bool is_container = has_word(type.name, "queue deque ring buffer channel list stack");
     const bool likely = is_named_as_pool(pool) ? is_class : has_submit(pool) && !is_container;
     const bool is_new = std::ranges::count(pools, pool.spelling, &PoolType::spelling) == 0;
     if (likely && is_new && !pool.spelling.empty()) pools.push_back(std::move(pool));
   }
   prefer(pools, [](const PoolType& pool) { return pool.declaration->name == "Adapter"; });
+  prefer(pools, [](const PoolType& pool) { return has_submit(pool) || pool.members.empty(); });
   prefer(pools, is_named_as_pool);
   prefer(pools, [](const PoolType& pool) { return pool.declaration->given; });
   prefer(pools,

@@ -42,13 +42,6 @@ void add_new(Names& names, const Names& more) {
   }
 }
 
-// Whatever it is called, a function whose one argument is callable probably submits it.
-bool takes_task(const Declaration& member) {
-  return member.parameters.size() == 1 && !member.name.starts_with("operator") &&
-         has_word(member.parameters[0].type, "function task job callable func fn f work") &&
-         !has_word(member.name, "set on register handler callback hook try wait");
-}
-
 bool gives_no_future(const std::string& name) {
   return has_word(name, "post detach detached silent forget");
 }

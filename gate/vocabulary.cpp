@@ -162,6 +162,12 @@ std::string argument_for(Meaning meaning) {
   return meaning == Meaning::workers ? "workers" : "capacity";
 }
 
+bool takes_task(const Declaration& member) {
+  return member.parameters.size() == 1 && !member.name.starts_with("operator") &&
+         has_word(member.parameters[0].type, "function task job callable func fn f work") &&
+         !has_word(member.name, "set on register handler callback hook try wait");
+}
+
 bool is_integer(const std::string& type) {
   return type.find_first_of("*(<") == std::string::npos &&
          has_word(type,

@@ -42,6 +42,9 @@ std::vector<Meaning> meanings_of(const std::vector<Parameter>& parameters);
 // The argument that gives a parameter its meaning.
 std::string argument_for(Meaning meaning);
 
+// Whatever it is called, a function whose one argument is callable probably submits it.
+bool takes_task(const Declaration& member);
+
 bool is_integer(const std::string& type);
 
 }  // namespace lifeguard::gate

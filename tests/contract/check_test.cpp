@@ -177,7 +177,6 @@ TEST(Long, EveryNaivePoolFails) {
     if (name == "leaked_identity") continue;
     Words words{entry.path(), "--promise", "all"};
     if (name == "self_join") words.insert(words.end(), {"--scenario", "self-destroy"});
-    words.insert(words.end(), {"--", "-I" + source_path("").string()});
     const Report report = check(words, "3000");
     EXPECT_EQ(report.exit_code, 1) << name << report.output << report.errors;
     EXPECT_NE(report.result.replay, "") << name;
@@ -186,7 +185,7 @@ TEST(Long, EveryNaivePoolFails) {
 
 TEST(Long, EveryTextbookPoolPasses) {
   for (const auto& entry : std::filesystem::directory_iterator(source_path("pool/textbook"))) {
-    const Report report = check({entry.path(), "--", "-I" + source_path("").string()}, "3000");
+    const Report report = check({entry.path()}, "3000");
     EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
   }
 }

@@ -54,6 +54,8 @@ TEST(PoolType, IsTheOneThatLooksLikeAPool) {
       pool_in("\xef\xbb\xbfnamespace a::b {\r\n" + queue + "struct Crew { void post(F); }; }"),
       "a::b::Crew");
   EXPECT_EQ(pool_in("struct Worker { void add(F); }; struct MyPool { void add(F); };"), "MyPool");
+  EXPECT_EQ(pool_in("struct MemoryPool { void* get(); }; struct Crew { void add(F); };"), "Crew");
+  EXPECT_EQ(pool_in("using MyPool = Unseen<int>;"), "MyPool");
   EXPECT_EQ(pool_in(queue), "");
 }
 
