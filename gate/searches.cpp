@@ -21,6 +21,18 @@ constexpr double glance_seconds = 0.15;
 constexpr double worthwhile_growth = 1.5;
 constexpr double shortest_slice_seconds = 0.01;
 
+// The contract's own variables race only where the pool has failed to order them.
+void put_in_pool_words(report::Failure& failure) {
+  constexpr std::string_view task_file = " trial.cpp:";
+  if (failure.kind != "data-race" ||
+      failure.message.find(task_file) == failure.message.rfind(task_file))
+    return;
+  failure.message =
+      "the pool does not order a task after its submit, or before the wait or shutdown that should "
+      "cover it: " +
+      failure.message;
+}
+
 class Runner {
  public:
   Runner(const BuiltPool& pool, const Usage& usage, const PoolCheck& check)
@@ -134,6 +146,7 @@ class Runner {
       }
       if (job.keep_going) result.outcomes[outcome] = count;
     }
+    if (result.failure) put_in_pool_words(*result.failure);
     if (!result.replay.empty()) {
       result.replay =
           fmt::format("{}.{}.{}.{}", clause.name, search.workers, search.tasks, result.replay);

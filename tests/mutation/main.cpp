@@ -43,7 +43,7 @@ const std::map<std::string, Subject> subjects{
 };
 
 // Nearly every mutant falls to the first; only the survivors cost the second.
-constexpr std::array<std::uint64_t, 2> execution_budgets{200, 200};
+constexpr std::array<std::uint64_t, 2> execution_budgets{200, 5000};
 
 using Detector = std::function<report::Result(const checker::Job&)>;
 

@@ -11,6 +11,7 @@ namespace lifeguard::contract {
 inline Skip wait(const Settings& settings) {
   if (settings.wait == nullptr) return no_wait;
   Trial trial(settings, {.workers = settings.workers, .tasks = settings.tasks});
+  trial.body = [](int /*task*/) { std::this_thread::yield(); };  // Invites an early return.
   trial.submit_all();
   trial.wait();
   trial.expect_all_finished(settings.wait->name);
