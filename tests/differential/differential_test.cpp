@@ -34,10 +34,21 @@ Behaviours without_hangs(Behaviours behaviours) {
   return behaviours;
 }
 
-void compare_batch(const Family& family, const std::vector<Program>& programs, const Plan& plan) {
-  const auto expected = behaviours_found(programs, plan.reference);
+// A spurious wake-up may lead on from a deadlock, but a search need not follow it there.
+std::vector<Behaviours> comparable_behaviours(const std::vector<Program>& programs,
+                                              Strategy strategy, int spurious) {
+  auto found = behaviours_found(programs, strategy, spurious);
+  for (Behaviours& behaviours : found) {
+    if (spurious > 0 && behaviours.contains("deadlock")) behaviours = {"deadlock"};
+  }
+  return found;
+}
+
+void compare_batch(const Family& family, const std::vector<Program>& programs, const Plan& plan,
+                   int spurious) {
+  const auto expected = comparable_behaviours(programs, plan.reference, spurious);
   for (const Strategy strategy : plan.reduced) {
-    const auto found = behaviours_found(programs, strategy);
+    const auto found = comparable_behaviours(programs, strategy, spurious);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       EXPECT_EQ(found[i], expected[i])
           << (strategy == Strategy::uncached ? "uncached: " : "exhaustive: ") << programs[i].text;
@@ -52,20 +63,36 @@ void compare_batch(const Family& family, const std::vector<Program>& programs, c
 }
 
 // --gtest_random_seed=N gives other programs.
-void compare(const Family& family, const Plan& plan) {
-  const std::size_t batch_size = family.may_race ? 1 : 50;
+std::vector<Program> different_programs(const Family& family, const Plan& plan) {
   std::uint32_t seed = static_cast<std::uint32_t>(GTEST_FLAG_GET(random_seed)) * 100'000;
   std::set<std::string> seen;
-  std::vector<Program> batch;
-  for (const auto last_seed = seed + 100 * plan.programs; seen.size() < plan.programs; ++seed) {
-    ASSERT_LT(seed, last_seed) << "the family has only " << seen.size() << " different programs";
+  std::vector<Program> programs;
+  for (const auto end = seed + 100 * plan.programs; programs.size() < plan.programs && seed < end;
+       ++seed) {
     Program program = generate(family, seed, plan.steps);
-    if (!seen.insert(program.text).second) continue;
-    batch.push_back(program);
-    if (batch.size() < batch_size && seen.size() < plan.programs) continue;
-    compare_batch(family, batch, plan);
-    if (::testing::Test::HasFailure()) return;
-    batch.clear();
+    if (seen.insert(program.text).second) programs.push_back(program);
+  }
+  EXPECT_EQ(programs.size(), plan.programs);
+  return programs;
+}
+
+// A search costs more to start than to run, so programs share one unless a race is expected.
+void compare(const Family& family, const Plan& plan) {
+  constexpr std::size_t batch_size = 100;
+  std::vector<std::vector<Program>> batches(1);
+  for (const Program& program : different_programs(family, plan)) {
+    if (family.may_race && enumerate_rc11(program) == racy) {
+      batches.insert(batches.end() - 1, {program});
+      continue;
+    }
+    if (batches.back().size() == batch_size) batches.emplace_back();
+    batches.back().push_back(program);
+  }
+  for (const auto& batch : batches) {
+    if (batch.empty() || ::testing::Test::HasFailure()) continue;
+    compare_batch(family, batch, plan, 0);
+    // Nothing in the axiomatic model can happen spuriously.
+    if (!family.axiomatic) compare_batch(family, batch, plan, 1);
   }
 }
 
@@ -88,8 +115,15 @@ TEST_P(Differential, LargestProgramsAgreeWithTheAxioms) {
           {.programs = 30, .steps = 8, .reference = Strategy::exhaustive, .reduced = {}});
 }
 
+TEST_P(Differential, LongRunAgreesWithUncachedSearch) {
+  compare(GetParam(), {.programs = 300,
+                       .steps = 7,
+                       .reference = Strategy::uncached,
+                       .reduced = {Strategy::exhaustive}});
+}
+
 TEST_P(Differential, LongRunAgreesWithBruteForce) {
-  compare(GetParam(), {.programs = GetParam().may_race ? 2000U : 6600U, .steps = 5});
+  compare(GetParam(), {.programs = GetParam().may_race ? 1200U : 6800U, .steps = 5});
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, Differential, ::testing::ValuesIn(families()),
