@@ -12,7 +12,7 @@ namespace {
 
 constexpr int stress_rounds = 1000;
 constexpr int forced_rounds = 300;
-constexpr int generated_cases = 500;
+constexpr int generated_cases = 1000;
 constexpr double search_seconds = 10;
 
 Sighting sighting_of(const std::string& kind) {

@@ -16,6 +16,8 @@ namespace {
 using catalogue::Exhibit;
 using catalogue::Story;
 
+constexpr const char* default_html = "lifeguard-demo";
+
 struct DemoOptions {
   std::string name;
   bool all = false;
@@ -26,7 +28,10 @@ struct DemoOptions {
   SearchOptions search;
   ReportOptions reports;
 
-  bool writes_site() const { return name.empty() && !reports.html.empty(); }
+  bool writes_site() const {
+    const std::string& path = reports.html;
+    return name.empty() && !path.empty() && path != "-" && !path.ends_with(".html");
+  }
 };
 
 std::vector<Exhibit> chosen_exhibits(const DemoOptions& options) {
@@ -85,7 +90,9 @@ void write_reports(const std::vector<Story>& stories, const DemoOptions& options
   if (const std::string html = std::exchange(reports.html, ""); options.writes_site()) {
     write_site(stories, html);
   } else if (!html.empty()) {
-    emit_report(html, report::to_html(catalogue::story_page(stories.front())));
+    emit_report(html == default_html ? html + ".html" : html,
+                stories.size() == 1 ? report::to_html(catalogue::story_page(stories.front()))
+                                    : report::to_html(catalogue::combined_result(stories)));
   }
   if (const std::string file = std::exchange(reports.markdown, ""); !file.empty()) {
     std::string handout;
@@ -101,10 +108,6 @@ void write_reports(const std::vector<Story>& stories, const DemoOptions& options
 // A bug in the naive code is the point, so only the fixed code decides the exit status.
 int demo(const DemoOptions& options) {
   const ReportOptions& reports = options.reports;
-  if (options.writes_site() && (reports.html == "-" || reports.html.ends_with(".html"))) {
-    throw checker::UserError(
-        "the whole catalogue is many pages: give --html a folder, or name one exhibit");
-  }
   const std::vector<Story> stories = stories_for(options);
   if (!options.writes_site() && !reports.takes_standard_output()) print_stories(stories, options);
   write_reports(stories, options);
@@ -132,6 +135,7 @@ Action define_demo(CLI::App& command) {
   size("--workers", options->workers, "Run the scenario with this many workers");
   size("--tasks", options->tasks, "Run the scenario with this many tasks");
   options->search.add_to(command);
+  command.remove_option(command.get_option("--shard"));
   command.get_option("--replay")->needs(name);
   add_schedule_option(command, options->schedule)->needs(name);
   command
@@ -141,7 +145,9 @@ Action define_demo(CLI::App& command) {
       ->group("Search");
   options->reports.add_to(command);
   command.get_option("--html")
-      ->description("Write the exhibit as a page, or the whole catalogue into a folder")
+      ->description("Write a page, or with no EXHIBIT the whole catalogue into a folder")
+      ->expected(0, 1)
+      ->default_str(default_html)
       ->type_name("PATH");
   command.get_option("--markdown")->description("Write a handout");
   return [options](const Invocation& /*invocation*/) { return demo(*options); };

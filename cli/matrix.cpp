@@ -1,6 +1,7 @@
 #include "catalogue/matrix.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <memory>
 
@@ -23,6 +24,9 @@ int show_matrix(const MatrixOptions& options) {
   std::vector<catalogue::Exhibit> exhibits;
   std::ranges::transform(options.names, std::back_inserter(exhibits), catalogue::find_exhibit);
   if (exhibits.empty()) exhibits = catalogue::all_exhibits();
+  if (isatty(STDERR_FILENO) != 0)
+    fmt::print(stderr, "Running four detectors on {}...\n",
+               report::counted(exhibits.size(), "exhibit"));
   const auto rows = catalogue::run_matrix(exhibits, options.seed, options.jobs);
   if (options.markdown != "-") {
     fmt::print("{}", catalogue::matrix_text(rows, report::Terminal::detect()));

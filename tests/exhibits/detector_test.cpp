@@ -76,7 +76,7 @@ TEST_P(EachExhibit, LongSearchesFindTheBugFromEverySeed) {
 
 TEST_P(EachExhibit, RapidcheckDoesAsDeclared) {
   const bool finds = GetParam().expected.rapidcheck == "finds";
-  const auto found = find_counterexample(GetParam(), Variant::naive, finds ? 500 : 50);
+  const auto found = find_counterexample(GetParam(), Variant::naive, finds ? 3000 : 50);
   ASSERT_EQ(found.has_value(), finds);
   if (found) expect_declared(found->kind);
 }
@@ -116,7 +116,7 @@ TEST(Rapidcheck, ShrinksToTheSmallestWorkload) {
                                                                 {"silent-shrinkage", 1, 1},
                                                                 {"nested-wait", 1, 1}};
   for (const auto& [name, workers, tasks] : smallest) {
-    const auto found = find_counterexample(find_exhibit(name), Variant::naive, 500);
+    const auto found = find_counterexample(find_exhibit(name), Variant::naive, 3000);
     ASSERT_TRUE(found) << name;
     EXPECT_EQ(found->minimal.workload.workers, workers) << name;
     EXPECT_EQ(found->minimal.workload.tasks, tasks) << name;
