@@ -1,9 +1,9 @@
 #include "checker/runtime/slots.hpp"
 
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -17,9 +17,11 @@
 namespace lifeguard::checker {
 namespace {
 
+// Once it has posted, the donor runs beside the checked threads, so it must reach no hook.
 struct Donation {
   Slot* slot;
-  std::atomic<int> made{0};
+  sem_t made{};
+  decltype(sem_post)* post = LIFEGUARD_LIBC(sem_post);
 };
 
 void* donate(void* argument) {
@@ -27,8 +29,7 @@ void* donate(void* argument) {
   donation->slot->thread_pointer = arch::thread_pointer();
   donation->slot->error_number = &errno;
   donation->slot->thread_locals = thread_local_spans();
-  donation->made = 1;
-  donation->made.notify_one();
+  donation->post(&donation->made);
   for (;;) pause();
 }
 
@@ -40,12 +41,13 @@ void start_donor(Slot& slot, std::uintptr_t stack) {
   sigfillset(&all);
   pthread_attr_setsigmask_np(&attributes, &all);
   Donation donation{&slot};
+  LIFEGUARD_LIBC(sem_init)(&donation.made, 0, 0);
   const int error = LIFEGUARD_LIBC(pthread_create)(&slot.handle, &attributes, donate, &donation);
   pthread_attr_destroy(&attributes);
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "the checker could not start a thread");
   }
-  donation.made.wait(0);
+  while (LIFEGUARD_LIBC(sem_wait)(&donation.made) != 0) continue;
 }
 
 }  // namespace
