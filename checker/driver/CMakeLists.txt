@@ -4,13 +4,13 @@ foreach(part memory runtime search hooks)
   file(GLOB ${part}_sources CONFIGURE_DEPENDS "${checker}/${part}/*.cpp")
 endforeach()
 
-add_library(lifeguard_search OBJECT ${search_sources})
-add_library(lifeguard_machine OBJECT ${memory_sources} ${runtime_sources})
+# One unit, so that the search's virtual calls into the machine can be inlined.
+add_library(lifeguard_machine OBJECT ${memory_sources} ${runtime_sources} ${search_sources})
 add_library(lifeguard_hooks OBJECT ${hooks_sources})
 add_library(lifeguard_runtime SHARED child.cpp explore.cpp narrate.cpp single_execution.cpp
             supervise.cpp token.cpp)
 
-foreach(target lifeguard_search lifeguard_machine lifeguard_hooks lifeguard_runtime)
+foreach(target lifeguard_machine lifeguard_hooks lifeguard_runtime)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # The checker is only useful when fast, so it is optimised in every build type.
   target_compile_options(${target} PRIVATE ${LIFEGUARD_WARNINGS} -Wno-missing-field-initializers
@@ -35,7 +35,7 @@ target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attribu
 target_compile_options(lifeguard_runtime PRIVATE -O1)
 
 # Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
-target_link_libraries(lifeguard_runtime PRIVATE lifeguard_search lifeguard_machine  lifeguard_hooks
+target_link_libraries(lifeguard_runtime PRIVATE lifeguard_machine  lifeguard_hooks
                       lifeguard_explain lifeguard_job lifeguard_report)
 target_link_options(lifeguard_runtime PRIVATE -static-libstdc++
                     "LINKER:--version-script=${checker}/hooks/exports.map,--exclude-libs=ALL"

@@ -118,7 +118,7 @@ class Explorer {
       // A proof is out of reach for a large program, and its steps cost far more than a sample's.
       const bool large = sampler_.most_threads() > 8 || sampler_.longest() > 3000;
       if (samples) sample(large ? turn : turn / (turn < longest_turn ? 2 : 4));
-      if (samples && (large || !proves) && plan_.worker == 0) search_bounded(turn / 32);
+      if (job_.strategy == Strategy::automatic && (large || !proves)) search_bounded(turn / 64);
       if (proves && !campaign_.is_over()) prove(large && samples ? turn / 16 : turn);
       if (progress_ == Progress::complete) return;
       if (campaign_.steps > steps_before_forking && workers_ > 1) fork_helpers();

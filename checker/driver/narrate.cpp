@@ -74,7 +74,8 @@ class GraphBuilder {
     run(play, false);
     const bool failed = machine_.status() != Status::running;
     // Each failure is its own state, as its message tells of the way there.
-    const Digest key = failed ? digest_of(plays_.size()) : machine_.fingerprint(Detail::exact, {});
+    Digest key = failed ? digest_of(plays_.size()) : machine_.fingerprint(Detail::exact, {});
+    key += digest_of(machine_.spurious_left(), 0);
     const auto [known, is_new] = numbers_.try_emplace(key, plays_.size());
     if (is_new) {
       plays_.push_back(play);

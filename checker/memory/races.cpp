@@ -4,81 +4,106 @@
 
 namespace lifeguard::checker {
 
+inline RaceDetector::Finding RaceDetector::compare(const Actor& actor, const CellAccess& access,
+                                                   const Record& old) const {
+  if (old.cell != access.cell || (old.bytes & access.bytes) == 0) return Finding::recorded;
+  if (old.thread == actor.id) {
+    const bool repeats = old.epoch == actor.epoch() && old.kind == access.kind &&
+                         (access.bytes & ~old.bytes) == 0 && access.event < 0;
+    return repeats ? Finding::redundant : Finding::recorded;
+  }
+  const bool conflicts = (conflicts_of(access.kind) & bit_of(old.kind)) != 0;
+  return conflicts && actor.now[old.thread] < old.epoch ? Finding::race : Finding::recorded;
+}
+
 RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess& access) {
   const std::size_t index = Usage::index_of(access.cell);
-  const unsigned conflicts = conflicts_of(access.kind);
-  const Epoch epoch = actor.epoch();
-  const auto ordered = [&](const Record& old) { return actor.now[old.thread] >= old.epoch; };
-
   for (std::uint32_t at = heads_[index]; at != 0; at = records_[at].next) {
-    const Record& old = records_[at];
-    if (old.cell != access.cell || (old.bytes & access.bytes) == 0) continue;
-    if (old.thread == actor.id) {
-      if (old.epoch == epoch && (access.bytes & ~old.bytes) == 0 && old.kind == access.kind &&
-          access.event < 0) {
-        return Finding::redundant;
-      }
-    } else if ((conflicts & bit_of(old.kind)) != 0 && !ordered(old)) {
-      rival_event_ = old.event;
-      return Finding::race;
+    if (const Finding finding = compare(actor, access, records_[at]);
+        finding != Finding::recorded) {
+      rival_event_ = records_[at].event;
+      return finding;
     }
   }
 
   // Whatever would race with an ordered access of a weaker kind races with this one too.
-  const std::uint32_t rest = without(heads_[index], access.cell, [&](const Record& old) {
-    const bool covered = (conflicts_of(old.kind) & ~conflicts) == 0 && ordered(old);
+  const unsigned conflicts = conflicts_of(access.kind);
+  const std::uint32_t added = used_++;
+  records_[added] = {access.cell,
+                     heads_[index],
+                     actor.epoch(),
+                     access.event,
+                     static_cast<std::uint16_t>(actor.id),
+                     access.bytes,
+                     access.kind};
+  add_to_sum(records_[added], 1);
+  trim(records_[added].next, access.cell, [&](const Record& old) {
+    const bool covered =
+        (conflicts_of(old.kind) & ~conflicts) == 0 && actor.now[old.thread] >= old.epoch;
     return covered ? old.bytes & ~access.bytes : old.bytes;
   });
-  const Record added{access.cell,  0,          epoch, access.event, std::uint16_t(actor.id),
-                     access.bytes, access.kind};
-  add_to_sum(added, 1);
-  set_head(index, prepend(added, rest));
+  own_head(index) = added;
   return Finding::recorded;
 }
 
 void RaceDetector::forget(std::uintptr_t cell) {
-  const std::size_t index = Usage::index_of(cell);
-  set_head(index, without(heads_[index], cell, [](const Record&) { return 0; }));
+  trim(own_head(Usage::index_of(cell)), cell, [](const Record&) { return 0; });
+}
+
+RaceDetector::Mark RaceDetector::mark() {
+  frozen_ = used_;
+  return {used_, changes_.size()};
 }
 
 void RaceDetector::rewind(Mark mark) {
-  for (; changes_.size() > mark.changes; changes_.pop_back()) {
-    const Change& change = changes_.back();
+  for (std::size_t index = changes_.size(); index > mark.changes; --index) {
+    const Change& change = changes_[index - 1];
     if (change.thread < 0) {
       heads_[change.index] = static_cast<std::uint32_t>(change.before);
     } else {
       timeline_.at(change.thread, change.index).accesses = change.before;
     }
   }
-  records_.resize(mark.records);
+  changes_.resize(mark.changes);
+  used_ = frozen_ = mark.records;
 }
 
+// Cuts each record of the cell down to bytes_left(record). A frozen record is copied first, and so
+// is each one on the way to it.
 template <class BytesLeft>
-std::uint32_t RaceDetector::without(std::uint32_t list, std::uintptr_t cell, BytesLeft bytes_left) {
-  if (list == 0) return 0;
-  Record first = records_[list];
-  const std::uint32_t rest = first.next == 0 ? 0 : without(first.next, cell, bytes_left);
-  const int left = first.cell == cell ? bytes_left(first) : first.bytes;
-  if (left == first.bytes) return rest == first.next ? list : prepend(first, rest);
-  add_to_sum(first, -1);
-  if (left == 0) return rest;
-  first.bytes = left;
-  add_to_sum(first, 1);
-  return prepend(first, rest);
+inline void RaceDetector::trim(std::uint32_t& list, std::uintptr_t cell, BytesLeft bytes_left) {
+  std::uint32_t* link = &list;  // May be changed, and leads to `at`.
+  for (std::uint32_t at = list; at != 0; at = records_[at].next) {
+    const int left = records_[at].cell == cell ? bytes_left(records_[at]) : records_[at].bytes;
+    if (left == records_[at].bytes) continue;
+    const auto thaw = [&]() -> Record& {
+      if (*link < frozen_) {
+        records_[used_] = records_[*link];
+        *link = used_++;
+      }
+      return records_[*link];
+    };
+    while (*link != at) link = &thaw().next;
+    add_to_sum(records_[at], -1);
+    if (left == 0) {
+      *link = records_[at].next;
+    } else {
+      Record& rest = thaw();
+      rest.bytes = left;
+      add_to_sum(rest, 1);
+      link = &rest.next;
+    }
+  }
 }
 
-std::uint32_t RaceDetector::prepend(Record record, std::uint32_t list) {
-  record.next = list;
-  records_.push_back(record);
-  return records_.size() - 1;
+// A head that is not frozen has been saved since the last mark.
+inline std::uint32_t& RaceDetector::own_head(std::size_t index) {
+  if (heads_[index] < frozen_)
+    changes_.push_back({-1, static_cast<std::uint32_t>(index), heads_[index]});
+  return heads_[index];
 }
 
-void RaceDetector::set_head(std::size_t index, std::uint32_t list) {
-  changes_.push_back({-1, static_cast<std::uint32_t>(index), heads_[index]});
-  heads_[index] = list;
-}
-
-void RaceDetector::add_to_sum(const Record& record, int sign) {
+inline void RaceDetector::add_to_sum(const Record& record, int sign) {
   if (!keeps_sums_) return;
   std::uint64_t& sum = timeline_.at(record.thread, record.epoch).accesses;
   changes_.push_back({record.thread, record.epoch, sum});

@@ -1,6 +1,7 @@
 // Finds data races by happens-before, byte by byte.
 //
-// Each cell keeps the accesses that no later one has made redundant, as an immutable list.
+// Each cell keeps the accesses that no later one has made redundant, as a list. The records
+// that a snapshot may refer to are frozen.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,7 @@ class RaceDetector {
  public:
   enum class Finding { recorded, redundant, race };
   struct Mark {
-    std::size_t records = 1;
+    std::uint32_t records = 1;
     std::size_t changes = 0;
   };
 
@@ -37,7 +38,9 @@ class RaceDetector {
   // Whether to keep Moment::accesses. It may change only while no access is recorded.
   void keep_sums(bool wanted) { keeps_sums_ = wanted; }
 
-  Mark mark() const { return {records_.size(), changes_.size()}; }
+  bool is_full() const { return used_ > most_records; }
+
+  Mark mark();
   void rewind(Mark mark);
 
  private:
@@ -57,15 +60,19 @@ class RaceDetector {
     std::uint64_t before;
   };
 
+  static constexpr std::uint32_t most_records = 1U << 26;
+
+  Finding compare(const Actor& actor, const CellAccess& access, const Record& old) const;
   template <class BytesLeft>
-  std::uint32_t without(std::uint32_t list, std::uintptr_t cell, BytesLeft bytes_left);
-  std::uint32_t prepend(Record record, std::uint32_t list);
-  void set_head(std::size_t index, std::uint32_t list);
+  void trim(std::uint32_t& list, std::uintptr_t cell, BytesLeft bytes_left);
+  std::uint32_t& own_head(std::size_t index);
   void add_to_sum(const Record& record, int sign);
 
   Timeline& timeline_;
   std::uint32_t* heads_ = reserve_pages<std::uint32_t>(Usage::cells);
-  std::vector<Record> records_{1};  // Record 0 ends each list.
+  Record* records_ = reserve_pages<Record>(most_records + most_records / 4);
+  std::uint32_t used_ = 1;  // Record 0 ends each list.
+  std::uint32_t frozen_ = 1;
   std::vector<Change> changes_;
   int rival_event_ = -1;
   bool keeps_sums_ = false;

@@ -60,6 +60,8 @@ void Machine::access_shared(Thread& thread, const CellAccess& access, Usage::Ent
   const bool contended = (usage & Usage::contended) != 0;
   if (!contended && fidelity_ != Fidelity::complete) return;
 
+  if (races_.is_full())
+    return give_up_on("one execution makes more than 67 million accesses to shared memory");
   const RaceDetector::Finding finding = races_.access(thread.actor, access);
   if (finding == RaceDetector::Finding::race) {
     const bool with_free = freeing_;

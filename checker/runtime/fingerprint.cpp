@@ -17,7 +17,7 @@ enum Term : std::uint8_t { totals, held, exposed, put_off, thread_clocks, object
 Digest Machine::fingerprint(Detail detail, std::span<const Postponement> postponed) {
   const Totals& all = state_.totals;
   Digest digest = commit().digest;
-  digest += digest_of(totals, all.spurious_left, all.may_exit, outcomes_[all.outcome].hash);
+  digest += digest_of(totals, all.may_exit, outcomes_[all.outcome].hash);
   const bool timed = has(feature::absolute_time);
   for (const Thread& thread : state_.threads) {
     digest += digest_thread(thread);

@@ -27,7 +27,7 @@ struct Image {
   std::span<const Initialiser> initialisers;
   std::span<const Finaliser> finalisers;
   bool jumps_between_frames = false;  // It uses setjmp or getcontext, which return twice.
-  bool cancels_threads = false;  // The program calls pthread_cancel somewhere.
+  bool cancels_threads = false;       // The program calls pthread_cancel somewhere.
 
   bool in_system(std::uintptr_t address) const;
 };

@@ -23,6 +23,11 @@ constexpr std::uint64_t effort_of_flush = 200;
 constexpr std::uint64_t effort_of_hang = 100'000;
 constexpr std::size_t bytes_compared_in_a_step = 16384;
 
+bool publishes(Op op) {
+  return op != Op::start && op != Op::load && op != Op::lock && op != Op::enqueue &&
+         op != Op::park && op != Op::join;
+}
+
 }  // namespace
 
 Machine::Machine(const Subject& subject, int spurious)
@@ -131,7 +136,10 @@ Effects Machine::step(Move move) {
   }
   if (status_ != Status::running || thread.phase != Phase::live) return effects_;
 
-  if (had_company || !alone()) timeline_.advance(thread.actor);
+  // A sample needs a new epoch only after publishing the old one.
+  const bool same_epoch =
+      fidelity_ == Fidelity::sampling && !has(feature::history) && !publishes(thread.request.op);
+  if ((had_company || !alone()) && !same_epoch) timeline_.advance(thread.actor);
   port.answer.value = answer;
   run(thread);
   return effects_;

@@ -70,6 +70,7 @@ class Machine final : public System {
   const std::string& trouble() const override { return trouble_; }
   std::uint64_t failure_site() const override { return failure_site_; }
   bool may_exit() const override { return state_.totals.may_exit; }
+  int spurious_left() const override { return state_.totals.spurious_left; }
   int threads() const override { return static_cast<int>(state_.threads.size()); }
   Readiness readiness(int thread) const override;
   void movable(std::vector<int>& ready, std::vector<int>& waiting) const override;

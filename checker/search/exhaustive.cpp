@@ -239,6 +239,7 @@ void ExhaustiveSearch::enter_state(bool offers_choice) {
     }
     key = system_.fingerprint(Detail::exact, postponed_);
     key += digest_of(generation_, 0);
+    key = StateCache::key_of(key, system_.spurious_left());
     if (const Future* future = plan_.caches ? cache_.find(key) : nullptr) {
       below() |= *future;
       ++campaign_.executions;

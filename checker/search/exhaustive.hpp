@@ -89,7 +89,7 @@ class ExhaustiveSearch {
   void look_for_livelock();
   void leave_node();
   void finish_branch(std::uint32_t reached);
-  std::uint32_t& bucket_of(Digest key) { return buckets_[key.high % buckets_.size()]; }
+  std::uint32_t& bucket_of(Digest key) { return buckets_[key.low / 2 % buckets_.size()]; }
   Node& top() { return nodes_[depth_ - 1]; }
   Future& below() { return depth_ == 0 ? whole_ : top().below; }
 

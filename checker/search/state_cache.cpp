@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t first_capacity = 1 << 12;
 constexpr int longest_probe = 64;
 constexpr std::uint64_t future_mask = 0xffffffff;
+constexpr int spurious_shift = 32;
+constexpr int most_spurious = 15;
+constexpr int hash_shift = 36;
 constexpr std::uint32_t any_future = 1;
 
 }  // namespace
@@ -35,9 +38,15 @@ StateCache::StateCache(std::size_t most_bytes, bool shared)
   shared_->futures = any_future + 1;
 }
 
+Digest StateCache::key_of(Digest state, int spurious_left) {
+  if (spurious_left > most_spurious) state += digest_of(spurious_left);
+  const std::uint64_t left = std::min(spurious_left, most_spurious);
+  return {state.low | 1, state.high >> hash_shift << hash_shift | left << spurious_shift};
+}
+
 const Future* StateCache::find(Digest state) const {
   const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
-  const std::uint64_t low = state.low | 1;
+  const std::uint64_t low = state.low;
   for (int probe = 0; probe < longest_probe; ++probe) {
     const Entry& entry = tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
     const std::uint64_t found = entry.low.load(std::memory_order_relaxed);
@@ -45,7 +54,8 @@ const Future* StateCache::find(Digest state) const {
     if (found != low) continue;
     // Acquire pairs with the release in place(), after which the future is readable.
     const std::uint64_t rest = entry.high_and_future.load(std::memory_order_acquire);
-    if (rest != 0 && (rest ^ state.high) <= future_mask) return &futures_[rest & future_mask];
+    const bool covers = rest > state.high && (rest ^ state.high) >> hash_shift == 0;
+    return covers ? &futures_[rest & future_mask] : nullptr;
   }
   return nullptr;
 }
@@ -67,7 +77,7 @@ std::uint32_t StateCache::intern(const Future& future) {
 
 void StateCache::insert(Digest state, std::uint32_t future) {
   const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
-  if (full_ || !place(capacity, state.low | 1, (state.high & ~future_mask) | future)) return;
+  if (full_ || !place(capacity, state.low, state.high | future)) return;
   constexpr std::size_t batch = 64;
   if (++uncounted_ < batch) return;
   const std::size_t entries = shared_->entries += std::exchange(uncounted_, 0);
@@ -86,7 +96,9 @@ bool StateCache::place(std::size_t capacity, std::uint64_t low, std::uint64_t hi
       entry.high_and_future.store(high_and_future, std::memory_order_release);
       return true;
     }
-    if (found == low) break;
+    if (found != low) continue;
+    if (entry.high_and_future < high_and_future) entry.high_and_future = high_and_future;
+    break;
   }
   return false;
 }

@@ -42,6 +42,9 @@ class StateCache {
  public:
   StateCache(std::size_t most_bytes, bool shared);
 
+  // The key of a state with this many spurious events left.
+  static Digest key_of(Digest state, int spurious_left);
+  // Finds the state, or the same one with more spurious events left.
   const Future* find(Digest state) const;
   std::uint32_t intern(const Future& future);
   void insert(Digest state, std::uint32_t future);
@@ -56,7 +59,7 @@ class StateCache {
  private:
   static constexpr std::size_t site_slots = 4093;
 
-  // 96 bits of the state's hash, and the number of its future.
+  // 92 bits of the state's hash, its spurious events left, and the number of its future.
   struct Entry {
     std::atomic<std::uint64_t> low;
     std::atomic<std::uint64_t> high_and_future;

@@ -112,6 +112,9 @@ class System {
   // The program may end now. Other threads may still move first.
   virtual bool may_exit() const = 0;
 
+  // No fingerprint includes this: a state with more left covers the same one with fewer.
+  virtual int spurious_left() const = 0;
+
   virtual int threads() const = 0;
   virtual Readiness readiness(int thread) const = 0;
   // Lists the threads that are ready, and those that a timeout or a spurious wake-up could move.
