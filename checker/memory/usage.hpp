@@ -34,13 +34,20 @@ class Usage {
   using Entry = std::uint64_t;
   static constexpr std::size_t cells = std::size_t{1} << 20;
 
-  // Bits 0 to 4 are the kinds of access seen.
-  static constexpr Entry contended = 1 << 5;  // Several threads, and kinds that conflict.
-  static constexpr Entry holds_object = 1 << 6;
-  static constexpr Entry modified = 1 << 7;  // By an atomic operation.
-  static constexpr Entry weakly_ordered = 1 << 8;
-  static constexpr Entry acq_rel_update = 1 << 9;
-  static constexpr Entry loaded_or_stored = 1 << 10;
+  // The two halves of a cell are told apart, as they often hold two variables. Each has six bits:
+  // the kinds of access seen, and whether some of them conflict and several threads use the cell.
+  using Halves = Entry;  // The lowest bit of each half that is meant.
+  static constexpr Halves both_halves = 1 | 1 << 6;
+  static constexpr Entry holds_object = 1 << 12;
+  static constexpr Entry modified = 1 << 13;  // By an atomic operation.
+  static constexpr Entry weakly_ordered = 1 << 14;
+  static constexpr Entry acq_rel_update = 1 << 15;
+  static constexpr Entry loaded_or_stored = 1 << 16;
+
+  static Halves halves_of(std::uintptr_t cell, std::uintptr_t begin, std::uintptr_t end) {
+    return (begin < cell * 8 + 4 ? 1 : 0) | (end > cell * 8 + 4 ? 1 << 6 : 0);
+  }
+  static bool is_contended(Entry known, Halves halves) { return (known & halves * contended) != 0; }
 
   static std::size_t index_of(std::uintptr_t cell) {
     return (cell + (cell >> 20) * 0x9e37) & (cells - 1);
@@ -48,18 +55,20 @@ class Usage {
 
   Entry at(std::uintptr_t cell) const { return entry(cell).load(std::memory_order_relaxed); }
 
-  static bool has_seen(Entry known, int thread, AccessKind kind) {
+  static bool has_seen(Entry known, Halves halves, int thread, AccessKind kind) {
     const Entry user = known & user_mask;
-    return (known & bit_of(kind)) != 0 && (user == user_of(thread) || user == user_mask);
+    return (~known & halves * bit_of(kind)) == 0 && (user == user_of(thread) || user == user_mask);
   }
 
-  Entry note_access(std::uintptr_t cell, int thread, AccessKind kind) {
-    return revise(cell, contended, [&](Entry known) {
+  Entry note_access(std::uintptr_t cell, Halves halves, int thread, AccessKind kind) {
+    return revise(cell, both_halves * contended, [&](Entry known) {
       const bool alone = (known & user_mask) == 0 || (known & user_mask) == user_of(thread);
-      known |= bit_of(kind) | (alone ? user_of(thread) : user_mask);
-      for (unsigned each = 0; each < 5 && !alone; ++each) {
-        if ((known >> each & 1) != 0 && (known & conflicts_of(AccessKind(each))) != 0) {
-          known |= contended;
+      known |= halves * bit_of(kind) | (alone ? user_of(thread) : user_mask);
+      for (const Halves half : {Halves{1}, both_halves - 1}) {
+        for (unsigned each = 0; each < 5 && !alone; ++each) {
+          const bool conflict =
+              (known & half << each) != 0 && (known & half * conflicts_of(AccessKind(each))) != 0;
+          if (conflict) known |= half * contended;
         }
       }
       return known;
@@ -84,10 +93,11 @@ class Usage {
   void start_generation() { ++shared_->generation; }
 
  private:
-  static constexpr Entry many_guards = 1 << 11;
-  static constexpr int user_shift = 12;
+  static constexpr Entry contended = 1 << 5;
+  static constexpr Entry many_guards = 1 << 17;
+  static constexpr int user_shift = 18;
   static constexpr Entry user_mask = Entry{0x1ff} << user_shift;  // All ones: several threads.
-  static constexpr int guard_shift = 21;
+  static constexpr int guard_shift = 27;
 
   struct Shared {
     std::atomic<std::uint64_t> generation;

@@ -30,36 +30,48 @@ std::uint64_t first_bytes(const Event& event) {
                                                    int event) {
   const bool sees_all = fidelity_ == Fidelity::complete;
   for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
-    const Usage::Entry usage = usage_.at(cell);
+    Usage::Entry usage = usage_.at(cell);
     if (kind == AccessKind::write && (usage & Usage::holds_object) != 0)
       forget_objects(cell, bytes);
     if (alone()) continue;
-    if (sees_all || (usage & Usage::contended) != 0 || !Usage::has_seen(usage, thread.id(), kind)) {
-      access_shared(thread, {cell, bytes_in_cell(cell, bytes), kind, event}, usage);
+    const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
+    if (!Usage::has_seen(usage, halves, thread.id(), kind)) [[unlikely]] {
+      usage = note_new_use(thread, cell, halves, kind);
+    }
+    const bool contended = Usage::is_contended(usage, halves);
+    if (contended || sees_all) {
+      access_shared(thread, {cell, bytes_in_cell(cell, bytes), kind, event}, contended);
     }
   }
 }
 
 void Machine::drain_log(Thread& thread) {
   for (const LoggedAccess logged : std::span(port.log.data(), port.cursor)) {
-    const Span bytes{logged >> 16, (logged >> 16) + (logged >> 1 & 0x7fff)};
+    const Span bytes = bytes_of(logged);
     if (layout::in_heap(bytes.begin) && !check_live(bytes, -1)) return;
     access(thread, bytes, (logged & 1) != 0 ? AccessKind::write : AccessKind::read, -1);
   }
 }
 
-void Machine::access_shared(Thread& thread, const CellAccess& access, Usage::Entry usage) {
-  const std::uintptr_t address = access.cell * 8;
-  if (!Usage::has_seen(usage, thread.id(), access.kind)) {
-    usage = usage_.note_access(access.cell, thread.id(), access.kind);
-    if (access.kind == AccessKind::write && !layout::in_slots(address) && address >= 65536 &&
-        !world_.covers(address) && incompleteness_.empty()) {
-      incompleteness_ = "the program writes to memory that libc owns, which cannot be rolled back";
-    }
+Usage::Entry Machine::note_new_use(const Thread& thread, std::uintptr_t cell, Usage::Halves halves,
+                                   AccessKind kind) {
+  const std::uintptr_t address = cell * 8;
+  if (kind == AccessKind::write && !layout::in_slots(address) && address >= 65536 &&
+      !world_.covers(address) && incompleteness_.empty()) {
+    incompleteness_ = "the program writes to memory that libc owns, which cannot be rolled back";
   }
-  const bool contended = (usage & Usage::contended) != 0;
-  if (!contended && fidelity_ != Fidelity::complete) return;
+  return usage_.note_access(cell, halves, thread.id(), kind);
+}
 
+bool Machine::is_contended(Span bytes) const {
+  for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
+    if (Usage::is_contended(usage_.at(cell), Usage::halves_of(cell, bytes.begin, bytes.end)))
+      return true;
+  }
+  return false;
+}
+
+inline void Machine::access_shared(Thread& thread, const CellAccess& access, bool contended) {
   if (races_.is_full())
     return give_up_on("one execution makes more than 67 million accesses to shared memory");
   const RaceDetector::Finding finding = races_.access(thread.actor, access);
@@ -188,7 +200,7 @@ void Machine::release(Thread& thread, std::uintptr_t block) {
   if (status_ != Status::running) return;
   if (has(feature::clocks)) {
     for (std::uintptr_t cell = block >> 3; cell * 8 < bytes.end; ++cell) {
-      if ((usage_.at(cell) & Usage::contended) != 0) races_.forget(cell);
+      if (Usage::is_contended(usage_.at(cell), Usage::both_halves)) races_.forget(cell);
     }
   }
   heap::release(block, bytes.end - block);

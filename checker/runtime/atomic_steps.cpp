@@ -155,6 +155,14 @@ Value Machine::atomic_step(Thread& thread, Option option) {
       if (store.value == request.expected) record_use(thread, writing);
     });
   }
+  if (access.writes && stored != old) look_.reset();
+  if (look_) {
+    look_->order = !acquires(access.order)          ? Order::relaxed
+                   : access.order == Order::seq_cst ? Order::seq_cst
+                                                    : Order::acquire;
+    look_->is_load = !access.writes && !spurious;
+    look_->value = old;
+  }
   Store* made = atomics_.perform(location, thread.actor, distance, access, stored);
   const bool in_place = request.has(flag::in_place);
   if (in_place) {

@@ -93,6 +93,8 @@ std::map<std::string, std::uint64_t> Machine::outcomes() const {
 
 void Machine::forget_outcomes() {
   for (Outcome& outcome : outcomes_) outcome.count = 0;
+  // A program with no choices got to its end while booting, and will not pass there again.
+  if (root_.state.totals.may_exit) outcomes_[root_.state.totals.outcome].count = 1;
 }
 
 void Machine::fail(const char* kind, std::string message, int event, int earlier) {

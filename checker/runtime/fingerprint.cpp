@@ -3,6 +3,8 @@
 // Without feature::clocks, whatever one thread learns of another comes with happens-before. Two
 // accesses then race exactly if some interleaving stops the first thread right after its access
 // while the second gets to its own. So the hash needs each thread's latest accesses, and no clocks.
+#include <numeric>
+
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/machine.hpp"
 
@@ -117,7 +119,10 @@ Digest Machine::digest_clocks(std::span<const Postponement> postponed) {
       by_fences = hash_of(knowledge_.describe(clock | thread.actor.acquirable),
                           knowledge_.describe(thread.actor.fenced));
     }
-    digest += digest_of(thread_clocks, thread.id(), knowledge_.describe(clock), by_fences);
+    const auto& shortcuts = thread.shortcuts.positions;
+
+    digest += digest_of(thread_clocks, thread.id(), knowledge_.describe(clock), by_fences,
+                        std::accumulate(shortcuts.begin(), shortcuts.end(), std::uint64_t{0}));
   }
   for (const Object& object : state_.objects) {
     const std::uint64_t meaning = knowledge_.describe(object.released);

@@ -118,8 +118,11 @@ Thread& Machine::add_thread(Value function, Value argument, std::size_t stack_by
 
 Effects Machine::step(Move move) {
   Thread& thread = state_.threads[move.thread];
+  look_.reset();
+  if (has(feature::history)) begin_look(thread);
   schedule_.push_back(move);
   effects_ = {};
+  detour_ = Detour::none;
   uncommitted_ = true;
   heartbeat_ = heartbeat_ + 1;
   if ((move.option & spurious_option) != 0) --state_.totals.spurious_left;
@@ -142,6 +145,11 @@ Effects Machine::step(Move move) {
   if ((had_company || !alone()) && !same_epoch) timeline_.advance(thread.actor);
   port.answer.value = answer;
   run(thread);
+  if (look_ && status_ == Status::running) {
+    look_for_detour(thread);
+  } else if (thread.shortcuts.positions[0] != 0) {
+    thread.shortcuts = {};
+  }
   return effects_;
 }
 
@@ -178,6 +186,7 @@ void Machine::run(Thread& thread) {
     if (request.op == Op::flush && repeats_without_progress(thread))
       port.request = {.op = Op::hang};
     if (is_step(request.op)) break;
+    ++served_;
     port.answer.value = serve(thread, request);
     if (status_ != Status::running) return;
   }

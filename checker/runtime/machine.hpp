@@ -16,6 +16,7 @@
 #include "checker/memory/knowledge.hpp"
 #include "checker/memory/races.hpp"
 #include "checker/runtime/features.hpp"
+#include "checker/runtime/port.hpp"
 #include "checker/runtime/slots.hpp"
 #include "checker/runtime/state.hpp"
 
@@ -77,6 +78,7 @@ class Machine final : public System {
   const Operation& operation(int thread) const override { return state_.threads[thread].operation; }
   void options(int id, std::uint32_t since, std::vector<Option>& options) override;
   Effects step(Move move) override;
+  Detour detour() const override { return detour_; }
   const Schedule& schedule() const override { return schedule_; }
   void conclude() override;
   void restart(Fidelity fidelity) override;
@@ -105,6 +107,23 @@ class Machine final : public System {
     std::string text;
     std::uint64_t hash = 0;
     std::uint64_t count = 0;
+  };
+  // A step that only read, and how things stood before it.
+  struct Look {
+    std::uint64_t from = 0;
+    World::Mark memory;
+    std::uint64_t served = 0;
+    std::uintptr_t address = 0;
+    Order order = Order::relaxed;
+    bool is_load = true;  // It could be made wherever the same value is read at least as strongly.
+    Value value = 0;
+  };
+  // Where reading a value takes a thread from some position, given its other inputs.
+  struct Edge {
+    std::uint64_t to = 0;
+    std::uint64_t inputs = 0;
+    Order order = Order::relaxed;
+    std::vector<LoggedAccess> accesses;
   };
   struct FreedBlock {
     Span bytes;
@@ -142,7 +161,10 @@ class Machine final : public System {
   // accesses.cpp
   void drain_log(Thread& thread);
   void access(Thread& thread, Span bytes, AccessKind kind, int event);
-  void access_shared(Thread& thread, const CellAccess& access, Usage::Entry usage);
+  Usage::Entry note_new_use(const Thread& thread, std::uintptr_t cell, Usage::Halves halves,
+                            AccessKind kind);
+  bool is_contended(Span bytes) const;
+  void access_shared(Thread& thread, const CellAccess& access, bool contended);
   void access_object(Thread& thread, AccessKind kind, int event);
   void forget_objects(std::uintptr_t cell, Span bytes);
   bool check_live(Span bytes, int event);
@@ -184,6 +206,13 @@ class Machine final : public System {
   void time_out(Thread& thread);
   void account_for_clock_reads(const Thread& thread);
 
+  // detours.cpp
+  void begin_look(const Thread& thread);
+  std::uint64_t position_of(const Thread& thread);
+  std::optional<std::uint64_t> inputs_of(const Thread& thread,
+                                         std::span<const LoggedAccess> accesses) const;
+  void look_for_detour(Thread& thread);
+
   // fingerprint.cpp
   Digest digest_thread(const Thread& thread) const;
   Digest digest_clocks(std::span<const Postponement> postponed);
@@ -218,6 +247,10 @@ class Machine final : public System {
   std::vector<FreedBlock> freed_;
   Status status_ = Status::running;
   Effects effects_;
+  Detour detour_ = Detour::none;
+  std::optional<Look> look_;
+  std::uint64_t served_ = 0;
+  std::unordered_map<std::uint64_t, Edge> edges_;
   std::optional<InPlace> in_place_;
   bool uncommitted_ = false;
   World::Mark committed_;

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "checker/runtime/arch.hpp"
+#include "checker/runtime/image.hpp"
 #include "checker/runtime/request.hpp"
 
 namespace lifeguard::checker {
@@ -16,6 +17,10 @@ namespace lifeguard::checker {
 // The address in the top 48 bits, then the size, then whether it writes.
 using LoggedAccess = std::uint64_t;
 constexpr std::size_t largest_logged_access = 0x7ff8;
+
+inline Span bytes_of(LoggedAccess logged) {
+  return {logged >> 16, (logged >> 16) + (logged >> 1 & 0x7fff)};
+}
 
 struct Port {
   LoggedAccess* cursor = nullptr;

@@ -1,6 +1,8 @@
 // The machine's own state. Together with the world and the store histories it is a snapshot.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -19,6 +21,24 @@ struct ClockReads {
   std::uint64_t recheck = 0;  // The deadline that libstdc++ is about to compare with the clock.
   std::uint8_t repeats = 0;
   bool unexplained = false;  // That read has not yet been used as a deadline.
+};
+
+// The positions that a thread could be in had it left out some of its reads since its last write.
+struct Shortcuts {
+  std::array<std::uint64_t, 6> positions{};  // Newest first.
+  std::uint8_t visited = 0;                  // One bit each: it has been there itself.
+
+  Detour find(std::uint64_t position) const {
+    const auto at = std::ranges::find(positions, position) - positions.begin();
+    if (at == std::ssize(positions)) return Detour::none;
+    return (visited >> at & 1) != 0 ? Detour::full_circle : Detour::shortcut_exists;
+  }
+  void add(std::uint64_t position, bool was_there) {
+    if (find(position) != Detour::none) return;
+    std::shift_right(positions.begin(), positions.end(), 1);
+    positions[0] = position;
+    visited = visited << 1 | (was_there ? 1 : 0);
+  }
 };
 
 struct Thread {
@@ -46,6 +66,7 @@ struct Thread {
   std::uintptr_t guard = 0;
 
   ClockReads clock_reads;
+  Shortcuts shortcuts;
 
   int id() const { return actor.id; }
   bool will_act() const {

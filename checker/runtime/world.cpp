@@ -60,6 +60,12 @@ std::uint64_t World::hash_contents() const {
   return hash;
 }
 
+bool World::changed_only(Span span, const Mark& since) const {
+  return std::ranges::all_of(std::span(changes_).subspan(since.changes), [&](const Change& change) {
+    return span.contains(address_of(change.word));
+  });
+}
+
 bool World::covers(std::uintptr_t address) const {
   const auto holds = [&](const Region& region) {
     return address >= address_of(region.begin) && address < address_of(region.end);

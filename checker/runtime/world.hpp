@@ -34,6 +34,7 @@ class World {
   std::uint64_t hash_contents() const;
   // The bytes that each commit compares, as of the last commit or revert.
   std::size_t size() const { return size_; }
+  bool changed_only(Span span, const Mark& since) const;
   bool covers(std::uintptr_t address) const;
   // For the fault handler. True if the fault was a first write to a quiet page.
   bool unprotect(std::uintptr_t address);

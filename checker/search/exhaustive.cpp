@@ -52,8 +52,12 @@ ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
     }
     const int thread = node.candidates[node.taken.candidate].thread;
     const std::uint64_t site = site_bit(thread, system_.operation(thread));
-    take({thread, node.taken.option});
-    descend(thread, site);
+    if (take({thread, node.taken.option})) {
+      descend(thread, site);
+    } else {
+      node.candidates[node.taken.candidate].must_postpone = true;
+      end_execution();
+    }
   }
   return Progress::given_up;
 }
@@ -146,10 +150,16 @@ void ExhaustiveSearch::open_candidates(Node& node) {
   }
 }
 
-void ExhaustiveSearch::take(Move move) {
+// False if the step was a detour: the thread may as well wait for something new.
+bool ExhaustiveSearch::take(Move move) {
+  const std::uintptr_t site = system_.operation(move.thread).site;
   below().add(move.thread, campaign_.step(move));
   postponed_[move.thread] = not_postponed;
   if (std::ssize(postponed_) < system_.threads()) postponed_.push_back(not_postponed);
+  const Detour detour =
+      above_shards() || (depth_ > 0 && top().divides) ? Detour::none : system_.detour();
+  if (detour == Detour::full_circle) cache_.add_spin_site(site);
+  return detour == Detour::none;
 }
 
 // Every shard must build the same tree above its share, whatever it has learnt about the program.
@@ -222,7 +232,10 @@ void ExhaustiveSearch::descend(int last_thread, std::uint64_t sites_seen) {
       return enter_state(offers_choice);
     }
     sites_seen |= site;
-    take({thread, options_[0]});
+    if (!take({thread, options_[0]})) {
+      if (system_.detour() == Detour::full_circle) probe_for_livelock();
+      return end_execution();
+    }
     last_thread = thread;
   }
 }
@@ -311,6 +324,10 @@ void ExhaustiveSearch::look_for_livelock() {
     return cache_.is_spin_site(system_.operation(thread).site);
   };
   if (ready_.empty() || (plan_.shards == 1 && !std::ranges::all_of(ready_, spins))) return;
+  probe_for_livelock();
+}
+
+void ExhaustiveSearch::probe_for_livelock() {
   if (probe_.examine(depth_, probe_steps) == LivelockProbe::Answer::unknown) {
     obstacle_ = "it could not be decided whether a spinning thread ever stops";
   }

@@ -80,13 +80,14 @@ class ExhaustiveSearch {
   bool take_next_branch();
   void open_candidates(Node& node);
   void descend(int last_thread, std::uint64_t sites_seen);
-  void take(Move move);
+  bool take(Move move);
   bool is_local(int thread) const;
   bool list_candidates();
   void enter_state(bool offers_choice);
   void add_blocked_operations(Future& future) const;
   void end_execution(std::uint32_t reached = no_cycle);
   void look_for_livelock();
+  void probe_for_livelock();
   void leave_node();
   void finish_branch(std::uint32_t reached);
   std::uint32_t& bucket_of(Digest key) { return buckets_[key.low / 2 % buckets_.size()]; }

@@ -85,6 +85,9 @@ enum class Status {
   outgrown,  // The program needs a more general model than this execution began with.
 };
 
+// Whether a step has brought its thread to where fewer steps would have.
+enum class Detour : std::uint8_t { none, shortcut_exists, full_circle };
+
 enum class Detail {
   values,  // Enough to know what happens if every load reads the newest store.
   exact,   // Enough to know every behaviour, races included.
@@ -124,6 +127,8 @@ class System {
   virtual void options(int thread, std::uint32_t since, std::vector<Option>& options) = 0;
 
   virtual Effects step(Move move) = 0;
+  // Of the last step. Only Fidelity::exhaustive looks for one.
+  virtual Detour detour() const = 0;
   virtual const Schedule& schedule() const = 0;
   // Ends an execution that cannot go on as a deadlock, or one that cannot end as a livelock.
   virtual void conclude() = 0;
