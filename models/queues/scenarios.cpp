@@ -5,9 +5,9 @@
 #include <lifeguard/mpmc_ring.hpp>
 #include <lifeguard/stealing_deque.hpp>
 #include <optional>
-#include <string_view>
 #include <thread>
 
+#include "models/contract/named_scenario.hpp"
 #include "models/contract/oracle.hpp"
 
 namespace {
@@ -123,28 +123,17 @@ void deque_thieves() {
   ledger.expect_all_ran();
 }
 
-struct Scenario {
-  std::string_view name;
-  void (*run)();
-};
-
-constexpr Scenario scenarios[] = {
-    {"blocking-handover", blocking_handover},
-    {"blocking-close-consumers", blocking_close_wakes_consumers},
-    {"blocking-close-producers", blocking_close_wakes_producers},
-    {"blocking-timeouts", blocking_timeouts},
-    {"ring-producers", ring_producers},
-    {"ring-laps", ring_laps},
-    {"deque-thieves", deque_thieves},
-};
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  for (const Scenario& scenario : scenarios) {
-    if (argc != 2 || scenario.name != argv[1]) continue;
-    scenario.run();
-    return 0;
-  }
-  oracle::fail("usage", "name a scenario with --arg");
+  oracle::run_named(argc, argv,
+                    {
+                        {"blocking-handover", blocking_handover},
+                        {"blocking-close-consumers", blocking_close_wakes_consumers},
+                        {"blocking-close-producers", blocking_close_wakes_producers},
+                        {"blocking-timeouts", blocking_timeouts},
+                        {"ring-producers", ring_producers},
+                        {"ring-laps", ring_laps},
+                        {"deque-thieves", deque_thieves},
+                    });
 }

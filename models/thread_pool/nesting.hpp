@@ -32,7 +32,7 @@ inline void dependency(Size size) {
   Signal submitted;
   int value = 0;
   Future<void> needed;
-  ThreadPool pool(size.workers);
+  ThreadPool pool(oracle::choose(2) == 0 ? 1 : size.workers);
   pool.post([&] {
     submitted.take();
     needed.wait();

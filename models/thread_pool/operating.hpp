@@ -16,16 +16,20 @@ inline void snapshot(Size /*size*/) {
   ThreadPool pool(1);
   pool.post(source.get_token(), [] {});
   pool.post([&] { pool.submit([] {}).get(); });
-  expect(pool.stats().queued <= 2, "the snapshot shows more tasks than there are");
+  const PoolStats stats = pool.stats();
+  expect(stats.queued + stats.completed + stats.rejected(Reason::cancelled) <= 3,
+         "the snapshot shows more tasks than there are");
   pool.reset_queue_times();
 }
 
-// The task ends only once it has been reported.
+// The task ends only once it has been reported, by a handler that calls the pool.
 inline void watchdog(Size /*size*/) {
   Signal reported;
   ThreadPool pool({.workers = 1,
                    .stuck_after = std::chrono::microseconds(1),
-                   .on_stuck = [&](const StuckTask&) { reported.give(); }});
+                   .on_stuck = [&](const StuckTask&) {
+                     if (!pool.stuck_tasks().empty()) reported.give();
+                   }});
   pool.post([&] { reported.take(); });
   expect(pool.stuck_tasks().size() <= 1, "more tasks are stuck than are running");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -101,6 +102,24 @@ inline void wait_for_guest(Size /*size*/) {
   std::thread other([&] { pool.post([] {}); });
   pool.wait();
   other.join();
+}
+
+// Two submitters may each have a task dropped, and its captures call the pool as they go.
+inline void dropped_captures(Size /*size*/) {
+  const Overload policy = oracle::choose(2) == 0 ? Overload::discard : Overload::discard_oldest;
+  Signal release;
+  ThreadPool pool({.workers = 1, .capacity = 1, .overload = policy});
+  pool.post([&] { release.take(); });
+  const auto look = [](const ThreadPool* pool) {
+    expect(pool->stats().queued <= 1, "the queue is overfull");
+  };
+  const auto post = [&] {
+    pool.post([capture = std::unique_ptr<ThreadPool, decltype(look)>(&pool, look)] {});
+  };
+  std::thread other(post);
+  post();
+  other.join();
+  release.give();
 }
 
 }  // namespace lifeguard::pool_scenarios

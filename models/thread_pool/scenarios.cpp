@@ -43,6 +43,7 @@ int main(int argc, char** argv) {
       {"room-for-two", room_for_two},
       {"throwing-submitter", throwing_submitter},
       {"wait-for-guest", wait_for_guest},
+      {"dropped-captures", dropped_captures},
       {"two-shutdowns", two_shutdowns},
       {"shutdown-drain", shutdown_race<lifeguard::Shutdown::drain>},
       {"shutdown-discard", shutdown_race<lifeguard::Shutdown::discard>},

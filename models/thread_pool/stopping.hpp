@@ -68,8 +68,13 @@ inline void stop_request(Size /*size*/) {
 // returned.
 inline void stop_then_destroy(Size size) {
   auto pool = std::make_unique<ThreadPool>(size.workers);
-  std::thread handler([&target = *pool] { target.request_stop(); });
+  int signal = 0;
+  std::thread handler([&signal, &target = *pool] {
+    signal = 15;
+    target.request_stop();
+  });
   pool->wait_for_stop_request();
+  expect(signal == 15, "the request came before what preceded it");
   pool.reset();
   handler.join();
 }

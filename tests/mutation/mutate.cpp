@@ -21,7 +21,7 @@ const std::vector<Rule>& rules() {
       {"drop the notification",
        std::regex(
            R"(^( +(?:if \(.*\) )?)((?:::mutation.*|[\w.]+\.)(?:notify_\w+|wake_all|post)\(.*\))"
-           R"(|(?:futex_wake_all|summon|summon_thief|settle|announce_room)\(.*\));)"),
+           R"(|(?:futex_wake_all|summon|summon_thief|(?:pool_\.)?settle|announce_room)\(.*\));)"),
        "$1::mutation::on({}) ? void() : void($2);"},
       {"drop the lock", std::regex(R"(const std::lock_guard (\w+)\((.*)\);)"),
        "const auto $1 = ::mutation::lock({}, $2);"},

@@ -51,7 +51,7 @@ endforeach()
 foreach(scenario waiters throwing completions cancel fork-join steal dependency leftover
         blocked-submitters timed-submit shutdown-drain shutdown-discard discard-child stop-request
         stop-then-destroy two-shutdowns nested-completions fetch-makes-room room-for-two
-        throwing-submitter wait-for-guest snapshot watchdog worker-local)
+        throwing-submitter wait-for-guest dropped-captures snapshot watchdog worker-local)
   add_pool_model(thread_pool_${scenario} ${scenario} 2 2 REQUIRE_VERIFIED)
 endforeach()
 
