@@ -1,5 +1,6 @@
 // The calls that -fsanitize=thread puts before each memory access and in place of each atomic.
 #include <array>
+#include <cstring>
 
 #include "checker/hooks/hook.hpp"
 
@@ -126,7 +127,6 @@ template <class T>
   LIFEGUARD_HOOK Word##bits __tsan_atomic##bits##_compare_exchange_val(                            \
       volatile Word##bits* at, Word##bits expected, Word##bits desired, int success,               \
       int failure) {                                                                               \
-    note_unknown_strength();                                                                       \
     compare_exchange(at, &expected, desired, success, failure, 0, LIFEGUARD_SITE);                 \
     return expected;                                                                               \
   }
@@ -137,12 +137,21 @@ using Word32 = std::uint32_t;
 using Word64 = std::uint64_t;
 using Word128 = Value;
 
-// clang has one hook for weak and strong, and it cannot report a spurious failure.
-static void note_unknown_strength() {
-  if (!port.simulating) return;
-  ask({.op = Op::incomplete,
-       .address = address_of("clang does not tell a weak compare-and-swap from a strong one, so "
-                             "spurious failures were not tried; g++ does")});
+// For overlay/clang_weak_cas.h.
+LIFEGUARD_HOOK int __lifeguard_weak_cas(void* at, void* expected, const void* desired,
+                                        std::size_t size, int success, int failure) {
+  Request request{.op = Op::compare_exchange,
+                  .size = static_cast<std::uint8_t>(size),
+                  .flags = flag::weak,
+                  .order = order_of(success),
+                  .failure_order = order_of(failure),
+                  .site = LIFEGUARD_SITE,
+                  .address = probed(at)};
+  std::memcpy(&request.operand, desired, size);
+  std::memcpy(&request.expected, expected, size);
+  const Answer answer = atomic(request);
+  if (!answer.succeeded) std::memcpy(expected, &answer.value, size);
+  return static_cast<int>(answer.succeeded);
 }
 
 LIFEGUARD_SIZE(1, 8)

@@ -28,6 +28,7 @@ Flags required_compile_flags(Instrumentation instrumentation, Family family) {
                  {"-mllvm", "-tsan-distinguish-volatile=1", "-mllvm",
                   "-tsan-instrument-func-entry-exit=0", "-mllvm",
                   "-tsan-instrument-read-before-write=1", "-gdwarf-aranges", "-fstandalone-debug"});
+    flags.insert(flags.end(), {"-include", share_directory() / "checker/overlay/clang_weak_cas.h"});
   }
   return flags;
 }
