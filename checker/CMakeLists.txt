@@ -1,6 +1,6 @@
 lifeguard_share(include checker/include)
 lifeguard_share(overlay checker/overlay)
-foreach(part launch explain driver)
+foreach(part launch explain referee driver)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
     add_subdirectory(${part})
   endif()

@@ -71,6 +71,7 @@ void fields(auto& field, Failure& failure) {
   field("message", failure.message);
   field("library", failure.library);
   field("execution", failure.execution);
+  field("confirmed_by", failure.confirmed_by);
 }
 
 void fields(auto& field, StateGraph::Move& move) {

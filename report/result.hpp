@@ -66,6 +66,7 @@ struct Failure {
   std::string message;  // One sentence.
   std::string library;  // Set when the defect is in a library, not in the user's code.
   std::uint64_t execution = 0;
+  std::string confirmed_by{};  // An independent detector that agrees.
 };
 
 // Every state of a small program, for playing scheduler. State 0 is the start.

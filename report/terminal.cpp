@@ -1,6 +1,6 @@
 #include "report/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -26,10 +26,12 @@ std::string label_for(const Result& result) {
 // How much searching the verdict took.
 std::string effort(const Result& result) {
   if (result.failure) {
-    std::string text = result.trace ? counted(result.trace->preemptions, "preemption") : "";
-    if (result.failure->execution == 0) return text;
-    return fmt::format("{}{}found on execution {}", text, text.empty() ? "" : ", ",
-                       grouped(result.failure->execution));
+    const Failure& failure = *result.failure;
+    std::vector<std::string> facts;
+    if (result.trace) facts.push_back(counted(result.trace->preemptions, "preemption"));
+    if (failure.execution != 0) facts.push_back("found on execution " + grouped(failure.execution));
+    if (!failure.confirmed_by.empty()) facts.push_back("confirmed by " + failure.confirmed_by);
+    return fmt::format("{}", fmt::join(facts, ", "));
   }
   if (result.executions == 0) return "";
   std::string text = counted(result.executions, "execution");
@@ -71,7 +73,7 @@ std::string program_output(const Trace& trace, const Terminal& terminal) {
 
 std::string outcome_counts(const Result& result, const Terminal& terminal) {
   const bool only_the_failure = result.outcomes.size() == 1 && result.failure &&
-      result.outcomes.contains("bug:" + result.failure->kind);
+                                result.outcomes.contains("bug:" + result.failure->kind);
   if (result.outcomes.empty() || only_the_failure) return "";
   int digits = 0;
   for (const auto& [outcome, count] : result.outcomes) {

@@ -36,7 +36,7 @@ target_compile_options(lifeguard_runtime PRIVATE -O1)
 
 # Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
 target_link_libraries(lifeguard_runtime PRIVATE lifeguard_machine  lifeguard_hooks
-                      lifeguard_explain lifeguard_job lifeguard_report)
+                      lifeguard_explain lifeguard_referee lifeguard_job lifeguard_report)
 target_link_options(lifeguard_runtime PRIVATE -static-libstdc++
                     "LINKER:--version-script=${checker}/hooks/exports.map,--exclude-libs=ALL"
                     "LINKER:-z,now,-z,defs,-Bsymbolic-functions")

@@ -7,6 +7,7 @@
 #include "checker/driver/child.hpp"
 #include "checker/driver/session.hpp"
 #include "checker/explain/explainer.hpp"
+#include "checker/referee/relacy_referee.hpp"
 #include "checker/search/playback.hpp"
 
 namespace lifeguard::checker {
@@ -125,7 +126,11 @@ report::Result narrate(const Subject& subject, report::Result result) {
   const int output = capture_output();
   Machine& machine = start_machine(subject, token.spurious_events(), token.features);
   Explainer& explainer = *new Explainer;
-  machine.observe([&](const Event& event) { explainer.record(event); });
+  std::vector<Event> events;
+  machine.observe([&](const Event& event) {
+    explainer.record(event);
+    events.emplace_back(event).stack = std::vector<Frame>();
+  });
   machine.boot();
   Campaign campaign(machine, {});
   Playback playback(campaign);
@@ -138,7 +143,18 @@ report::Result narrate(const Subject& subject, report::Result result) {
 
   const std::uint64_t execution = result.failure ? result.failure->execution : 0;
   explainer.finish(result.failure ? machine.ending() : Ending(), result);
-  if (result.failure) result.failure->execution = execution;
+  if (result.failure) {
+    result.failure->execution = execution;
+    const Ending& ending = machine.ending();
+    if (ending.kind == "data-race" && ending.earlier >= 0 && ending.event >= 0) {
+      if (!relacy_sees_race(events, ending.earlier, ending.event)) {
+        return with_verdict(
+            report::Verdict::unsupported,
+            "Lifeguard has a fault: Relacy does not confirm this " + result.failure->message);
+      }
+      result.failure->confirmed_by = "Relacy";
+    }
+  }
   result.trace->preemptions = playback.complexity().preemptions;
   result.trace->output = contents_of(output, most_output);
   return result;

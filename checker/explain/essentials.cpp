@@ -216,7 +216,7 @@ void add_remarks(Schedule& schedule, const Story& story) {
       remark(*last_shown, "then preempted");
     }
     if (row.step.essential) last_shown = &row;
-    if (record.spurious) remark(row, "spurious");
+    if (record.spurious) remark(row, record.accesses() ? "a weak CAS may fail" : "nobody notified");
     if (!record.accesses()) continue;
 
     const int write = last_write.contains(record.address) ? last_write[record.address] : none;

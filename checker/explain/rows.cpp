@@ -278,7 +278,8 @@ std::vector<report::Step> steps_of_a_move(const Story& story, int first_event) {
     const bool plain = record.accesses() && record.order == Order::plain;
     const bool plumbing = object.internal || record.place.object == nullptr ||
                           record.site.in_scaffolding ||
-                          (record.reads() && record.value_target.object != nullptr);
+                          (record.value_target.object != nullptr &&
+                           (record.reads() || !record.value_target.object->heap));
     const bool bookkeeping = record.action == Action::name || record.action == Action::allocate ||
                              (record.action == Action::free && object.internal);
     if (bookkeeping || (plain && plumbing)) continue;

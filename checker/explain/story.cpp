@@ -148,7 +148,8 @@ report::Step Story::step_for(const Record& record) const {
   if (record.site.source != nullptr) step.source = *record.site.source;
   step.text = fmt::format(fmt::runtime(phrase.pattern), short_names.of(object.text), other,
                           record.action == Action::raise ? unqualified(record.text) : record.text);
-  if (record.action == Action::woken && record.other == none) step.text = "wake up";
+  if (record.action == Action::woken && record.other == none)
+    step.text = record.spurious ? "wake spuriously" : "wake up";
   if (record.action == Action::sleep) step.text += ' ' + duration_text(record.value);
   if (record.destroys) {
     step.text = fmt::format("destroy {}", short_names.of(object.text));

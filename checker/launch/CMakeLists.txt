@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 lifeguard_add_library(lifeguard_job
@@ -6,9 +7,10 @@ lifeguard_add_library(lifeguard_job
   PRIVATE nlohmann_json::nlohmann_json)
 
 lifeguard_add_library(lifeguard_launch
-  SOURCES cache.cpp compile.cpp file_kind.cpp files.cpp flags.cpp process.cpp search.cpp
+  SOURCES cache.cpp compile.cpp const_objects.cpp
+          file_kind.cpp files.cpp flags.cpp process.cpp search.cpp
   PUBLIC lifeguard_job lifeguard_report fmt::fmt Threads::Threads
-  PRIVATE ${XXHASH_LIBRARY})
+  PRIVATE ${DW_LIBRARY} ${XXHASH_LIBRARY})
 
 # Higher levels cost seconds to build, and this code waits for compilers.
 target_compile_options(lifeguard_job PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "checker/launch/cache.hpp"
+#include "checker/launch/const_objects.hpp"
 #include "checker/launch/file_kind.hpp"
 #include "checker/launch/flags.hpp"
 #include "checker/launch/launch.hpp"
@@ -17,6 +18,10 @@ namespace {
 constexpr int oldest_clang = 16;
 
 bool is_source(FileKind kind) { return kind == FileKind::c || kind == FileKind::cpp; }
+
+bool has_cpp(const Program& program) {
+  return std::ranges::count(program.sources, FileKind::cpp, kind_of) != 0;
+}
 
 void extend(Flags& flags, const Flags& more) {
   flags.insert(flags.end(), more.begin(), more.end());
@@ -104,7 +109,7 @@ BuildStep step_for(BuildStep::Kind kind, const Compiler& compiler, const Program
       .tool = compiler.version};
 }
 
-fs::path compile_object(const fs::path& source, const Program& program) {
+fs::path compile_object(const fs::path& source, const Program& program, bool inlining) {
   const FileKind language = kind_of(source);
   const bool cpp = language == FileKind::cpp;
   const Compiler& compiler = compiler_for(language);
@@ -118,12 +123,13 @@ fs::path compile_object(const fs::path& source, const Program& program) {
     if (!other_language) words.push_back(flag);
   }
   extend(words, required_compile_flags(program.instrumentation, compiler.family));
+  if (!inlining) words.emplace_back("-fno-inline");
   extend(words, {"-c", "-x", cpp ? "c++" : "c", source});
   return build_cached(step);
 }
 
 fs::path link_objects(const Flags& objects, const Program& program) {
-  const bool cpp = std::ranges::count(program.sources, FileKind::cpp, kind_of) != 0;
+  const bool cpp = has_cpp(program);
   BuildStep step =
       step_for(BuildStep::Kind::link, compiler_for(cpp ? FileKind::cpp : FileKind::c), program);
   Flags& words = step.command.arguments;
@@ -132,6 +138,16 @@ fs::path link_objects(const Flags& objects, const Program& program) {
   extend(words, program.flags);
   extend(words, {"-Wl,--as-needed", "-lm", "-latomic"});
   return build_cached(step);
+}
+
+fs::path build_program(const Program& program, const std::set<fs::path>& not_to_inline) {
+  Flags objects(program.sources.size());
+  in_parallel(objects.size(), program.jobs > 0 ? program.jobs : available_cores(),
+              [&](std::size_t i) {
+                const fs::path& source = program.sources[i];
+                objects[i] = compile_object(source, program, !not_to_inline.contains(source));
+              });
+  return link_objects(objects, program);
 }
 
 fs::path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
@@ -144,10 +160,11 @@ fs::path library_directory() { return installation() / "lib/lifeguard"; }
 
 fs::path compile(const Program& program) {
   const Program sorted = sorted_out(program);
-  Flags objects(sorted.sources.size());
-  in_parallel(objects.size(), program.jobs > 0 ? program.jobs : available_cores(),
-              [&](std::size_t i) { objects[i] = compile_object(sorted.sources[i], sorted); });
-  return link_objects(objects, sorted);
+  fs::path executable = build_program(sorted, {});
+  const bool by_gxx = has_cpp(sorted) && compiler_for(FileKind::cpp).family == Family::gcc;
+  if (program.instrumentation != Instrumentation::checker || !by_gxx) return executable;
+  const auto not_to_inline = sources_with_hidden_accesses(executable);
+  return not_to_inline.empty() ? executable : build_program(sorted, not_to_inline);
 }
 
 }  // namespace lifeguard::checker

@@ -1,4 +1,5 @@
 # One executable, since each costs seconds to compile.
 lifeguard_add_gtest(command_test LABEL unit
-  SOURCES explain_test.cpp launch_test.cpp merge_test.cpp render_test.cpp run_test.cpp
-  LIBRARIES lifeguard_render lifeguard_test_support pugixml::pugixml)
+  SOURCES explain_test.cpp launch_test.cpp merge_test.cpp referee_test.cpp
+          render_test.cpp run_test.cpp
+  LIBRARIES lifeguard_referee lifeguard_render lifeguard_test_support pugixml::pugixml)

@@ -15,29 +15,55 @@ struct Explanation {
 };
 
 const std::vector<Explanation> explanations{
-    {"cases.c", "heap-race", "data-race", "data race on table->slots[2].state",
+    {"cases.c",
+     "heap-race",
+     "data-race",
+     "data race on table->slots[2].state",
      {"write slots[2].state = busy <- races with claim 1"}},
-    {"cases.c", "lock-order", "deadlock",
+    {"cases.c",
+     "lock-order",
+     "deadlock",
      "plato waits for right, which kant holds; kant waits for left, which plato holds",
      {"lock left <- never unlocked", "lock left (blocks)"}},
-    {"cases.c", "early-notification", "deadlock", "which notifier notified before the wait began",
+    {"cases.c",
+     "early-notification",
+     "deadlock",
+     "which notifier notified before the wait began",
      {"read ready -> 0", "notify_one changed -> nobody <- too early"}},
-    {"cases.c", "no-notification", "deadlock", "silent changed ready and did not notify it",
+    {"cases.c",
+     "no-notification",
+     "deadlock",
+     "silent changed ready and did not notify it",
      {"write ready = 1 <- no notification follows"}},
     {"cases.c", "livelock", "livelock", "spinner spins forever on ready, which stays 1", {}},
-    {"cases.c", "use-after-free", "use-after-free", "reader reads slot->id", {"free slot <- freed here"}},
+    {"cases.c",
+     "use-after-free",
+     "use-after-free",
+     "reader reads slot->id",
+     {"free slot <- freed here"}},
     {"cases.c", "lost-update", "assertion", "total == 2", {"write total = 1 <- overwrites adder"}},
     {"cases.c", "long-trace", "assertion", "total == 2", {"write total = 1 <- overwrites sampler"}},
     {"cases.cpp", "race-in-vector", "data-race", "on server.shards[1]->load", {"->load = 0.5"}},
     {"cases.cpp", "race-in-shared", "data-race", "on server.totals->started", {"started -> 0"}},
     {"cases.cpp", "race-in-deque", "data-race", "on server.tasks:", {"tasks.push_back()"}},
     {"cases.cpp", "race-in-array", "data-race", "on server.busy[2]", {"busy[2] = true"}},
-    {"cases.cpp", "lost-push", "assertion", "next != nullptr",
+    {"const_pool.cpp", "const-object", "data-race", "on pool.stop", {"write pool.stop = true"}},
+    {"cases.cpp",
+     "lost-push",
+     "assertion",
+     "next != nullptr",
      {"read top -> null", "write top = Node#1", "write top = Node#2"}},
-    {"cases.cpp", "stale-read", "assertion", "== 'h'",
+    {"cases.cpp",
+     "stale-read",
+     "assertion",
+     "== 'h'",
      {R"(read message -> "empty" (relaxed) <- stale: sender wrote "hello")"}},
     {"cases.cpp", "unkept-promise", "deadlock", "waits forever on", {"in get() <- waits forever"}},
-    {"cases.cpp", "semaphore", "deadlock", "counting_semaphore lost a wake-up", {"wait on permits"}},
+    {"cases.cpp",
+     "semaphore",
+     "deadlock",
+     "counting_semaphore lost a wake-up",
+     {"wait on permits"}},
 };
 
 class Explains : public ::testing::TestWithParam<Explanation> {};
@@ -52,6 +78,8 @@ TEST_P(Explains, InTheProgramsOwnWords) {
   EXPECT_TRUE(has(result.failure->message, expected.sentence));
   EXPECT_EQ(result.failure->library, expected.name == std::string("semaphore") ? "libstdc++" : "");
 
+  EXPECT_EQ(result.failure->confirmed_by, result.failure->kind == "data-race" ? "Relacy" : "");
+
   std::string table;
   for (const report::Step& step : result.trace->steps) {
     if (!step.essential) continue;
@@ -65,11 +93,12 @@ TEST_P(Explains, InTheProgramsOwnWords) {
   EXPECT_TRUE(std::ranges::any_of(result.trace->steps, &report::Step::fatal));
 }
 
-INSTANTIATE_TEST_SUITE_P(Failure, Explains, ::testing::ValuesIn(explanations), [](const auto& test) {
-  std::string name = test.param.name;
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Failure, Explains, ::testing::ValuesIn(explanations),
+                         [](const auto& test) {
+                           std::string name = test.param.name;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
 
 }  // namespace
 }  // namespace lifeguard::testing
