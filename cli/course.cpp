@@ -5,6 +5,7 @@
 
 #include "checker/launch/errors.hpp"
 #include "checker/launch/files.hpp"
+#include "checker/launch/launch.hpp"
 #include "cli/report_options.hpp"
 #include "cli/search_options.hpp"
 #include "cli/subcommand.hpp"
@@ -81,6 +82,15 @@ std::string what_comes_after(const std::string& name) {
   return fmt::format(" Next: 'lifeguard course start {}'.", std::next(done)->name);
 }
 
+// A schedule cites lines of the test as well as the student's own.
+void print_test_source(const course::RubricTest& test) {
+  if (test.kind == course::RubricTest::Kind::schedule) return;
+  const auto source = test.kind == course::RubricTest::Kind::contract
+                          ? checker::share_directory() / "models/contract"
+                          : test.sources.front();
+  fmt::print("\nThe test's source: {}\n", source.string());
+}
+
 int check_assignment(const CourseOptions& options) {
   Workspace workspace = Workspace::open(options.folder_or_here());
   const course::Rubric rubric = rubric_of(workspace);
@@ -97,8 +107,10 @@ int check_assignment(const CourseOptions& options) {
   const std::size_t first_failure =
       std::ranges::find_if_not(graded.scenarios, course::passed) - graded.scenarios.begin();
   const std::size_t shown = options.test != 0 ? options.test - 1 : first_failure;
-  if (shown < rubric.tests.size())
+  if (shown < rubric.tests.size()) {
     fmt::print("\n{}", course::test_feedback(rubric, graded, shown, text));
+    if (graded.scenarios[shown].trace) print_test_source(rubric.tests[shown]);
+  }
   if (!options.html.empty()) checker::write_file(options.html, report::to_html(graded));
 
   if (course::all_passed(graded)) {

@@ -19,8 +19,9 @@ std::string short_verdict(const RubricTest& test, const report::Result& result) 
   return std::string(report::name(result.verdict));
 }
 
-std::string explanation(const RubricTest& test, const report::Result& result,
+std::string explanation(const RubricTest& test, report::Result result,
                         const report::TextOptions& options) {
+  result.name.clear();  // A test's name is a sentence, and does not fit inside another.
   // A compiler's message points at columns, so it must not be wrapped.
   if (result.verdict == report::Verdict::error) return report::printable(result.reason) + '\n';
   if (test.kind != RubricTest::Kind::schedule || !result.trace)

@@ -1,8 +1,6 @@
 // What the assignments' test programs share.
 #pragma once
 
-#include <semaphore.h>
-
 #include <cstdio>
 #include <cstring>
 #include <initializer_list>
@@ -27,23 +25,9 @@ inline int run_named(int argc, char** argv, std::initializer_list<Scenario> scen
   return 2;
 }
 
-inline void expect(bool holds, const char* otherwise) {
+// Artificial, so that a schedule shows the caller's line.
+[[gnu::artificial, gnu::always_inline]] inline void expect(bool holds, const char* otherwise) {
   if (!holds) oracle::fail("wrong-result", "%s", otherwise);
 }
-
-// Holds one thread until another has got somewhere.
-class Signal {
- public:
-  Signal() { sem_init(&semaphore_, 0, 0); }
-  Signal(const Signal&) = delete;
-  Signal& operator=(const Signal&) = delete;
-  ~Signal() { sem_destroy(&semaphore_); }
-
-  void send() { sem_post(&semaphore_); }
-  void receive() { sem_wait(&semaphore_); }
-
- private:
-  sem_t semaphore_{};
-};
 
 }  // namespace lifeguard::course

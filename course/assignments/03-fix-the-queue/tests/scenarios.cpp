@@ -24,7 +24,7 @@ bool run_one(TaskQueue& queue, Ledger& ledger) {
 
 void two_workers_take(int tasks) {
   TaskQueue queue;
-  Ledger ledger(tasks);
+  Ledger ledger(tasks, "task ", 0);
   for (int task = 0; task < tasks; ++task) queue.push(task);
   std::thread first([&] { run_one(queue, ledger); });
   std::thread second([&] { run_one(queue, ledger); });
@@ -35,7 +35,7 @@ void two_workers_take(int tasks) {
 
 void live() {
   TaskQueue queue;
-  Ledger ledger(3);
+  Ledger ledger(3, "task ", 0);
   const auto push_and_drain = [&](int task) {
     queue.push(task);
     while (run_one(queue, ledger)) {

@@ -3,12 +3,13 @@
 #include <thread>
 #include <utility>
 
+#include "models/contract/signal.hpp"
 #include "ring.hpp"
 
 namespace {
 
+using lifeguard::contract::Signal;
 using lifeguard::course::expect;
-using lifeguard::course::Signal;
 
 void alone() {
   Ring<int, 2> ring;
@@ -50,8 +51,8 @@ void stall_if_asked() {
   Stall* stall = std::exchange(next_stall, nullptr);
   if (stall == nullptr) return;
   lifeguard::oracle::note("stalls until the other thread's call returns");
-  stall->begun.send();
-  stall->over.receive();
+  stall->begun.give();
+  stall->over.take();
 }
 
 struct SlowItem {
@@ -72,6 +73,12 @@ bool pop(SlowRing& ring) {
   return ring.try_pop(item);
 }
 
+bool pop_finished_item(SlowRing& ring) {
+  const bool popped = pop(ring);
+  expect(!pop(ring), "the consumer got an item that the producer was still copying");
+  return popped;
+}
+
 // The ring holds one item of two, so both calls must succeed.
 void overtake(bool (*stalled_call)(SlowRing&), bool (*other_call)(SlowRing&)) {
   SlowRing ring;
@@ -81,19 +88,20 @@ void overtake(bool (*stalled_call)(SlowRing&), bool (*other_call)(SlowRing&)) {
     next_stall = &stall;
     expect(stalled_call(ring), "a call failed on a ring that was neither full nor empty");
   });
-  stall.begun.receive();
+  stall.begun.take();
   expect(other_call(ring), "a call failed because the other thread was in the middle of its own");
-  stall.over.send();
+  stall.over.give();
   stalled.join();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return lifeguard::course::run_named(argc, argv,
-                                      {{"alone", alone},
-                                       {"publish", [] { stream(1); }},
-                                       {"wrap", [] { stream(4); }},
-                                       {"stalled-producer", [] { overtake(push, pop); }},
-                                       {"stalled-consumer", [] { overtake(pop, push); }}});
+  return lifeguard::course::run_named(
+      argc, argv,
+      {{"alone", alone},
+       {"publish", [] { stream(1); }},
+       {"wrap", [] { stream(4); }},
+       {"stalled-producer", [] { overtake(push, pop_finished_item); }},
+       {"stalled-consumer", [] { overtake(pop, push); }}});
 }
