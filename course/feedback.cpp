@@ -33,7 +33,15 @@ std::string explanation(const RubricTest& test, report::Result result,
 
 }  // namespace
 
-std::string to_string(Score score) { return fmt::format("{}/{}", score.earned, score.possible); }
+std::string to_string(const Score& score) {
+  return fmt::format("{}/{}", score.earned, score.possible);
+}
+
+std::string score_sentence(const Score& score) {
+  const std::string sentence = "Score: " + to_string(score);
+  if (score.capped_by.empty()) return sentence;
+  return fmt::format("{}, the most for work that fails with {}", sentence, score.capped_by);
+}
 
 std::string score_table(const Rubric& rubric, const report::Result& graded,
                         const report::Terminal& terminal) {
@@ -52,7 +60,7 @@ std::string score_table(const Rubric& rubric, const report::Result& graded,
                     report::pad(report::printable_line(test.name), name_width),
                     report::printable_line(short_verdict(test, graded.scenarios[i])));
   }
-  return text + fmt::format("\nScore: {}\n", to_string(score(rubric, graded)));
+  return text + fmt::format("\n{}\n", score_sentence(score(rubric, graded)));
 }
 
 std::string test_feedback(const Rubric& rubric, const report::Result& graded, std::size_t test,

@@ -10,7 +10,10 @@
 namespace lifeguard::course {
 
 // "7.5/10".
-std::string to_string(Score score);
+std::string to_string(const Score& score);
+
+// "Score: 2/10", and why if a cap lowered it.
+std::string score_sentence(const Score& score);
 
 // A line for each test, then the total.
 std::string score_table(const Rubric& rubric, const report::Result& graded,

@@ -276,7 +276,17 @@ Score score(const Rubric& rubric, const Result& graded) {
   for (std::size_t i = 0; i < rubric.tests.size(); ++i) {
     if (passed(graded.scenarios.at(i))) points += rubric.tests[i].points;
   }
-  return {rounded(points), possible_points(rubric)};
+  Score total{rounded(points), possible_points(rubric)};
+  for (const ScoreCap& cap : rubric.caps) {
+    const auto shows_it = [&](const Result& test) {
+      return test.failure && test.failure->kind == cap.failure;
+    };
+    if (cap.points < total.earned && std::ranges::any_of(graded.scenarios, shows_it)) {
+      total.earned = cap.points;
+      total.capped_by = cap.failure;
+    }
+  }
+  return total;
 }
 
 bool all_passed(const Result& graded) { return std::ranges::all_of(graded.scenarios, passed); }

@@ -1,6 +1,8 @@
 // Runs a rubric's tests on one submission. Both `course check` and `grade` come here.
 #pragma once
 
+#include <string>
+
 #include "course/rubric.hpp"
 #include "course/submission.hpp"
 #include "report/result.hpp"
@@ -17,6 +19,7 @@ bool passed(const report::Result& test);
 struct Score {
   double earned = 0;
   double possible = 0;
+  std::string capped_by{};  // The kind of failure that lowered it, if one did.
 };
 
 double possible_points(const Rubric& rubric);

@@ -26,14 +26,16 @@ std::string gradescope_results(const Rubric& rubric, const report::Result& grade
                      {"output_format", "text"},
                      {"visibility", test.visibility}});
   }
+  const Score total = score(rubric, graded);
   // Standard output shows every test, so it would give the hidden ones away.
-  const nlohmann::json results{{"score", score(rubric, graded).earned},
-                               {"execution_time", std::lround(graded.search_seconds)},
-                               {"output", rubric.title},
-                               {"output_format", "text"},
-                               {"visibility", "visible"},
-                               {"stdout_visibility", "hidden"},
-                               {"tests", tests}};
+  const nlohmann::json results{
+      {"score", total.earned},
+      {"execution_time", std::lround(graded.search_seconds)},
+      {"output", total.capped_by.empty() ? rubric.title : score_sentence(total)},
+      {"output_format", "text"},
+      {"visibility", "visible"},
+      {"stdout_visibility", "hidden"},
+      {"tests", tests}};
   return results.dump(2) + '\n';
 }
 

@@ -128,7 +128,7 @@ Rubric load_rubric(const fs::path& path) {
   top.require_version(rubric_version);
   top.allow_only({"version", "title", "hints", "files", "extra_files", "sources", "flags",
                   "include_folders", "forbidden_calls", "executions", "seed", "cpu_seconds",
-                  "contract", "test"});
+                  "contract", "test", "cap"});
   top.require({"version", "title", "files", "test"});
 
   Rubric rubric;
@@ -153,6 +153,11 @@ Rubric load_rubric(const fs::path& path) {
     rubric.tests.push_back(read_test(test, rubric, sources));
   }
   if (rubric.tests.empty()) top.reject("test", "must hold at least one test");
+  for (const StrictTable& cap : top.tables("cap")) {
+    cap.allow_only({"failure", "points"});
+    cap.require({"failure", "points"});
+    rubric.caps.push_back({cap.text("failure"), cap.number("points", 0)});
+  }
   return rubric;
 }
 

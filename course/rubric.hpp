@@ -33,6 +33,12 @@ struct RubricTest {
   std::string expected_failure;
 };
 
+// A pool that is no pool still passes most tests. One failure of this kind limits the whole score.
+struct ScoreCap {
+  std::string failure;
+  double points = 0;
+};
+
 // Every path is absolute, and inside the folder of `file`.
 struct Rubric {
   std::filesystem::path file;
@@ -51,6 +57,7 @@ struct Rubric {
   int cpu_seconds = 0;  // Shared equally between the tests' searches.
 
   std::vector<RubricTest> tests;
+  std::vector<ScoreCap> caps;
 };
 
 // Takes the file, or a folder with a rubric.toml. Throws checker::UserError, naming the line.

@@ -16,15 +16,12 @@ std::vector<std::string> assignment_folders() {
   return folders;
 }
 
-// Schedules and C cost almost nothing to compile; each C++ answer costs seconds.
-std::vector<std::string> wrong_answers(bool in_cpp) {
+std::vector<std::string> wrong_answers() {
   const fs::path answers = source_path("course/answers");
   std::vector<std::string> patches;
   for (const auto& entry : fs::recursive_directory_iterator(answers)) {
-    if (entry.path().extension() != ".patch") continue;
-    if (mentions(checker::read_file(entry), ".hpp\n@@") == in_cpp) {
+    if (entry.path().extension() == ".patch")
       patches.push_back(entry.path().lexically_relative(answers));
-    }
   }
   std::ranges::sort(patches);
   return patches;
@@ -88,9 +85,7 @@ TEST_P(WrongAnswer, FailsAsDeclared) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Assignment, ::testing::ValuesIn(assignment_folders()), answer_name);
-INSTANTIATE_TEST_SUITE_P(Quick, WrongAnswer, ::testing::ValuesIn(wrong_answers(false)),
-                         answer_name);
-INSTANTIATE_TEST_SUITE_P(Long, WrongAnswer, ::testing::ValuesIn(wrong_answers(true)), answer_name);
+INSTANTIATE_TEST_SUITE_P(Each, WrongAnswer, ::testing::ValuesIn(wrong_answers()), answer_name);
 
 }  // namespace
 }  // namespace lifeguard::testing

@@ -27,6 +27,12 @@ TEST_F(Student, WorksAnAssignmentFromStartToDone) {
   EXPECT_TRUE(mentions(lifeguard({"course", "list"}).output, "break-the-queue  done"));
 }
 
+TEST_F(Student, EarnsLittleForAPoolWithNoThreads) {
+  lifeguard({"course", "start", "pthread-pool", "work"});
+  EXPECT_TRUE(mentions(lifeguard({"course", "check", "work"}).output,
+                       "Score: 2/20, the most for work that fails with ran-on-caller"));
+}
+
 TEST_F(Student, GetsOneMoreHintEachTime) {
   lifeguard({"course", "start", "wait-group"});
   const auto hint = [&] { return lifeguard({"course", "hint", "wait-group"}).output; };
