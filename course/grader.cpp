@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -215,14 +216,10 @@ class Grader {
 
   // The compiler's first words, with the files called as the student knows them.
   std::string for_the_student(const std::string& message) const {
-    const std::string folder = staged_.string() + '/';
-    std::istringstream lines(message);
+    std::istringstream lines(boost::erase_all_copy(message, staged_.string() + '/'));
     std::string kept;
     std::string line;
     for (int count = 0; count < compiler_lines_kept && std::getline(lines, line); ++count) {
-      for (auto at = line.find(folder); at != std::string::npos; at = line.find(folder)) {
-        line.erase(at, folder.size());
-      }
       kept += (count == 0 ? "" : "\n") + line;
     }
     return kept;

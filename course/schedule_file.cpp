@@ -2,18 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 #include <stdexcept>
 
 namespace lifeguard::course {
 
 std::vector<int> parse_schedule(std::string_view file_name, std::string text) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  constexpr const char* byte_order_mark = "\ufeff";
+  constexpr const char* no_break_space = "\u00a0";
   constexpr std::size_t most_digits = 2;  // So that "1212" is not taken for a thread.
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  std::ranges::replace(text, ',', ' ');
-  std::ranges::replace(text, ';', ' ');
+  for (const char* line_end : {"\r\n", "\r"}) boost::replace_all(text, line_end, "\n");
+  for (const char* gap : {",", ";", byte_order_mark, no_break_space})
+    boost::replace_all(text, gap, " ");
 
   std::vector<int> schedule;
   std::istringstream lines(text);

@@ -65,9 +65,8 @@ TEST_F(Input, ARubricMayBeSavedOnWindows) {
 
 TEST_F(Input, SchedulesAreReadAsTyped) {
   const std::vector<int> expected{1, 2, 2, 1};
-  for (const char* text : {"1 2 2 1", "1,2, 2;1",
-                           "\xef\xbb\xbf"
-                           "1\t2 # 3\r\n\r\n2 1\r\n"}) {
+  for (const char* text :
+       {"1 2 2 1", "1,2,\u00a02;1", "1 2 # 3\r2 1", "\ufeff1\t2 # 3\r\n\r\n2 1\r\n"}) {
     EXPECT_EQ(course::parse_schedule("s.txt", text), expected) << text;
   }
   for (const std::string word : {"1221", "W1", "-1"}) {
