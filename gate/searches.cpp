@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <sstream>
 #include <utility>
 
@@ -87,7 +88,8 @@ class Runner {
       checker::Job job = check_.job;
       job.jobs = check_.job.jobs / lanes;
       job.memory_megabytes = std::max<std::uint64_t>(1, job.memory_megabytes / lanes);
-      job.progress = job.progress && lanes == 1;
+      const std::unique_lock terminal(terminal_, std::try_to_lock);
+      job.progress = job.progress && terminal.owns_lock();
       if (job.budget_seconds > 0) {
         const double turns = std::max(1.0, static_cast<double>(count - index) / lanes);
         job.budget_seconds =
@@ -159,6 +161,7 @@ class Runner {
   const PoolCheck& check_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<Open> open_;
+  std::mutex terminal_;  // One search at a time shows its progress.
 };
 
 }  // namespace

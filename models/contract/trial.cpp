@@ -118,6 +118,7 @@ void Trial::submit_until_accepted(int task) {
 void Trial::await(int task) {
   if (!accepted(task)) return;
   enter(Stage::awaiting, task);
+  oracle::note("await task %d", number(task));
   tasks_[task].done.take();
 }
 

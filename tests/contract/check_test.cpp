@@ -190,13 +190,28 @@ TEST(Long, EveryTextbookPoolPasses) {
   }
 }
 
-TEST(Long, AdaptersFitAsioAndEigen) {
-  for (const std::string name : {"asio.hpp", "eigen.hpp"}) {
-    const Report report =
-        check({source_path("examples/adapters/" + name), "--scenario",
-               "start-stop,progress,exactly-once", "--", "-I/usr/include/eigen3"});
-    EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
-  }
+TEST(Long, AsioPassesWithOrWithoutAnAdapter) {
+  EXPECT_EQ(check({source_path("examples/adapters/asio.hpp")}).exit_code, 0);
+  const Report bare = check({"/usr/include/asio.hpp", "--pool", "asio::thread_pool"});
+  EXPECT_EQ(bare.exit_code, 0) << bare.output << bare.errors;
+  EXPECT_THAT(bare.result.detected, Contains("End: join(), then destruction"));
+}
+
+// EventCount::Prewait() treats a seq_cst compare-and-swap as a fence, which C++ does not promise.
+TEST(Long, EigenDrainsButCanLoseAWakeUpInWeakMemory) {
+  const Report report = check({source_path("examples/adapters/eigen.hpp"), "--scenario",
+                               "exactly-once,progress", "--", "-I/usr/include/eigen3"},
+                              "5000");
+  EXPECT_EQ(kind(scenario(report, "exactly-once")), "");
+  ASSERT_EQ(kind(report.result), "no-progress");
+  EXPECT_TRUE(std::ranges::any_of(report.result.trace->steps, &report::Step::stale));
+}
+
+// A worker sleeps on its own queue, whatever the others hold.
+TEST(Long, DebiansThreadPoolOnlyLeavesAWorkerIdle) {
+  const std::string header = "/usr/include/thread_pool/thread_pool.hpp";
+  EXPECT_EQ(kind(check({header, "--scenario", "parallel"}, "5000").result), "idle-worker");
+  EXPECT_EQ(check({header, "--skip", "parallel"}).exit_code, 0);
 }
 
 }  // namespace
