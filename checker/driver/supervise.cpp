@@ -10,6 +10,7 @@
 #include "checker/driver/job_json.hpp"
 #include "checker/driver/progress.hpp"
 #include "checker/driver/session.hpp"
+#include "checker/runtime/hidden_atomics.hpp"
 #include "report/json.hpp"
 
 namespace lifeguard::checker {
@@ -74,6 +75,7 @@ int supervise(const Subject& subject) {
   }
   const Job job = job_from_json(contents_of(open(job_path, O_RDONLY), SIZE_MAX));
   bulletin();
+  trap_hidden_atomics();
   image();
   silence_program();
 

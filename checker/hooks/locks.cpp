@@ -12,7 +12,12 @@
 namespace lifeguard::checker {
 namespace {
 
+constexpr int destroyed = -1;  // As a mutex's kind, as in glibc.
+
 std::uint16_t kind_of(const pthread_mutex_t* mutex) {
+  if (mutex->__data.__kind == destroyed && port.simulating) {
+    fail_thread("misuse", "a mutex is used after pthread_mutex_destroy()", 0);
+  }
   switch (mutex->__data.__kind & 3) {
     case PTHREAD_MUTEX_RECURSIVE:
       return flag::recursive;
@@ -115,7 +120,11 @@ LIFEGUARD_HOOK int pthread_mutex_init(pthread_mutex_t* mutex,
   renew(mutex);
   return attributes == nullptr ? 0 : pthread_mutexattr_gettype(attributes, &mutex->__data.__kind);
 }
-LIFEGUARD_HOOK int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept { return renew(mutex); }
+LIFEGUARD_HOOK int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
+  renew(mutex);
+  mutex->__data.__kind = destroyed;
+  return 0;
+}
 LIFEGUARD_HOOK int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
   return step_on(Op::lock, mutex, LIFEGUARD_SITE, kind_of(mutex));
 }

@@ -1,9 +1,11 @@
 // The program's start and end. Its constructors and destructors are part of every execution.
+#include <err.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cassert>
 #include <csetjmp>
+#include <cstdarg>
 #include <cstdlib>
 #include <ranges>
 #include <string>
@@ -76,6 +78,18 @@ LIFEGUARD_HOOK void __wrap_exit(int status) { exit_in_order(status); }
 LIFEGUARD_HOOK void __wrap__exit(int status) { exit_at_once(status); }
 LIFEGUARD_HOOK [[gnu::alias("__wrap__exit")]] decltype(__wrap__exit) __wrap__Exit,
     __wrap_quick_exit;
+
+// libc's own would exit behind the checker's back.
+#define LIFEGUARD_WARN_AND_EXIT(name, warn)                                \
+  LIFEGUARD_HOOK void __wrap_##name(int status, const char* format, ...) { \
+    va_list values;                                                        \
+    va_start(values, format);                                              \
+    warn(format, values);                                                  \
+    va_end(values);                                                        \
+    exit_in_order(status);                                                 \
+  }
+LIFEGUARD_WARN_AND_EXIT(err, vwarn)
+LIFEGUARD_WARN_AND_EXIT(errx, vwarnx)
 
 LIFEGUARD_HOOK void abort() noexcept {
   fail_thread("abort", "the program calls abort()", LIFEGUARD_SITE);

@@ -90,6 +90,18 @@ LIFEGUARD_HOOK int __wrap_usleep(useconds_t microseconds) {
   return pause_for(std::uint64_t{microseconds} * 1000, LIFEGUARD_SITE);
 }
 
+// With nothing to watch, these two are sleeps.
+LIFEGUARD_HOOK int __wrap_poll(void* /*files*/, unsigned long count, int milliseconds) {
+  if (count != 0 || milliseconds < 0) refuse("the program calls poll, which is not modelled");
+  return pause_for(milliseconds * (second / 1000), LIFEGUARD_SITE);
+}
+
+LIFEGUARD_HOOK int __wrap_select(int count, void* /*readable*/, void* /*writable*/,
+                                 void* /*failed*/, const timeval* length) {
+  if (count != 0 || length == nullptr) refuse("the program calls select, which is not modelled");
+  return pause_for(nanoseconds_in({length->tv_sec, length->tv_usec * 1000}), LIFEGUARD_SITE);
+}
+
 LIFEGUARD_HOOK int __wrap_sched_yield() { return yield_for(0, LIFEGUARD_SITE); }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_sched_yield")]] decltype(__wrap_sched_yield) __wrap_thrd_yield,
     __wrap_pthread_yield;

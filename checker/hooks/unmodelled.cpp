@@ -1,5 +1,7 @@
 // Ways to wait, to reach another thread or process, or to change what cannot be rolled back,
 // that the checker does not model.
+#include <csignal>
+
 #include "checker/hooks/hook.hpp"
 
 namespace lifeguard::checker {
@@ -40,9 +42,7 @@ LIFEGUARD_REFUSED(epoll_create)
 LIFEGUARD_REFUSED(epoll_create1)
 LIFEGUARD_REFUSED(epoll_wait)
 LIFEGUARD_REFUSED(epoll_pwait)
-LIFEGUARD_REFUSED(poll)
 LIFEGUARD_REFUSED(ppoll)
-LIFEGUARD_REFUSED(select)
 LIFEGUARD_REFUSED(pselect)
 LIFEGUARD_REFUSED(eventfd)
 LIFEGUARD_REFUSED(pipe)
@@ -82,6 +82,17 @@ LIFEGUARD_REFUSED(GOMP_parallel)
 // No signal ever arrives, so handlers and masks change nothing; the real ones would disable ours.
 LIFEGUARD_HOOK long __wrap_signal() { return 0; }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_signal")]] decltype(__wrap_signal) __wrap___sysv_signal,
-    __wrap_sigaction, __wrap_sigprocmask, __wrap_pthread_sigmask, __wrap_sigaltstack;
+    __wrap_sigaltstack;
+
+LIFEGUARD_HOOK int __wrap_sigaction(int /*signal*/, const void* /*action*/, struct sigaction* old) {
+  if (old != nullptr) *old = {};
+  return 0;
+}
+
+LIFEGUARD_HOOK int __wrap_sigprocmask(int /*how*/, const void* /*mask*/, sigset_t* old) {
+  return old == nullptr ? 0 : sigemptyset(old);
+}
+LIFEGUARD_HOOK
+    [[gnu::alias("__wrap_sigprocmask")]] decltype(__wrap_sigprocmask) __wrap_pthread_sigmask;
 
 }  // namespace lifeguard::checker

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <utility>
 
+#include "checker/runtime/hidden_atomics.hpp"
 #include "checker/runtime/layout.hpp"
 #include "checker/runtime/libc.hpp"
 #include "checker/runtime/machine.hpp"
@@ -49,6 +50,11 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
     std::signal(signal, SIG_DFL);
     raise(signal);
     return;
+  }
+  if (signal == SIGILL && is_hidden_atomic(address)) {
+    abandon_thread(Op::unsupported, nullptr,
+                   "the program runs an atomic instruction in inline assembly or in a function "
+                   "that is not instrumented: use the standard atomics or the __atomic builtins");
   }
   if (signal == SIGABRT) abandon_thread(Op::fail, "abort", "the program aborts");
   if (signal == SIGSEGV && layout::in_stack(address, port.thread)) {

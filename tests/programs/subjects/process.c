@@ -1,6 +1,7 @@
 // Programs that crash, run away, or use what the checker does not model.
 #define _GNU_SOURCE
 #include <assert.h>
+#include <err.h>
 #include <poll.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -220,4 +221,30 @@ CASE(branches_on_real_randomness, "@(unsupported|no-bug-found): *") {
   assert(fread(&rounds, 1, 1, source) == 1);
   fclose(source);
   for (int i = 0; i <= rounds % 3; i++) run_both(clear_divisor, clear_pointer);
+}
+
+static void give_up_if_cleared(void) {
+  if (divisor == 0) errx(1, "the divisor is %d", 0);
+}
+
+CASE(exits_through_errx, "exit-status") { run_both(give_up_if_cleared, clear_divisor); }
+
+static void sleep_the_old_ways(void) {
+  assert(select(0, NULL, NULL, NULL, &(struct timeval){.tv_sec = 100}) == 0);
+  assert(poll(NULL, 0, 100000) == 0);
+}
+
+CASE(sleeps_in_select_and_poll, "verified") { run_both(sleep_the_old_ways, do_nothing); }
+
+static void swap_in_assembly(void) {
+  int value = 1;
+#if defined(__x86_64__)
+  __asm__ volatile("xchg %0, %1" : "+r"(value), "+m"(target));
+#else
+  __asm__ volatile("ldaxr %w0, %1" : "=r"(value) : "Q"(target));
+#endif
+}
+
+CASE(atomic_in_assembly, "unsupported: *assembly*") {
+  run_both(swap_in_assembly, swap_in_assembly);
 }

@@ -114,6 +114,11 @@ CASE(mutex_made_again_in_the_same_place, "verified") {
   assert(counter == 4);
 }
 
+CASE(locks_a_destroyed_mutex, "misuse") {
+  pthread_mutex_destroy(&mutex);
+  join(spawn(increment_locked));
+}
+
 static void expect_try_lock_to_succeed(void) {
   assert(pthread_mutex_trylock(&mutex) == 0);
   unlock_only();
