@@ -33,6 +33,7 @@ target_compile_options(lifeguard_hooks PRIVATE -fno-jump-tables
 target_compile_options(lifeguard_hooks PRIVATE -fno-builtin -Wno-missing-attributes
                        -fno-threadsafe-statics)
 target_compile_options(lifeguard_runtime PRIVATE -O1)
+target_compile_options(lifeguard_machine PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=60>)
 
 # Its own libstdc++ keeps the checker apart from the program's, whose state is rolled back.
 target_link_libraries(lifeguard_runtime PRIVATE lifeguard_machine  lifeguard_hooks

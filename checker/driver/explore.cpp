@@ -210,7 +210,7 @@ class Explorer {
                          job_.shard, job_.shards);
     }
     if (progress_ == Progress::complete) {
-      return "every schedule was covered, but " + machine_.incompleteness();
+      return fmt::format("every schedule was covered, but {}", machine_.incompleteness());
     }
     if (job_.strategy == Strategy::sample) return "schedules were only sampled";
     if (progress_ == Progress::given_up) {
@@ -226,9 +226,8 @@ class Explorer {
   static report::Result merged(report::Result ours, report::Result theirs) {
     using report::Verdict;
     const auto rank = [](const report::Result& result) {
-      if (result.verdict == Verdict::bug) return 4;
-      if (result.verdict == Verdict::unsupported) return 3;
-      if (result.reason.starts_with("every schedule")) return 2;
+      if (result.verdict == Verdict::bug) return 3;
+      if (result.verdict == Verdict::unsupported) return 2;
       return result.shard_complete ? 1 : 0;
     };
     if (rank(theirs) > rank(ours)) std::swap(ours, theirs);

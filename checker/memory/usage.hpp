@@ -1,9 +1,9 @@
 // How each 8-byte cell has been used, in any execution so far.
 //
-// Most cells are private or read-only, so they can never race and the search may ignore them. That
-// is a guess until the search ends. Each correction starts a new generation, and only a search that
-// begins and ends in one generation counts as a proof. Cells that collide here share an entry,
-// which only makes the guess more cautious.
+// Most cells are private, read-only or always locked, so they can never race and the search may
+// ignore them. That is a guess until the search ends. Each correction starts a new generation, and
+// only a search that begins and ends in one generation counts as a proof. Cells that collide here
+// share an entry, which only makes the guess more cautious.
 #pragma once
 
 #include <array>
@@ -55,17 +55,27 @@ class Usage {
 
   Entry at(std::uintptr_t cell) const { return entry(cell).load(std::memory_order_relaxed); }
 
-  static bool has_seen(Entry known, Halves halves, int thread, AccessKind kind) {
-    const Entry user = known & user_mask;
-    return (~known & halves * bit_of(kind)) == 0 && (user == user_of(thread) || user == user_mask);
+  // Who makes an access: a thread, and the mutex that it holds, if any.
+  using User = Entry;
+  static User user_of(int thread, std::uintptr_t mutex) {
+    return Entry(thread + 1) << user_shift | (mutex == 0 ? unguarded : guard_of(mutex));
   }
 
-  Entry note_access(std::uintptr_t cell, Halves halves, int thread, AccessKind kind) {
+  static bool has_seen(Entry known, Halves halves, User user, AccessKind kind) {
+    const Entry differs = known ^ user;
+    return (~known & halves * bit_of(kind)) == 0 &&
+           ((differs & user_mask) == 0 || (known & user_mask) == user_mask) &&
+           ((known & unguarded) != 0 || (differs & (guard_mask | unguarded)) == 0);
+  }
+
+  Entry note_access(std::uintptr_t cell, Halves halves, User user, AccessKind kind) {
     return revise(cell, both_halves * contended, [&](Entry known) {
-      const bool alone = (known & user_mask) == 0 || (known & user_mask) == user_of(thread);
-      known |= halves * bit_of(kind) | (alone ? user_of(thread) : user_mask);
+      const bool alone = (known & user_mask) == 0 || ((known ^ user) & user_mask) == 0;
+      known |= halves * bit_of(kind) | (alone ? user & user_mask : user_mask) | (user & unguarded);
+      if ((known & unguarded) == 0) known = with_guard(known, user & guard_mask);
+      if (alone || (known & unguarded) == 0) return known;
       for (const Halves half : {Halves{1}, both_halves - 1}) {
-        for (unsigned each = 0; each < 5 && !alone; ++each) {
+        for (unsigned each = 0; each < 5; ++each) {
           const bool conflict =
               (known & half << each) != 0 && (known & half * conflicts_of(AccessKind(each))) != 0;
           if (conflict) known |= half * contended;
@@ -81,11 +91,8 @@ class Usage {
 
   // Notes an access right after locking a mutex. True if no other mutex has guarded the cell.
   bool guarded_only_by(std::uintptr_t cell, std::uintptr_t mutex) {
-    const Entry guard = Entry{mutex} >> 2 << guard_shift;
-    const Entry revised = revise(cell, many_guards, [&](Entry known) {
-      if (known >> guard_shift == 0) return known | guard;
-      return (known ^ guard) >> guard_shift == 0 ? known : known | many_guards;
-    });
+    const Entry revised =
+        revise(cell, many_guards, [&](Entry known) { return with_guard(known, guard_of(mutex)); });
     return (revised & many_guards) == 0;
   }
 
@@ -95,16 +102,23 @@ class Usage {
  private:
   static constexpr Entry contended = 1 << 5;
   static constexpr Entry many_guards = 1 << 17;
-  static constexpr int user_shift = 18;
+  static constexpr Entry unguarded = 1 << 18;  // No one mutex is held at every access.
+  static constexpr int user_shift = 19;
   static constexpr Entry user_mask = Entry{0x1ff} << user_shift;  // All ones: several threads.
-  static constexpr int guard_shift = 27;
+  static constexpr int guard_shift = 28;
+  static constexpr Entry guard_mask = ~Entry{0} << guard_shift;
 
   struct Shared {
     std::atomic<std::uint64_t> generation;
     alignas(64) std::array<std::atomic<Entry>, cells> entries;
   };
 
-  static Entry user_of(int thread) { return Entry(thread + 1) << user_shift; }
+  // A mutex is 8-aligned, and the program's own lie below 2^39.
+  static Entry guard_of(std::uintptr_t mutex) { return Entry{mutex} >> 3 << guard_shift; }
+  static Entry with_guard(Entry known, Entry guard) {
+    if ((known & guard_mask) == 0) return known | guard;
+    return (known & guard_mask) == guard ? known : known | many_guards | unguarded;
+  }
   std::atomic<Entry>& entry(std::uintptr_t cell) const { return shared_->entries[index_of(cell)]; }
 
   template <class Change>

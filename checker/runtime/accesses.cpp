@@ -26,8 +26,7 @@ std::uint64_t first_bytes(const Event& event) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Machine::access(Thread& thread, Span bytes, AccessKind kind,
-                                                   int event) {
+void Machine::access(Thread& thread, Span bytes, AccessKind kind, int event) {
   const bool sees_all = fidelity_ == Fidelity::complete;
   for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
     Usage::Entry usage = usage_.at(cell);
@@ -35,7 +34,7 @@ std::uint64_t first_bytes(const Event& event) {
       forget_objects(cell, bytes);
     if (alone()) continue;
     const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
-    if (!Usage::has_seen(usage, halves, thread.id(), kind)) [[unlikely]] {
+    if (!Usage::has_seen(usage, halves, thread.user, kind)) [[unlikely]] {
       usage = note_new_use(thread, cell, halves, kind);
     }
     const bool contended = Usage::is_contended(usage, halves);
@@ -45,11 +44,29 @@ std::uint64_t first_bytes(const Event& event) {
   }
 }
 
+// Most accesses are within one cell, used as it has been before, that cannot race.
 void Machine::drain_log(Thread& thread) {
+  const Usage usage = usage_;
+  const Usage::User user = thread.user;
+  const bool is_alone = alone();
+  const bool sees_all = fidelity_ == Fidelity::complete;
+  const std::uintptr_t mapped = layout::slot(slots_.size()) - layout::base;
   for (const LoggedAccess logged : std::span(port.log.data(), port.cursor)) {
     const Span bytes = bytes_of(logged);
-    if (layout::in_heap(bytes.begin) && !check_live(bytes, -1)) return;
-    access(thread, bytes, (logged & 1) != 0 ? AccessKind::write : AccessKind::read, -1);
+    const AccessKind kind = (logged & 1) != 0 ? AccessKind::write : AccessKind::read;
+    const std::uintptr_t cell = bytes.begin >> 3;
+    const bool in_heap = bytes.begin - layout::base < mapped && layout::in_heap(bytes.begin);
+    if (bytes.end <= cell * 8 + 8 && (!in_heap || heap::is_live(bytes.begin))) {
+      const Usage::Entry known = usage.at(cell);
+      const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
+      const bool renews = kind == AccessKind::write && (known & Usage::holds_object) != 0;
+      if (!renews && (is_alone || (!sees_all && Usage::has_seen(known, halves, user, kind) &&
+                                   !Usage::is_contended(known, halves)))) {
+        continue;
+      }
+    }
+    if (in_heap && !check_live(bytes, -1)) return;
+    access(thread, bytes, kind, -1);
   }
 }
 
@@ -57,10 +74,10 @@ Usage::Entry Machine::note_new_use(const Thread& thread, std::uintptr_t cell, Us
                                    AccessKind kind) {
   const std::uintptr_t address = cell * 8;
   if (kind == AccessKind::write && !layout::in_slots(address) && address >= 65536 &&
-      !world_.covers(address) && incompleteness_.empty()) {
-    incompleteness_ = "the program writes to memory that libc owns, which cannot be rolled back";
+      !world_.covers(address)) {
+    spoil_proof("the program writes to memory that libc owns, which cannot be rolled back");
   }
-  return usage_.note_access(cell, halves, thread.id(), kind);
+  return usage_.note_access(cell, halves, thread.user, kind);
 }
 
 bool Machine::is_contended(Span bytes) const {

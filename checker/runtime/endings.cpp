@@ -76,7 +76,7 @@ Value Machine::serve(Thread& thread, const Request& request) {
       give_up_on(text_at(request.address));
       return 0;
     case Op::incomplete:
-      if (incompleteness_.empty()) incompleteness_ = text_at(request.address);
+      spoil_proof(text_at(request.address));
       return 0;
     default:
       return 0;
@@ -127,6 +127,11 @@ void Machine::give_up_on(std::string what) {
   if (status_ != Status::running) return;
   status_ = Status::unsupported;
   trouble_ = std::move(what);
+}
+
+void Machine::spoil_proof(std::string_view reason) {
+  if (incompleteness().empty())
+    reason.copy(shared_->incompleteness.data(), shared_->incompleteness.size() - 1);
 }
 
 void Machine::conclude() {

@@ -32,7 +32,7 @@ bool publishes(Op op) {
 
 Machine::Machine(const Subject& subject, int spurious)
     : subject_(subject),
-      shared_features_(reserve_pages<std::atomic<Features>>(1, Visibility::forked_too)),
+      shared_(reserve_pages<Shared>(1, Visibility::forked_too)),
       own_thread_pointer_(arch::thread_pointer()),
       bucket_hints_(reserve_pages<int>(Usage::cells)) {
   instance_ = this;
@@ -93,7 +93,7 @@ int Machine::thread_with(pthread_t handle) {
 }
 
 void Machine::add_features(Features more) {
-  if ((shared_features_->fetch_or(more) & more) != more) usage_.start_generation();
+  if ((shared_->features.fetch_or(more) & more) != more) usage_.start_generation();
 }
 
 void Machine::require(Features needed) {
@@ -106,6 +106,7 @@ Thread& Machine::add_thread(Value function, Value argument, std::size_t stack_by
   const int id = threads();
   Thread& thread = state_.threads.emplace_back();
   thread.actor.id = id;
+  thread.user = Usage::user_of(id, 0);
   thread.request.operand = function;
   thread.request.expected = argument;
   thread.stack_pointer = slots_.prepare(id, stack_bytes);
@@ -299,6 +300,7 @@ void Machine::finish(Thread& thread) {
   show(thread, Action::exit);
   account_for_clock_reads(thread);
   thread.phase = Phase::finished;
+  thread.never_blocks = false;
   thread.operation = {};
   Slot& slot = slots_[thread.id()];
   thread.stack_pointer = pointer_to<void>(slot.stack_top);
@@ -395,7 +397,7 @@ void Machine::restart(Fidelity fidelity) {
   fidelity_ = fidelity;
   if (tracing()) stacks_[0] = root_stack_;
   do {
-    features_ = pinned_.value_or(shared_features_->load());
+    features_ = pinned_.value_or(shared_->features.load());
     restore_from(root_);
     races_.keep_sums(has(feature::clocks) && fidelity != Fidelity::sampling);
     prepare(state_.threads[0]);

@@ -57,7 +57,8 @@ class Machine final : public System {
   bool raced_with_free() const { return raced_with_free_; }
 
   const Ending& ending() const { return ending_; }
-  const std::string& incompleteness() const { return incompleteness_; }
+  // Why no search can be a proof, if any of its processes has found a reason.
+  std::string_view incompleteness() const { return shared_->incompleteness.data(); }
   bool is_livelocked() const { return livelocked_; }
   std::map<std::string, std::uint64_t> outcomes() const;
   void forget_outcomes();
@@ -73,7 +74,10 @@ class Machine final : public System {
   bool may_exit() const override { return state_.totals.may_exit; }
   int spurious_left() const override { return state_.totals.spurious_left; }
   int threads() const override { return static_cast<int>(state_.threads.size()); }
-  Readiness readiness(int thread) const override;
+  Readiness readiness(int id) const override {
+    const Thread& thread = state_.threads[id];
+    return thread.never_blocks ? Readiness::ready : readiness_of(thread);
+  }
   void movable(std::vector<int>& ready, std::vector<int>& waiting) const override;
   const Operation& operation(int thread) const override { return state_.threads[thread].operation; }
   void options(int id, std::uint32_t since, std::vector<Option>& options) override;
@@ -125,6 +129,10 @@ class Machine final : public System {
     Order order = Order::relaxed;
     std::vector<LoggedAccess> accesses;
   };
+  struct Shared {
+    std::atomic<Features> features;
+    std::array<char, 256> incompleteness;
+  };
   struct FreedBlock {
     Span bytes;
     int event = -1;
@@ -150,6 +158,7 @@ class Machine final : public System {
   // readiness.cpp
   void prepare(Thread& thread);
   void describe_operation(Thread& thread);
+  Readiness readiness_of(const Thread& thread) const;
   bool can_take(const Thread& thread) const;
   bool reads_history(const Thread& thread) const;
   bool still_postponed(const Thread& thread, std::uint32_t since) const;
@@ -223,6 +232,7 @@ class Machine final : public System {
   void fail(const char* kind, std::string message, int event, int earlier = -1);
   void fail_here(const Thread& thread, const char* kind, std::string message);
   void give_up_on(std::string what);
+  void spoil_proof(std::string_view reason);
   bool tracing() const { return static_cast<bool>(observer_); }
   Event event_of(const Thread& thread, Action action) const;
   int emit(Event event);
@@ -257,7 +267,7 @@ class Machine final : public System {
   Snapshot root_;
   std::vector<Snapshot> snapshots_;
 
-  std::atomic<Features>* shared_features_;
+  Shared* shared_;
   Features features_ = 0;
   std::optional<Features> pinned_;
   Fidelity fidelity_ = Fidelity::complete;
@@ -282,7 +292,6 @@ class Machine final : public System {
   Ending ending_;
   bool reworded_ = false;
   bool livelocked_ = false;
-  std::string incompleteness_;
   std::vector<Outcome> outcomes_{1};
   std::unordered_map<std::string, int> outcome_numbers_;
 

@@ -14,6 +14,11 @@ Footprint footprint_of(std::uintptr_t address, Use use) {
   return {(use & reading) != 0 ? bit : 0, (use & writing) != 0 ? bit : 0};
 }
 
+bool may_block(Op op) {
+  return op == Op::lock || op == Op::lock_shared || op == Op::sem_wait || op == Op::once_enter ||
+         op == Op::park || op == Op::join || op == Op::exit || op == Op::hang;
+}
+
 bool is_atomic(Op op) { return op >= Op::load && op <= Op::compare_exchange; }
 
 }  // namespace
@@ -85,7 +90,7 @@ void Machine::prepare(Thread& thread) {
   describe_operation(thread);
 }
 
-void Machine::describe_operation(Thread& thread) {
+inline void Machine::describe_operation(Thread& thread) {
   const Request& request = thread.request;
   const std::uintptr_t address = thread.object < 0 ? 0 : state_.objects[thread.object].address;
   Operation& operation = thread.operation;
@@ -109,6 +114,7 @@ void Machine::describe_operation(Thread& thread) {
   operation.deviates = (is_atomic(request.op) && has(feature::history)) ||
                        request.has(flag::weak) || request.op == Op::read_clock ||
                        (request.op == Op::park && thread.queue >= 0);
+  thread.never_blocks = !may_block(request.op) || (request.op == Op::park && thread.queue < 0);
   operation.yields = request.op == Op::yield;
   operation.silent = request.op == Op::start || request.op == Op::finish ||
                      (request.op == Op::unlock && thread.relock >= 0) ||
@@ -137,8 +143,8 @@ bool Machine::can_take(const Thread& thread) const {
   }
 }
 
-Readiness Machine::readiness(int id) const {
-  const Thread& thread = state_.threads[id];
+Readiness Machine::readiness_of(const Thread& thread) const {
+  const int id = thread.id();
   if (!thread.will_act()) return Readiness::blocked;
   const Request& request = thread.request;
   switch (request.op) {

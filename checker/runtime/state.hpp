@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "checker/memory/usage.hpp"
 #include "checker/runtime/request.hpp"
 #include "checker/search/system.hpp"
 
@@ -53,6 +54,7 @@ struct Thread {
   Use use = no_use;
   Use minds = no_use;
   bool detached = false;
+  bool never_blocks = false;  // Its next step.
 
   int queue = -1;   // The object whose waiters it has joined.
   int relock = -1;  // The lock it will take after that wait.
@@ -64,6 +66,7 @@ struct Thread {
   Footprint exposed;
   std::uint64_t exposed_hash = 0;
   std::uintptr_t guard = 0;
+  Usage::User user = 0;  // Names the last mutex that it took, until it releases any.
 
   ClockReads clock_reads;
   Shortcuts shortcuts;

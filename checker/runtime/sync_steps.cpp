@@ -44,11 +44,16 @@ Value Machine::lock(Thread& thread) {
   }
   access_object(thread, AccessKind::atomic_read,
                 show(thread, exclusive ? Action::lock : Action::lock_shared));
-  if (exclusive && (request.address & phantom_bits) == 0) thread.guard = request.address;
+  // Spin locks may be only 4-aligned.
+  if (exclusive && (request.address & (phantom_bits | 7)) == 0) {
+    thread.guard = request.address;
+    thread.user = Usage::user_of(thread.id(), request.address);
+  }
   return 0;
 }
 
 Value Machine::unlock(Thread& thread) {
+  thread.user = Usage::user_of(thread.id(), 0);
   const int event = show(thread, Action::unlock);
   access_object(thread, AccessKind::atomic_read, event);
   Object& object = state_.objects[thread.object];

@@ -126,6 +126,8 @@ bool ExhaustiveSearch::take_next_branch() {
     system_.restore(depth_ - 1);
     look_for_livelock();
     if (system_.status() != Status::running) campaign_.count_execution();
+    // Another worker would take a remembered state to be free of livelock.
+    if (!obstacle_.empty() || campaign_.has_found_enough()) return false;
   }
   leave_node();
   return false;
