@@ -60,3 +60,13 @@ lock_build() {
 unlock_build() {
   exec {build_lock}<&-
 }
+
+# build_benchmark TARGET
+build_benchmark() {
+  lock_build
+  [[ -e $build/build.ninja ]] || configure -DLIFEGUARD_TESTS=OFF
+  configure -DLIFEGUARD_BENCHMARKS=ON
+  build_targets "$1"
+  configure -DLIFEGUARD_BENCHMARKS=OFF
+  unlock_build
+}

@@ -1,6 +1,10 @@
-find_package(benchmark REQUIRED)
+find_package(benchmark QUIET)
 find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
+find_package(TBB QUIET)
+if(NOT benchmark_FOUND OR NOT TBB_FOUND)
+  message(STATUS "pool_bench is left out: it needs the packages in scripts/packages/bench.txt")
+  return()
+endif()
 
 # Taskflow and BS::thread_pool join the comparison if their headers are on the include path.
 add_executable(pool_bench main.cpp)

@@ -87,6 +87,9 @@ class Tbb {
         arena_(workers + 1),
         workers_only_(workers, 0) {}
 
+  // With long tasks the extra thread would decide the result.
+  void count_submitter_as_worker() { arena_.initialize(workers_only_.max_concurrency()); }
+
   void post_all(auto post_tasks) {
     arena_.execute([&] { post_tasks([this](auto function) { group_.run(function); }); });
   }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -68,7 +69,8 @@ class TableReporter : public benchmark::BenchmarkReporter {
       fmt::print(" {} |", cell(row[pool]));
       best = std::min(best, median(row[pool]));
     }
-    fmt::print(" {:.2f} |\n", best / median(row[subject_]));
+    const double ratio = best / median(row[subject_]);
+    fmt::print(" {} |\n", std::isnormal(ratio) ? fmt::format("{:.2f}", ratio) : "");
   }
 
   std::string subject_;

@@ -4,7 +4,6 @@
 #include <benchmark/benchmark.h>
 
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
@@ -37,6 +36,9 @@ void post_many(Pool& pool, int tasks, F task) {
 template <typename Pool>
 void post_then_wait(benchmark::State& state, int workers, int tasks, std::int64_t steps) {
   Pool pool(workers);
+  if constexpr (requires { pool.count_submitter_as_worker(); }) {
+    if (steps > 0) pool.count_submitter_as_worker();
+  }
   for ([[maybe_unused]] auto _ : state) {
     if (steps == 0) {
       post_many(pool, tasks, [] { tiny_task(); });

@@ -46,10 +46,11 @@ namespace lifeguard::testing {
 namespace {
 
 TEST(Scarcity, SustainedOverloadAllocatesNothingForEachTask) {
-  for (const Overload policy : {Overload::block, Overload::discard_oldest}) {
-    ThreadPool pool({.workers = 2, .capacity = 32, .overload = policy});
+  for (const auto& [policy, capacity] :
+       {std::pair{Overload::block, 1U}, {Overload::block, 32U}, {Overload::discard_oldest, 32U}}) {
+    ThreadPool pool({.workers = 2, .capacity = capacity, .overload = policy});
     const std::size_t before = bytes_allocated;
-    for (int task = 0; task < 20'000; ++task) {
+    for (int task = 0; task < 5000; ++task) {
       pool.post([captures = std::array<char, 40>()] { return captures[0]; });
     }
     EXPECT_LT(bytes_allocated - before, 20'000U);

@@ -66,8 +66,7 @@ inline bool Scheduler::admit_slowly(Task& task) {
     runner_.run(task);
     return true;
   }
-  // Removing the oldest and adding the newest are one step, or another submitter could take the
-  // room.
+  // One step under the locks, or another submitter could take the room meant for this task.
   enqueue(std::move(task), wakeup);
   Task oldest = queue_.pop();
   count(Reason::displaced);

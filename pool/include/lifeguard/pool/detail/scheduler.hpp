@@ -112,8 +112,8 @@ class Scheduler {
   const PoolOptions options_;
   Runner runner_;
   std::atomic<bool> stop_requested_{false};
-  Semaphore
-      stop_turnstile_;  // Posted with stop_requested_, and again by each thread that it wakes.
+  // Posted with stop_requested_, and again by each thread that it wakes.
+  Semaphore stop_turnstile_;
   std::mutex joining_;
 
   TaskQueue queue_;

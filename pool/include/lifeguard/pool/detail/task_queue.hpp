@@ -7,6 +7,7 @@
 // Each function names the locks that its caller must hold. Take the front lock first.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -47,18 +48,18 @@ class Batch {
     return true;
   }
 
-  // For an empty batch. Keeps its memory, unless that is room for more than `limit` tasks.
+  // For an empty batch. Keeps its memory, unless that is room for far more than `limit` tasks.
   void rewind(std::size_t limit) {
     tasks_.clear();
     next_ = 0;
-    if (tasks_.capacity() / 2 > limit) tasks_ = std::vector<Task>();
+    if (tasks_.capacity() / 2 > std::max(limit, smallest)) tasks_ = std::vector<Task>();
   }
 
   // After this, the next push() cannot throw.
   void make_room() {
     if (tasks_.size() < tasks_.capacity()) return;
     if (size_ * 2 >= tasks_.size()) {
-      tasks_.reserve(tasks_.empty() ? 4 : tasks_.size() * 2);
+      tasks_.reserve(std::max(smallest, tasks_.size() * 2));
       return;
     }
     std::erase_if(tasks_, [](const Task& task) { return !task; });
@@ -69,6 +70,8 @@ class Batch {
   }
 
  private:
+  static constexpr std::size_t smallest = 4;
+
   // The other side used these lines last, and unlocking waits until they have arrived.
   void prefetch(std::size_t index) const {
     constexpr std::size_t ahead = 24;
