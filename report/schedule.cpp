@@ -10,6 +10,7 @@ namespace lifeguard::report {
 namespace {
 
 constexpr int column_gap = 2;
+constexpr std::size_t waiters_named = 3;
 constexpr int narrowest_lane = 15;
 
 // The steps to show, and a lane for each thread that takes one of them.
@@ -164,9 +165,10 @@ std::string draw_row(const TableRow& row, const std::vector<int>& widths,
   return text;
 }
 
+// The words after the waiting thread's name.
 std::string describe_wait(const Wait& wait, const Trace& trace, const Selection& selection) {
   const std::string holder = wait.holder ? trace.threads.at(*wait.holder) : "";
-  std::string text = trace.threads.at(wait.thread);
+  std::string text;
   if (wait.action == "join") {
     text += fmt::format(" waits for {} to end", holder);
   } else if (wait.action == "spin") {
@@ -189,6 +191,24 @@ std::string describe_wait(const Wait& wait, const Trace& trace, const Selection&
   return text;
 }
 
+// Of many threads that wait alike, the first few are named.
+std::string list_waits(const Trace& trace, const Selection& selection, const Terminal& terminal) {
+  std::string text = trace.waits.empty() ? "" : "\n";
+  std::map<std::string, std::size_t> alike;
+  std::size_t unnamed = 0;
+  for (const Wait& wait : trace.waits) {
+    const std::string words = describe_wait(wait, trace, selection);
+    if (++alike[words] > waiters_named) {
+      ++unnamed;
+    } else {
+      text += paragraph(trace.threads.at(wait.thread) + words, terminal.width, column_gap);
+    }
+  }
+  if (unnamed == 0) return text;
+  return text + paragraph(fmt::format("and {} likewise", counted(unnamed, "more thread")),
+                          terminal.width, column_gap);
+}
+
 }  // namespace
 
 std::string schedule_table(const Trace& trace, const Terminal& terminal, Detail detail) {
@@ -207,11 +227,7 @@ std::string schedule_table(const Trace& trace, const Terminal& terminal, Detail 
   if (!selection.steps.empty()) {
     for (const TableRow& row : table) text += draw_row(row, widths, terminal);
   }
-  if (!trace.waits.empty()) text += '\n';
-  for (const Wait& wait : trace.waits) {
-    text += paragraph(describe_wait(wait, trace, selection), terminal.width, column_gap);
-  }
-  return text;
+  return text + list_waits(trace, selection, terminal);
 }
 
 std::string markdown_table(const Trace& trace, Detail detail) {

@@ -129,6 +129,8 @@ Spelling Names::of(Place place, std::size_t size) const {
   const Part part = object.part_at(place.offset, size);
   Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap),
                     root.anonymous && part.path.empty()};
+  static const Type several_values;
+  if (part.leaf == nullptr && object.type != nullptr) spelling.type = &several_values;
   if (object.type == nullptr && place.offset != 0 && !object.standard) {
     spelling.text += fmt::format("+{}", place.offset);
   } else if (part.path.starts_with('.') && holds_lambda(object)) {

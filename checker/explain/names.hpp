@@ -10,7 +10,7 @@ namespace lifeguard::explain {
 
 struct Spelling {
   std::string text;            // "pool->slots[3].turn"
-  const Type* type = nullptr;  // If the place is exactly one value.
+  const Type* type = nullptr;  // Null if unknown; opaque if the place is not exactly one value.
   bool internal = false;       // Only a library knows what this part of it means.
   bool anonymous = false;      // The text holds no name from the source: "lambda#2".
 };

@@ -23,6 +23,7 @@ struct MissedSignal {
 std::pair<std::map<std::uintptr_t, int>, int> last_look(const Story& story, int wait) {
   const Record& waiting = story.records[wait];
   std::map<std::uintptr_t, int> reads;
+  std::set<std::uintptr_t> written;  // Reading for `++waiting` tests nothing.
   int event = wait - 1;
   for (; event >= 0; --event) {
     const Record& record = story.records[event];
@@ -32,7 +33,10 @@ std::pair<std::map<std::uintptr_t, int>, int> last_look(const Story& story, int 
     const bool boundary = record.locks() || record.action == Action::woken || record.notifies() ||
                           (record.writes() && record.order != Order::plain && other_line);
     if (boundary && (!reads.empty() || !record.locks())) break;
-    if (record.reads() && record.site.source != nullptr) reads.emplace(record.address, event);
+    if (record.writes()) written.insert(record.address);
+    const bool is_test =
+        record.reads() && record.site.source != nullptr && !written.contains(record.address);
+    if (is_test) reads.emplace(record.address, event);
   }
   return {reads, event};
 }
@@ -109,7 +113,8 @@ class StuckDiagnoser {
     std::vector<std::string> parts;
     for (const Clause& clause : clauses_) {
       if (clause.rank != rank) continue;
-      for (const int event : clause.events) {
+      for (const int event :
+           std::span(clause.events).first(std::min(clause.events.size(), names_listed))) {
         Highlight& highlight = diagnosis_.highlights[event];
         highlight = {highlight.remark.empty() ? "waits forever" : highlight.remark, true};
       }
@@ -168,7 +173,7 @@ class StuckDiagnoser {
       diagnosis_.highlights[stuck.event].remark =
           wait.action == "spin" ? "spins forever" : "waits forever";
     }
-    diagnosis_.highlights[stuck.event].shown = blocked.locks();
+    diagnosis_.highlights[stuck.event].shown = blocked.locks() && stuck_.size() <= 2 * names_listed;
 
     Clause clause = wait.action == "spin"  ? spin_clause(stuck)
                     : stuck.holder != none ? held_clause(stuck)
@@ -238,7 +243,7 @@ class StuckDiagnoser {
     const MissedSignal missed =
         wait.action == "wait" ? find_missed_signal(story_, stuck.event) : MissedSignal{};
     if (missed.change != none) {
-      diagnosis_.highlights[missed.look];
+      diagnosis_.highlights[missed.look].shown = diagnosis_.waits.size() <= 1 + names_listed;
       diagnosis_.highlights[missed.change];
     }
     if (missed.went_elsewhere != none) diagnosis_.highlights[missed.went_elsewhere];

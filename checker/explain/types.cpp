@@ -143,6 +143,10 @@ void Types::read_member(Dwarf_Die die, Type& record) {
   const bool vtable = member.name.starts_with("_vptr");
   record.solitary |= vtable || is_unbounded(*member.type) || member.type->solitary;
   if (dwarf_hasattr(&die, DW_AT_bit_size) != 0) {  // An access takes in its neighbours too.
+    if (!record.members.empty() && record.members.back().offset == member.offset) {
+      record.members.back().name += '/' + member.name;
+      return;
+    }
     member.type = &(known_[dwarf_dieoffset(&die)] = {.size = 1});
   }
   // A container's tables of nodes are not its elements.
@@ -167,7 +171,7 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
     const bool whole = size != 0 && offset == 0 && size >= inner->size && inner->size != 0;
     if (inner->kind == Kind::array && inner->element->size != 0) {
       const bool raw_bytes = in_library && inner->element->kind == Kind::character;
-      if (raw_bytes || (whole && size > inner->element->size)) break;
+      if (raw_bytes || (offset == 0 && size > inner->element->size)) break;
       part.path += fmt::format("[{}]", offset / inner->element->size);
       offset %= inner->element->size;
       named = inner = inner->element;

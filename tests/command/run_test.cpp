@@ -48,6 +48,20 @@ TEST(Usage, EverySubcommandHasHelpWithAnExample) {
   EXPECT_GE(subcommands, 2);
 }
 
+TEST(Manual, ShowsARealScheduleAndEveryOption) {
+  const std::string manual = checker::read_file(source_path("docs/reports.md"));
+  const std::string text = run_lifeguard(run_case("early-notification")).output;
+  const auto table = text.find("  #");
+  EXPECT_TRUE(has(manual, text.substr(table, text.find("\nReplay") - table)));
+
+  std::istringstream help(run_lifeguard({"run", "--help"}).output);
+  for (std::string word; help >> word;) {
+    if (word.starts_with("--") && word.size() > 2) {
+      EXPECT_TRUE(has(manual, '`' + word.substr(0, word.find(';'))));
+    }
+  }
+}
+
 TEST(Run, WritesAReportEvenForAnError) {
   const Report report = run_for_report({"run", "absent.c"});
   EXPECT_EQ(report.result.verdict, report::Verdict::error);
