@@ -155,9 +155,8 @@ std::string summary(const Result& result) {
   if (result.verdict == Verdict::verified && result.reason.empty())
     return fmt::format("no schedule breaks {}", subject);
   if (result.verdict != Verdict::no_bug_found) return result.reason;
-  return fmt::format("the search of {} was {}{}{}", subject,
-                     result.interrupted ? "interrupted" : "partial",
-                     result.reason.empty() ? "" : ": ", result.reason);
+  return fmt::format("{}: {}", subject,
+                     result.reason.empty() ? "the search was partial" : result.reason);
 }
 
 std::string to_markdown(const Result& result, Detail detail) {

@@ -57,7 +57,7 @@ TEST(Manual, ShowsARealScheduleAndEveryOption) {
   std::istringstream help(run_lifeguard({"run", "--help"}).output);
   for (std::string word; help >> word;) {
     if (word.starts_with("--") && word.size() > 2) {
-      EXPECT_TRUE(has(manual, '`' + word.substr(0, word.find(';'))));
+      EXPECT_TRUE(has(manual, '`' + word.substr(0, word.find_first_of(";)"))));
     }
   }
 }
