@@ -135,6 +135,9 @@ TEST_F(Instructor, TheGradescopeZipGradesOnItsOwn) {
   const std::string packed = run({"unzip", "-Z1", "grader.zip"}).output;
   EXPECT_FALSE(mentions(packed, "solution"));
 
+  // Gradescope's image has glibc 2.35.
+  EXPECT_EQ(run({"grep", "-rlF", "GLIBC_2.36", "source"}).output, "");
+
   fs::remove_all(at("counter"));
   fs::rename(at("class"), at("submission"));
   fs::copy(at("source/run_autograder"), at("run_autograder"));
