@@ -37,12 +37,31 @@ class CReader {
   }
 
  private:
+  // Written out, as in "void (*)(void *)". Empty if the type is not a function's.
+  [[nodiscard]] std::string function_type(const std::string& type) const {
+    if (type.ends_with(')')) return type;
+    const auto alias = std::ranges::find_if(declarations_.all, [&](const Declaration& declared) {
+      return declared.kind == Declaration::Kind::alias && declared.type.ends_with(')') &&
+             (type == declared.name || type == declared.name + " *");
+    });
+    return alias == declarations_.all.end() ? "" : alias->type;
+  }
+
   [[nodiscard]] bool is_function_type(const std::string& type) const {
-    return type.find('(') != std::string::npos ||
-           std::ranges::any_of(declarations_.all, [&](const Declaration& alias) {
-             return alias.kind == Declaration::Kind::alias && alias.type.ends_with(')') &&
-                    (type == alias.name || type == alias.name + " *");
-           });
+    return !function_type(type).empty();
+  }
+
+  // The function that finds its argument where the pool will put it.
+  std::string task_function(const std::string& type) {
+    const std::string written = function_type(type);
+    const std::vector<std::string> parameters = split_list(written.substr(written.rfind('(')));
+    const auto argument = std::ranges::find_if(
+        parameters, [](const std::string& parameter) { return parameter.starts_with("void *"); });
+    const auto position = argument - parameters.begin();
+    if (argument == parameters.end() || position > 1) {
+      found_.doubts.emplace_back("how a task receives its argument");
+    }
+    return fmt::format("({}){}", type, position == 1 ? "lifeguard_run_second" : "run");
   }
 
   [[nodiscard]] bool is_task_part(const Parameter& parameter) const {
@@ -123,7 +142,7 @@ class CReader {
       if (type == handle_ || is_handle_address(type)) {
         arguments.push_back(fmt::format("({}){}pool", type, type == handle_ ? "" : "&"));
       } else if (&function == submit_ && is_task_part(parameters[i])) {
-        arguments.push_back(type == "void *" ? "argument" : fmt::format("({})run", type));
+        arguments.push_back(type == "void *" ? "argument" : task_function(type));
       } else if (creates && meanings[i] != Meaning::unknown) {
         arguments.push_back(argument_for(meanings[i]));
       } else {

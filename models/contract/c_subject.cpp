@@ -30,3 +30,8 @@ Subject subject() {
 }
 
 }  // namespace lifeguard::contract
+
+void* lifeguard_run_second(void* /*ignored*/, void* argument) {
+  lifeguard::contract::run_job(argument);
+  return nullptr;
+}

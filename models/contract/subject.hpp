@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 namespace lifeguard::contract {
@@ -21,7 +22,9 @@ class Job {
 };
 
 // The exception that a task throws on purpose.
-struct TaskError {};
+struct TaskError : std::runtime_error {
+  TaskError() : std::runtime_error("a task failed on purpose") {}
+};
 
 // Keeps alive what a submit returned: the destructor of some futures blocks.
 class Receipt {

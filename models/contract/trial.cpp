@@ -174,6 +174,18 @@ void Trial::get_failure(int task) {
   call_pool(plan_.throws, [&] { tasks_[task].answer.receipt->get(); });
 }
 
+void Trial::ask_future_if_refused(int task) {
+  Entry& entry = tasks_[task];
+  // The future of a dropped task need never be ready.
+  if (!entry.accepted || entry.answer.receipt == nullptr || settings_.drops) return;
+  try {
+    entry.answer.receipt->get();
+  } catch (...) {
+    oracle::note("the future of task %d throws", number(task));
+    entry.accepted = false;
+  }
+}
+
 void Trial::drop_receipt(int task) {
   enter(Stage::awaiting, task);
   tasks_[task].answer.receipt.reset();

@@ -68,6 +68,7 @@ class Trial {
   void collect(int task);
   void get(int task);
   void get_failure(int task);  // The task throws: its future may give anything, but must return.
+  void ask_future_if_refused(int task);  // An exception in it is a visible refusal.
   void drop_receipt(int task);
 
   void call(const Method& method);

@@ -31,4 +31,6 @@ foreach(scenario failure-count late-get self-wait)
   lifeguard_add_model_test(simple_pool_${scenario} REQUIRE_VERIFIED OPTIONS --arg ${scenario}
     SOURCES "${PROJECT_SOURCE_DIR}/models/simple_pool/scenarios.cpp"
     LIBRARIES lifeguard::pool FLAGS "-I${PROJECT_SOURCE_DIR}")
+  set_property(TEST simple_pool_${scenario}
+    PROPERTY ENVIRONMENT "LIFEGUARD_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()

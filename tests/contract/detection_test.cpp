@@ -85,6 +85,20 @@ TEST(CInterface, ReadsAGlobalPool) {
   EXPECT_EQ(pool.doubts, Names{});
 }
 
+TEST(CInterface, PassesTheArgumentWhereAForkJoinTaskExpectsIt) {
+  const CInterface pool =
+      find_c_interface(declarations_in("typedef void* (*task_t)(struct tp* pool, void* data); "
+                                       "struct tp* tp_new(int nthreads);"
+                                       "struct future* tp_submit(struct tp*, task_t, void*); void "
+                                       "tp_shutdown_and_destroy(struct tp*);"))
+          .value();
+  EXPECT_EQ(pool.doubts, Names{});
+  EXPECT_EQ(
+      pool.submit,
+      Names{
+          "return tp_submit((struct tp *)pool, (task_t)lifeguard_run_second, argument) != NULL;"});
+}
+
 TEST(CInterface, DoubtsAFlagRatherThanGuessIt) {
   const CInterface pool =
       find_c_interface(

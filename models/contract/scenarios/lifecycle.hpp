@@ -36,24 +36,31 @@ inline Skip late_submit(const Settings& settings) {
             : Trial::Complaint{"lost-task",
                                "task 1 was submitted after shutdown, was not visibly "
                                "refused, and never ran"};
-    if (silent && held) trial.if_stuck = trial.if_lost;
+    trial.if_stuck = trial.if_lost;
+    trial.ask_future_if_refused(0);
+    if (!silent || !held) trial.if_stuck = {};
   }
   trial.end();
   return checked;
 }
 
-inline void submit_from_thread_during_shutdown(const Settings& settings) {
+inline constexpr Trial::Complaint lost_in_shutdown = {
+    "lost-task", "a task was accepted during shutdown and never ran"};
+
+inline void submit_from_thread_during_shutdown(const Settings& settings, const Route& route) {
   // Where the queue can be filled, the last submit may be blocked when shutdown begins.
   const int tasks = settings.constructor_takes("capacity") ? tight_capacity + 1 : 2;
   Trial trial(settings, {.workers = settings.workers, .tasks = tasks, .capacity = tight_capacity});
   for (int task = 0; task + 1 < tasks; ++task) trial.submit(task);
-  std::thread other([&trial, tasks] {
+  std::thread other([&] {
     oracle::name_thread("submitter");
-    trial.offer(tasks - 1);
+    trial.offer(tasks - 1, route);
   });
   trial.shut_down();
   trial.if_stuck = {"stuck-submit", "a submit that raced with shutdown never returned"};
   other.join();
+  trial.if_stuck = lost_in_shutdown;
+  trial.ask_future_if_refused(tasks - 1);
   trial.if_stuck = {};
   trial.end();
 }
@@ -69,16 +76,22 @@ inline void submit_from_task_during_shutdown(const Settings& settings) {
   if (trial.submit(0)) started.take();
   trial.shut_down();
   trial.await(0);
+  trial.if_stuck = lost_in_shutdown;
+  trial.ask_future_if_refused(1);
+  trial.if_stuck = {};
   trial.end();
 }
 
 inline Skip shutdown_race(const Settings& settings) {
   if (settings.shutdown == nullptr) return no_shutdown;
   if (settings.late_submit_is_undefined) return "the pool must not be used once shutdown begins";
-  if (oracle::choose(2) == 0) {
-    submit_from_thread_during_shutdown(settings);
-  } else {
+  const Subject& pool = settings.pool;
+  const bool two_routes = pool.future && pool.future.submit != pool.plain.submit;
+  const int variant = oracle::choose(two_routes ? 3 : 2);
+  if (variant == 0) {
     submit_from_task_during_shutdown(settings);
+  } else {
+    submit_from_thread_during_shutdown(settings, variant == 1 ? pool.plain : pool.future);
   }
   return checked;
 }

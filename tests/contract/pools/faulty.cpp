@@ -44,7 +44,7 @@ struct FaultySteps : lifeguard::SimpleSteps<FaultySteps> {
   static void work(SimpleState& pool) {
     try {
       SimpleSteps::work(pool);
-    } catch (...) {
+    } catch (const std::exception&) {
       if (fault("no-catch")) throw;
     }
   }

@@ -17,6 +17,10 @@ void* lifeguard_pool_create(int workers, int capacity);
  * LIFEGUARD_NO_STATUS. Whatever an idle pool returns is taken to mean "accepted". */
 long lifeguard_pool_submit(void* pool, void (*run)(void*), void* argument);
 
+/* Lifeguard defines this. Submit it in place of `run` if the pool passes a task something else
+ * first, as fork-join pools pass themselves. */
+void* lifeguard_run_second(void* ignored, void* argument);
+
 /* Optional. Returns when every accepted task has finished; the pool stays usable. */
 __attribute__((weak)) void lifeguard_pool_wait(void* pool);
 
