@@ -47,10 +47,10 @@ inline Skip late_submit(const Settings& settings) {
 inline constexpr Trial::Complaint lost_in_shutdown = {
     "lost-task", "a task was accepted during shutdown and never ran"};
 
-inline void submit_from_thread_during_shutdown(const Settings& settings, const Route& route) {
-  // Where the queue can be filled, the last submit may be blocked when shutdown begins.
-  const int tasks = settings.constructor_takes("capacity") ? tight_capacity + 1 : 2;
-  Trial trial(settings, {.workers = settings.workers, .tasks = tasks, .capacity = tight_capacity});
+// The last task is the one that races.
+inline void submit_from_thread_during_shutdown(const Settings& settings, int workers, int tasks,
+                                               const Route& route) {
+  Trial trial(settings, {.workers = workers, .tasks = tasks, .capacity = tight_capacity});
   for (int task = 0; task + 1 < tasks; ++task) trial.submit(task);
   std::thread other([&] {
     oracle::name_thread("submitter");
@@ -86,12 +86,17 @@ inline Skip shutdown_race(const Settings& settings) {
   if (settings.shutdown == nullptr) return no_shutdown;
   if (settings.late_submit_is_undefined) return "the pool must not be used once shutdown begins";
   const Subject& pool = settings.pool;
-  const bool two_routes = pool.future && pool.future.submit != pool.plain.submit;
-  const int variant = oracle::choose(two_routes ? 3 : 2);
+  const int variant = oracle::choose(4);
   if (variant == 0) {
     submit_from_task_during_shutdown(settings);
+  } else if (variant == 1) {
+    // The queue may be full, and the submit blocked, when shutdown begins.
+    const int tasks = settings.constructor_takes("capacity") ? tight_capacity + 1 : 2;
+    submit_from_thread_during_shutdown(settings, settings.workers, tasks, pool.plain);
   } else {
-    submit_from_thread_during_shutdown(settings, variant == 1 ? pool.plain : pool.future);
+    // A lone idle worker is the quickest to leave a late task behind.
+    const Route& route = variant == 2 && pool.future ? pool.future : pool.plain;
+    submit_from_thread_during_shutdown(settings, 1, 1, route);
   }
   return checked;
 }
