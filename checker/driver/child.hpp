@@ -15,6 +15,7 @@ struct Bulletin {
   std::atomic<bool> stop;         // The search is over.
   std::atomic<bool> interrupted;  // By the user.
   std::atomic<std::uint64_t> helpers_executions;
+  std::atomic<std::uintptr_t> failing_address;
 };
 
 // The first call must come before any fork, and installs the handlers for Ctrl-C.

@@ -63,7 +63,8 @@ class Explorer {
       };
     }
     campaign_.on_first_failure = [this] {
-      first_failure_ = {campaign_.executions, machine_.schedule()};
+      first_failure_ = {campaign_.executions, machine_.features(), machine_.is_livelocked(),
+                        machine_.schedule()};
     };
   }
 
@@ -80,7 +81,7 @@ class Explorer {
     bulletin().stop = true;
 
     report::Result result = bug.value_or(result_without_bug());
-    if (result.failure) result.failure->execution = first_failure_.first;
+    if (result.failure) result.failure->execution = first_failure_.execution;
     result.executions = campaign_.executions;
     result.states = campaign_.states;
     result.search_seconds = seconds_;
@@ -177,12 +178,7 @@ class Explorer {
   }
 
   std::optional<report::Result> confirm() {
-    if (job_.keep_going) {
-      machine_.pin_features(features_to_replay(machine_.features()));
-      Campaign rerun(machine_, {});
-      fails_again(rerun, first_failure_.second);
-    }
-    std::optional<report::Result> bug = confirm_failure(machine_, job_);
+    std::optional<report::Result> bug = confirm_failure(machine_, job_, first_failure_);
     if (!bug) {
       campaign_.forget_failures();
       proof_.start_over();
@@ -251,7 +247,7 @@ class Explorer {
   Features agreed_features_ = 0;
   std::uint64_t samples_ = 0;
   int preemption_bound_ = 0;
-  std::pair<std::uint64_t, Schedule> first_failure_;
+  Finding first_failure_;
   std::map<std::string, std::uint64_t> outcomes_;
   double seconds_ = 0;
   std::list<Child> helpers_;

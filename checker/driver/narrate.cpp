@@ -131,13 +131,15 @@ report::Result narrate(const Subject& subject, report::Result result) {
     explainer.record(event);
     events.emplace_back(event).stack = std::vector<Frame>();
   });
+  machine.expect(token.schedule.size(), bulletin().failing_address);
   machine.boot();
   Campaign campaign(machine, {});
   Playback playback(campaign);
   playback.on_preemption = [&] { machine.note_preemption(); };
   const bool fits = playback.take_all(token.schedule);
   if (result.failure) machine.conclude();
-  if (!fits || result.failure.has_value() != (machine.status() == Status::failed)) {
+  const std::string kind = machine.status() == Status::failed ? machine.trouble() : "";
+  if (!fits || kind != (result.failure ? result.failure->kind : "")) {
     return with_verdict(report::Verdict::unsupported, nondeterminism);
   }
 

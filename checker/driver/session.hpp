@@ -36,11 +36,16 @@ Features features_to_replay(Features features);
 // The result of the execution that the machine has just ended.
 report::Result result_of_execution(Machine& machine);
 
-// Runs a schedule again with nothing left out. True if it still fails.
-bool fails_again(Campaign& campaign, const Schedule& schedule);
+struct Finding {
+  std::uint64_t execution = 0;
+  Features features = 0;
+  bool is_livelock = false;
+  Schedule schedule;
+};
 
-// The result of a failure that a search has just found: checked, and shrunk if the job says so.
+// The result of a failure that a search has found: checked, and shrunk if the job says so.
 // Empty if it happens only while time stands still; the search then has to go on.
-std::optional<report::Result> confirm_failure(Machine& machine, const Job& job);
+std::optional<report::Result> confirm_failure(Machine& machine, const Job& job,
+                                              const Finding& finding);
 
 }  // namespace lifeguard::checker

@@ -13,6 +13,17 @@ namespace {
 
 constexpr int usual_patience = 2000;
 
+// Runs a schedule again with nothing left out. True if it still fails.
+bool fails_again(Campaign& campaign, const Schedule& schedule) {
+  campaign.system.restart(Fidelity::complete);
+  Playback playback(campaign);
+  if (playback.take_all(schedule) && playback.is_running()) {
+    if (playback.is_stuck()) campaign.system.conclude();
+    if (playback.is_running()) LivelockProbe(campaign).examine(0, 400'000);
+  }
+  return campaign.system.status() == Status::failed;
+}
+
 // Whether a loop that never ends while time stands still does so when it passes.
 bool ends_in_time(Machine& machine, Campaign& campaign, const Schedule& schedule) {
   machine.restart(Fidelity::sampling);
@@ -41,16 +52,6 @@ void prefer_use_after_free(Machine& machine, Campaign& campaign) {
 }
 
 }  // namespace
-
-bool fails_again(Campaign& campaign, const Schedule& schedule) {
-  campaign.system.restart(Fidelity::complete);
-  Playback playback(campaign);
-  if (playback.take_all(schedule) && playback.is_running()) {
-    if (playback.is_stuck()) campaign.system.conclude();
-    if (playback.is_running()) LivelockProbe(campaign).examine(0, 400'000);
-  }
-  return campaign.system.status() == Status::failed;
-}
 
 Machine& start_machine(const Subject& subject, int spurious, std::optional<Features> pinned) {
   auto* machine = new Machine(subject, spurious);
@@ -83,16 +84,18 @@ report::Result result_of_execution(Machine& machine) {
     playback.take_all(token.schedule);
     token.shape = static_cast<std::uint32_t>(playback.shape());
   }
+  bulletin().failing_address = machine.failing_address();
   result.replay = to_text(token);
   return result;
 }
 
-std::optional<report::Result> confirm_failure(Machine& machine, const Job& job) {
-  const Schedule schedule = machine.schedule();
+std::optional<report::Result> confirm_failure(Machine& machine, const Job& job,
+                                              const Finding& finding) {
+  const Schedule& schedule = finding.schedule;
   // With clocks in the hash, the search for a shorter schedule may merge states safely.
   const Features features =
-      features_to_replay(machine.features()) | feature::clocks | feature::attempts;
-  const bool livelock = machine.is_livelocked();
+      features_to_replay(finding.features) | feature::clocks | feature::attempts;
+  const bool livelock = finding.is_livelock;
   Campaign campaign(machine, {.stop = &bulletin().interrupted});
   campaign.keep_going = true;
 

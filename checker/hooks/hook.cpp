@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace lifeguard::checker {
 
 [[gnu::noinline]] void log_slowly(std::uintptr_t address, std::size_t size, bool writes) {
   if (!port.simulating || size == 0) return;
-  if (port.tracing) {
+  if (port.tracing && port.narration.wants_access(address, size, writes)) {
     if (!writes) probed(pointer_to<char>(address));
+    port.narration.write_is_open = writes;
     ask({.op = Op::access,
          .flags = writes ? flag::writes : std::uint16_t{0},
          .address = address,
          .operand = size});
     return;
   }
+  // The machine must see a narrated write's value before it changes again.
+  if (std::exchange(port.narration.write_is_open, false)) ask({.op = Op::flush});
   for (std::size_t part = 0; size > 0; address += part, size -= part) {
-    if (port.cursor == port.limit) ask({.op = Op::flush});
+    if (port.cursor == port.log.end()) ask({.op = Op::flush});
     part = std::min(size, largest_logged_access);
-    log_access(pointer_to<char>(address), part, writes);
+    *port.cursor++ = logged_access(address, part, writes);
+    port.limit = std::max(port.limit, port.cursor);
   }
 }
 

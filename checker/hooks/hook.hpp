@@ -35,7 +35,7 @@ void log_slowly(std::uintptr_t address, std::size_t size, bool writes);
   if (port.cursor == port.limit || size - 1 >= largest_logged_access) [[unlikely]] {
     return log_slowly(address, size, writes);
   }
-  *port.cursor++ = address << 16 | size << 1 | (writes ? 1 : 0);
+  *port.cursor++ = logged_access(address, size, writes);
 }
 
 inline void log_read(const volatile void* pointer, std::size_t size) {

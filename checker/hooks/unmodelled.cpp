@@ -93,6 +93,6 @@ LIFEGUARD_HOOK int __wrap_sigprocmask(int /*how*/, const void* /*mask*/, sigset_
   return old == nullptr ? 0 : sigemptyset(old);
 }
 LIFEGUARD_HOOK
-    [[gnu::alias("__wrap_sigprocmask")]] decltype(__wrap_sigprocmask) __wrap_pthread_sigmask;
+[[gnu::alias("__wrap_sigprocmask")]] decltype(__wrap_sigprocmask) __wrap_pthread_sigmask;
 
 }  // namespace lifeguard::checker

@@ -22,6 +22,7 @@ RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess&
     if (const Finding finding = compare(actor, access, records_[at]);
         finding != Finding::recorded) {
       rival_event_ = records_[at].event;
+      rival_bytes_ = records_[at].bytes & access.bytes;
       return finding;
     }
   }

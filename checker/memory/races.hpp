@@ -30,7 +30,9 @@ class RaceDetector {
   explicit RaceDetector(Timeline& timeline) : timeline_(timeline) {}
 
   Finding access(const Actor& actor, const CellAccess& access);
+  // Of the last race.
   int rival_event() const { return rival_event_; }
+  std::uint8_t rival_bytes() const { return rival_bytes_; }
 
   // Drops a freed cell's accesses: any later one is a use after free.
   void forget(std::uintptr_t cell);
@@ -75,6 +77,7 @@ class RaceDetector {
   std::uint32_t frozen_ = 1;
   std::vector<Change> changes_;
   int rival_event_ = -1;
+  std::uint8_t rival_bytes_ = 0;
   bool keeps_sums_ = false;
 };
 

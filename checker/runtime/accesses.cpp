@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "checker/runtime/dead_values.hpp"
 #include "checker/runtime/heap.hpp"
 #include "checker/runtime/machine.hpp"
 #include "checker/runtime/port.hpp"
@@ -55,8 +56,10 @@ void Machine::drain_log(Thread& thread) {
     const Span bytes = bytes_of(logged);
     const AccessKind kind = (logged & 1) != 0 ? AccessKind::write : AccessKind::read;
     const std::uintptr_t cell = bytes.begin >> 3;
-    const bool in_heap = bytes.begin - layout::base < mapped && layout::in_heap(bytes.begin);
-    if (bytes.end <= cell * 8 + 8 && (!in_heap || heap::is_live(bytes.begin))) {
+    const bool is_live = bytes.begin - layout::base >= mapped ||
+                         (layout::in_heap(bytes.begin) ? heap::is_live(bytes.begin)
+                                                       : !in_returned_frame(thread, bytes.begin));
+    if (bytes.end <= cell * 8 + 8 && is_live) {
       const Usage::Entry known = usage.at(cell);
       const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
       const bool renews = kind == AccessKind::write && (known & Usage::holds_object) != 0;
@@ -65,7 +68,7 @@ void Machine::drain_log(Thread& thread) {
         continue;
       }
     }
-    if (in_heap && !check_live(bytes, -1)) return;
+    if (!check_live(thread, bytes, -1)) return;
     access(thread, bytes, kind, -1);
   }
 }
@@ -98,6 +101,7 @@ inline void Machine::access_shared(Thread& thread, const CellAccess& access, boo
     if (status_ != Status::running) return;
     fail("data-race", "", access.event, races_.rival_event());
     raced_with_free_ = with_free;
+    failing_address_ = access.cell * 8 + std::countr_zero(races_.rival_bytes());
     return;
   }
 
@@ -120,7 +124,7 @@ void Machine::access_object(Thread& thread, AccessKind kind, int event) {
   const Request& request = thread.request;
   if ((request.address & phantom_bits) != 0) return;
   const Span bytes{request.address, request.address + std::max<std::size_t>(request.size, 1)};
-  if (layout::in_heap(bytes.begin) && !check_live(bytes, event)) return;
+  if (!check_live(thread, bytes, event)) return;
   access(thread, bytes, kind, event);
 }
 
@@ -135,7 +139,27 @@ void Machine::forget_objects(std::uintptr_t cell, Span bytes) {
   }
 }
 
-inline bool Machine::check_live(Span bytes, int event) {
+inline bool Machine::in_returned_frame(const Thread& thread, std::uintptr_t address) const {
+  const int owner = layout::owner(address);
+  if (owner == thread.id() || owner >= threads() || !layout::in_stack(address, owner)) return false;
+  const Thread& other = state_.threads[owner];
+  if (other.phase != Phase::live) return true;
+  const std::uintptr_t depth = address_of(other.stack_pointer);
+  constexpr std::size_t largest_hook_frames = 256;
+  if (!layout::in_stack(depth, owner) || other.request.op == Op::hang || address >= depth + largest_hook_frames) return false;
+  if (other.program_depth == 0) other.program_depth = end_of_hook_frames(depth);
+  return address < other.program_depth;
+}
+
+bool Machine::check_live(const Thread& thread, Span bytes, int event) {
+  if (!layout::in_slots(bytes.begin)) return true;
+  failing_address_ = status_ == Status::running ? bytes.begin : failing_address_;
+  if (in_returned_frame(thread, bytes.begin)) {
+    fail("use-after-free",
+         "a thread uses a local variable of another thread's function, which has returned", event);
+    return false;
+  }
+  if (!layout::in_heap(bytes.begin)) return true;
   // Elsewhere the access itself faults.
   if (layout::owner(bytes.begin) >= slots_.size() || !layout::in_heap(bytes.end)) return true;
   if (heap::is_live(bytes.begin) && heap::is_live(bytes.end - 1)) [[likely]]
@@ -166,7 +190,7 @@ void Machine::finish_traced_write(Thread& thread) {
   const AccessKind kind = event.action == Action::write ? AccessKind::write : AccessKind::read;
   event.value = first_bytes(event);
   const int number = emit(std::move(event));
-  if (!layout::in_heap(bytes.begin) || check_live(bytes, number)) {
+  if (check_live(thread, bytes, number)) {
     access(thread, bytes, kind, number);
   }
 }
@@ -183,6 +207,7 @@ Value Machine::allocate(Thread& thread, const Request& request) {
     return 0;
   }
   const std::uintptr_t block = heap::allocate(thread.heap_top, bytes, alignment);
+  ++thread.polling.blocks_kept;
   Slot& slot = slots_[thread.id()];
   slot.highest = std::max(slot.highest, thread.heap_top);
   if (tracing()) {
@@ -222,6 +247,20 @@ void Machine::release(Thread& thread, std::uintptr_t block) {
   }
   heap::release(block, bytes.end - block);
   freed_.push_back({bytes, number});
+  if (block >= thread.polling.heap_top && block < thread.heap_top) --thread.polling.blocks_kept;
+}
+
+// With fresh addresses in every round, a polling loop that allocates would never repeat a state.
+// Its first rounds keep theirs, so that a pointer carried from one round to the next is caught.
+void Machine::reuse_polling_memory(Thread& thread) {
+  constexpr int fresh_rounds = 3;
+  Polling& polling = thread.polling;
+  constexpr int longest_round = 8;
+  if (polling.site != thread.request.site && polling.other_sites++ < longest_round) return;
+  const bool repeats = polling.site == thread.request.site && polling.blocks_kept == 0;
+  const int rounds = repeats ? std::min(polling.rounds + 1, fresh_rounds) : 0;
+  if (rounds == fresh_rounds) thread.heap_top = polling.heap_top;
+  polling = {thread.request.site, thread.heap_top, 0, rounds, 0};
 }
 
 // Whether the thread keeps filling the log with reads, and coming back to one state.

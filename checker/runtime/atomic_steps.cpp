@@ -184,11 +184,11 @@ Value Machine::atomic_step(Thread& thread, Option option) {
     event.reads_from = access.reads ? source_event : -1;
     event.stale = distance > 0;
     event.spurious = spurious;
-    number = events_;
-    if (in_place && access.writes) {
+    if (in_place && access.writes && !event.stack.empty()) {
+      number = events_;
       unfinished_write_ = std::move(event);
     } else {
-      emit(std::move(event));
+      number = emit(std::move(event));
     }
   }
   if (made != nullptr) {

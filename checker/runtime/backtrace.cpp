@@ -35,6 +35,9 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* /*unused*/) {
 void capture_stack() {
   const Unchecked unchecked;
   frames.clear();
+  const Op op = port.request.op;
+  const bool routine = op <= Op::notify || op == Op::yield || op == Op::tally || op == Op::allocate;
+  if (op == Op::flush || (port.narration.skips_steps && routine && op != Op::park)) return;
   _Unwind_Backtrace(add_frame, nullptr);
 }
 

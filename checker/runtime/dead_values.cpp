@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "checker/runtime/frame_shape.hpp"
+#include "checker/runtime/image.hpp"
 #include "checker/runtime/layout.hpp"
 
 namespace lifeguard::checker {
@@ -27,6 +28,16 @@ const FrameShape* shape_at(std::uintptr_t return_address) {
 }
 
 }  // namespace
+
+std::uintptr_t end_of_hook_frames(std::uintptr_t stack_pointer) {
+  std::uintptr_t link = stack_pointer + 8;
+  while (image().runtime.contains(*pointer_to<std::uintptr_t>(link))) {
+    const FrameShape* shape = shape_at(*pointer_to<std::uintptr_t>(link));
+    if (shape == nullptr || shape->stack_pointer == FrameShape::unknown) break;
+    link += 8 + shape->stack_pointer;
+  }
+  return link + 8;
+}
 
 void clear_dead_values(std::uintptr_t stack_pointer, std::uintptr_t stack_top) {
   // Where each register's value for the frame at hand is kept by the frames below it.

@@ -11,4 +11,7 @@ namespace lifeguard::checker {
 // stack_pointer is as arch::switch_stack() saved it.
 void clear_dead_values(std::uintptr_t stack_pointer, std::uintptr_t stack_top);
 
+// Where the program's own frames begin, or lower if that cannot be told.
+std::uintptr_t end_of_hook_frames(std::uintptr_t stack_pointer);
+
 }  // namespace lifeguard::checker

@@ -174,7 +174,25 @@ Event Machine::event_of(const Thread& thread, Action action) const {
   return event;
 }
 
+void Machine::expect(std::size_t steps, std::uintptr_t failing_address) {
+  expected_steps_ = steps;
+  port.narration.focus = failing_address;
+}
+
+void Machine::pace_narration() {
+  constexpr int first_events = 10'000;
+  constexpr std::size_t last_steps = 500;
+  const bool early = events_ < first_events;
+  Narration& narration = port.narration;
+  narration.skips_steps = !early && (!booted_ || schedule_.size() + last_steps < expected_steps_);
+  narration.accesses_left = early ? 1000 : narration.skips_steps ? 0 : 20;
+  narration.focus_left.fill(events_ < 10 * first_events || !narration.skips_steps ? 2 : 0);
+}
+
 int Machine::emit(Event event) {
+  const bool is_landmark =
+      event.action == Action::spawn || event.action == Action::join || event.action == Action::exit;
+  if (port.narration.skips_steps && event.stack.empty() && !is_landmark) return -1;
   event.preempts = std::exchange(preempting_, false);
   observer_(event);
   return events_++;

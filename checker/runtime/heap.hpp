@@ -1,6 +1,6 @@
 // The checked program's heap: one bump allocator for each thread.
 //
-// An address is never used twice in an execution, so every stale pointer is caught. A map holds one
+// Outside polling loops no address is used twice, so every stale pointer is caught. A map holds one
 // byte for each 16 of the heap: how many of them are live, and whether a block starts there. Freed
 // bytes are zeroed, and so leave no trace in a state's hash.
 #pragma once

@@ -162,6 +162,7 @@ void Machine::run(Thread& thread) {
   port.alone = alone();
   slot.ran = true;
   idle_stacks_.clear();
+  if (port.tracing) pace_narration();
   const Request& request = port.request;
   for (;;) {
     *slot.error_number = thread.error_number;
@@ -184,7 +185,8 @@ void Machine::run(Thread& thread) {
     if (status_ != Status::running) return;
     if (request.op == Op::flush) extra_effort += effort_of_flush;
     if (request.op == Op::hang) extra_effort += effort_of_hang;
-    if (request.op == Op::flush && repeats_without_progress(thread))
+    if (request.op == Op::flush && port.cursor == port.log.end() &&
+        repeats_without_progress(thread))
       port.request = {.op = Op::hang};
     if (is_step(request.op)) break;
     ++served_;
@@ -196,6 +198,8 @@ void Machine::run(Thread& thread) {
     slot.deepest = std::min(slot.deepest, depth);
   }
   thread.request = request;
+  thread.program_depth = 0;
+  if (request.op == Op::yield || request.op == Op::load || request.has(flag::timed)) reuse_polling_memory(thread);
   prepare(thread);
   if (request.op == Op::exit) arrive_at_exit(thread, static_cast<int>(request.operand));
 }
@@ -384,6 +388,9 @@ void Machine::restore_from(const Snapshot& snapshot) {
   Clock::pool_used = snapshot.clocks;
   schedule_.resize(snapshot.steps);
   freed_.resize(snapshot.freed);
+  for (int id = 0; id < slots_.size(); ++id) {
+    slots_.set_heap_top(id, id < threads() ? state_.threads[id].heap_top : heap::first_address(id));
+  }
   status_ = Status::running;
   unfinished_write_.reset();
   in_place_.reset();

@@ -42,6 +42,9 @@ class Machine final : public System {
   void leave();
   // Reports every event from now on; an empty observer stops that.
   void observe(Observer observer, int first_event = 0);
+  // Says which execution is about to be observed, so that a long one can be cut in the middle.
+  void expect(std::size_t steps, std::uintptr_t failing_address);
+  std::uintptr_t failing_address() const { return failing_address_; }
   int events() const { return events_; }
   void note_preemption() { preempting_ = true; }
 
@@ -176,11 +179,13 @@ class Machine final : public System {
   void access_shared(Thread& thread, const CellAccess& access, bool contended);
   void access_object(Thread& thread, AccessKind kind, int event);
   void forget_objects(std::uintptr_t cell, Span bytes);
-  bool check_live(Span bytes, int event);
+  bool in_returned_frame(const Thread& thread, std::uintptr_t address) const;
+  bool check_live(const Thread& thread, Span bytes, int event);
   void trace_access(Thread& thread, const Request& request);
   void finish_traced_write(Thread& thread);
   Value allocate(Thread& thread, const Request& request);
   void release(Thread& thread, std::uintptr_t block);
+  static void reuse_polling_memory(Thread& thread);
   bool repeats_without_progress(const Thread& thread);
 
   // atomic_steps.cpp
@@ -235,6 +240,7 @@ class Machine final : public System {
   void spoil_proof(std::string_view reason);
   bool tracing() const { return static_cast<bool>(observer_); }
   Event event_of(const Thread& thread, Action action) const;
+  void pace_narration();
   int emit(Event event);
   // The number of the event, or -1 if nobody is watching.
   int show(const Thread& thread, Action action, std::uint64_t value = 0, int other = -1) {
@@ -289,6 +295,7 @@ class Machine final : public System {
 
   std::string trouble_;
   std::uint64_t failure_site_ = 0;
+  std::uintptr_t failing_address_ = 0;
   Ending ending_;
   bool reworded_ = false;
   bool livelocked_ = false;
@@ -297,6 +304,7 @@ class Machine final : public System {
 
   Observer observer_;
   int events_ = 0;
+  std::size_t expected_steps_ = 0;
   bool preempting_ = false;
   std::vector<std::vector<Frame>> stacks_;
   std::vector<Frame> root_stack_;

@@ -18,9 +18,27 @@ namespace lifeguard::checker {
 using LoggedAccess = std::uint64_t;
 constexpr std::size_t largest_logged_access = 0x7ff8;
 
+inline LoggedAccess logged_access(std::uintptr_t address, std::size_t size, bool writes) {
+  return address << 16 | size << 1 | (writes ? 1 : 0);
+}
+
 inline Span bytes_of(LoggedAccess logged) {
   return {logged >> 16, (logged >> 16) + (logged >> 1 & 0x7fff)};
 }
+
+// A reader needs the start and the end of a long execution, and the accesses that fail.
+struct Narration {
+  bool skips_steps = false;
+  bool write_is_open = false;
+  int accesses_left = 0;  // In this step.
+  std::uintptr_t focus = 0;
+  std::array<int, 2> focus_left{};  // Reads and writes.
+
+  bool wants_access(std::uintptr_t address, std::size_t size, bool writes) {
+    const bool in_focus = focus - address < size;
+    return (in_focus && focus_left[writes ? 1 : 0]-- > 0) || accesses_left-- > 0;
+  }
+};
 
 struct Port {
   LoggedAccess* cursor = nullptr;
@@ -29,6 +47,7 @@ struct Port {
   void* thread_stack = nullptr;
   volatile bool simulating = false;  // A checked thread is running.
   bool tracing = false;
+  Narration narration;
   bool alone = true;  // No other thread has started, or all have been joined.
   int thread = 0;
   Request request;

@@ -111,6 +111,14 @@ void Slots::follow_slot(int thread) {
   slot.map_region = world_.add_growing(map, {map.begin, base + layout::heap});
 }
 
+void Slots::set_heap_top(int thread, std::uintptr_t top) {
+  Slot& slot = slots_[thread];
+  if (top == slot.highest) return;
+  slot.highest = top;
+  world_.set_end(slot.heap_region, top);
+  world_.set_end(slot.map_region, address_of(heap::map_entry(top)));
+}
+
 void Slots::tidy(int thread, std::uintptr_t stack_pointer) {
   Slot& slot = slots_[thread];
   slot.ran = false;

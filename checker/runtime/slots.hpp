@@ -45,6 +45,9 @@ class Slots {
   // finished calls left there would make equal states look different.
   void tidy(int thread, std::uintptr_t stack_pointer);
 
+  // After going back: nothing lies above this address any more.
+  void set_heap_top(int thread, std::uintptr_t top);
+
  private:
   void add_slot();
   void follow_slot(int thread);

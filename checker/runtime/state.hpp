@@ -42,11 +42,21 @@ struct Shortcuts {
   }
 };
 
+// A loop that looks, sleeps or times out at one place, and what it has allocated in its present round.
+struct Polling {
+  std::uintptr_t site = 0;
+  std::uintptr_t heap_top = 0;
+  int blocks_kept = 0;
+  int rounds = 0;
+  int other_sites = 0;  // Passed in this round.
+};
+
 struct Thread {
   Request request;  // What it will do next.
   Operation operation;
   Actor actor;
   void* stack_pointer = nullptr;
+  mutable std::uintptr_t program_depth = 0;  // Where the hooks' frames end, once worked out.
   std::uintptr_t heap_top = 0;
   int object = -1;  // The request's.
   int error_number = 0;
@@ -69,6 +79,7 @@ struct Thread {
   Usage::User user = 0;  // Names the last mutex that it took, until it releases any.
 
   ClockReads clock_reads;
+  Polling polling;
   Shortcuts shortcuts;
 
   int id() const { return actor.id; }

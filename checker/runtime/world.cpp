@@ -52,6 +52,10 @@ void World::grow(int region, Span span) {
   grown.end = std::max(grown.end, pointer_to<Word>((span.end + 7) & ~7UL));
 }
 
+void World::set_end(int region, std::uintptr_t end) {
+  regions_[region].end = std::max(regions_[region].begin, pointer_to<Word>((end + 7) & ~7UL));
+}
+
 std::uint64_t World::hash_contents() const {
   std::uint64_t hash = 0;
   for (const Region& region : regions_) {

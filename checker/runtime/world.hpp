@@ -29,6 +29,8 @@ class World {
   // Follows a range that will grow within `room`, into bytes that count as having been zero.
   int add_growing(Span span, Span room);
   void grow(int region, Span span);
+  // The bytes from `end` on must be zero, and have been so at the last commit.
+  void set_end(int region, std::uintptr_t end);
 
   // Unlike a mark's digest, this includes what the ranges held to begin with.
   std::uint64_t hash_contents() const;

@@ -8,7 +8,7 @@ namespace lifeguard::checker {
 namespace {
 
 constexpr std::size_t most_snapshot_bytes = std::size_t{128} << 20;
-constexpr std::size_t longest_execution = 500'000;
+constexpr std::uint64_t longest_execution = 500'000;  // In steps' worth of work.
 constexpr std::uint64_t probe_steps = 200'000;
 
 std::uint64_t site_bit(int thread, const Operation& operation) {
@@ -34,6 +34,7 @@ ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
     if (campaign_.is_over() || campaign_.steps >= last_step) {
       if (depth_ > 0)
         path_.assign(system_.schedule().begin(), system_.schedule().begin() + top().steps);
+      paused_at_ = campaign_.steps;
       return Progress::unfinished;
     }
     if (should_begin_again()) {
@@ -65,7 +66,7 @@ ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
 void ExhaustiveSearch::begin() {
   begun_ = true;
   generation_ = latest_generation_ = generation();
-  began_at_ = changed_at_ = campaign_.steps;
+  began_at_ = changed_at_ = last_branch_at_ = campaign_.steps;
   cache_.begin_generation(generation_);
   random_ = Random(plan_.worker);
   campaign_.states = 0;
@@ -79,6 +80,7 @@ void ExhaustiveSearch::begin() {
 }
 
 void ExhaustiveSearch::resume() {
+  last_branch_at_ += campaign_.steps - paused_at_;
   system_.restart(plan_.reduces ? Fidelity::exhaustive : Fidelity::complete);
   for (std::size_t slot = 0; slot < depth_; ++slot) {
     for (std::size_t at = system_.schedule().size(); at < nodes_[slot].steps; ++at) {
@@ -269,7 +271,7 @@ void ExhaustiveSearch::enter_state(bool offers_choice) {
 
   const std::size_t bytes =
       (depth_ == 0 ? 0 : top().bytes) + system_.snapshot_bytes() + sizeof(Node);
-  if (bytes > most_snapshot_bytes || schedule.size() > longest_execution) {
+  if (bytes > most_snapshot_bytes || campaign_.steps - last_branch_at_ > longest_execution) {
     obstacle_ =
         "one execution went on too long without repeating a state: a loop may count its rounds, "
         "watch the clock, or keep changing an atomic while it waits";
@@ -351,6 +353,7 @@ void ExhaustiveSearch::leave_node() {
 
 void ExhaustiveSearch::finish_branch(std::uint32_t reached) {
   at_top_ = false;
+  last_branch_at_ = campaign_.steps;
   if (depth_ == 0) return;
   Node& node = top();
   Candidate& candidate = node.candidates[node.taken.candidate];

@@ -115,6 +115,8 @@ class ExhaustiveSearch {
   std::uint64_t latest_generation_ = 0;
   std::uint64_t began_at_ = 0;
   std::uint64_t changed_at_ = 0;
+  std::uint64_t last_branch_at_ = 0;  // When a branch last ended.
+  std::uint64_t paused_at_ = 0;
   std::string obstacle_;
 
   std::vector<int> awake_;

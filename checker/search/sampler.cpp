@@ -4,6 +4,7 @@
 
 #include "checker/search/partial_order_sampling.hpp"
 #include "checker/search/priority_change.hpp"
+#include "checker/search/site_priority.hpp"
 
 namespace lifeguard::checker {
 
@@ -14,7 +15,10 @@ void Sampler::sample(std::uint64_t seed) {
            .stale = one_of({0, 0, 8, 2}),
            .spurious = one_of({0, 0, 4, usual_picks_})};
   campaign_.system.restart(Fidelity::sampling);
-  if (random_.one_in(2)) {
+  if (random_.one_in(5)) {
+    SitePriority picker(random_, usual_picks_);
+    run(picker);
+  } else if (random_.one_in(2)) {
     PartialOrderSampling picker(random_, priorities_);
     run(picker);
   } else {
