@@ -1,4 +1,4 @@
-// Requests that are answered at once, how executions fail, and the events that show them.
+// Requests that are answered at once, and how executions fail.
 #include <fmt/core.h>
 
 #include <utility>
@@ -161,49 +161,6 @@ void Machine::conclude() {
   }
   uncommitted_ = true;
   subject_.explain_failure(kind);
-}
-
-Event Machine::event_of(const Thread& thread, Action action) const {
-  Event event;
-  event.thread = thread.id();
-  event.action = action;
-  event.address = thread.request.address & ~phantom_bits;
-  event.size = thread.request.size;
-  event.order = action == Action::fence ? thread.request.order : Order::plain;
-  event.stack = stacks_[thread.id()];
-  return event;
-}
-
-void Machine::expect(std::size_t steps, std::uintptr_t failing_address) {
-  expected_steps_ = steps;
-  port.narration.focus = failing_address;
-}
-
-void Machine::pace_narration() {
-  constexpr int first_events = 10'000;
-  constexpr std::size_t last_steps = 500;
-  const bool early = events_ < first_events;
-  Narration& narration = port.narration;
-  narration.skips_steps = !early && (!booted_ || schedule_.size() + last_steps < expected_steps_);
-  narration.accesses_left = early ? 1000 : narration.skips_steps ? 0 : 20;
-  narration.focus_left.fill(events_ < 10 * first_events || !narration.skips_steps ? 2 : 0);
-}
-
-int Machine::emit(Event event) {
-  const bool is_landmark =
-      event.action == Action::spawn || event.action == Action::join || event.action == Action::exit;
-  if (port.narration.skips_steps && event.stack.empty() && !is_landmark) return -1;
-  event.preempts = std::exchange(preempting_, false);
-  observer_(event);
-  return events_++;
-}
-
-int Machine::show_traced(const Thread& thread, Action action, std::uint64_t value, int other) {
-  if (thread.request.has(flag::hidden)) return -1;
-  Event event = event_of(thread, action);
-  event.value = value;
-  event.other = other;
-  return emit(std::move(event));
 }
 
 }  // namespace lifeguard::checker

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "checker/runtime/backtrace.hpp"
-#include "checker/runtime/dead_values.hpp"
-#include "checker/runtime/heap.hpp"
+#include "checker/runtime/layout.hpp"
 #include "checker/runtime/port.hpp"
 
 namespace lifeguard::checker {
@@ -21,7 +19,6 @@ constexpr std::size_t pool_slack = 1 << 24;
 // Roughly what these cost, in ordinary steps.
 constexpr std::uint64_t effort_of_flush = 200;
 constexpr std::uint64_t effort_of_hang = 100'000;
-constexpr std::size_t bytes_compared_in_a_step = 16384;
 
 bool publishes(Op op) {
   return op != Op::start && op != Op::load && op != Op::lock && op != Op::enqueue &&
@@ -100,21 +97,6 @@ void Machine::require(Features needed) {
   if ((features_ & needed) == needed || pinned_ || !booted_) return;
   add_features(needed);
   if (status_ == Status::running) status_ = Status::outgrown;
-}
-
-Thread& Machine::add_thread(Value function, Value argument, std::size_t stack_bytes) {
-  const int id = threads();
-  Thread& thread = state_.threads.emplace_back();
-  thread.actor.id = id;
-  thread.user = Usage::user_of(id, 0);
-  thread.request.operand = function;
-  thread.request.expected = argument;
-  thread.stack_pointer = slots_.prepare(id, stack_bytes);
-  thread.heap_top = heap::first_address(id);
-  timeline_.advance(thread.actor);
-  if (tracing()) stacks_[id].clear();
-  prepare(thread);
-  return thread;
 }
 
 Effects Machine::step(Move move) {
@@ -199,7 +181,8 @@ void Machine::run(Thread& thread) {
   }
   thread.request = request;
   thread.program_depth = 0;
-  if (request.op == Op::yield || request.op == Op::load || request.has(flag::timed)) reuse_polling_memory(thread);
+  if (request.op == Op::yield || request.op == Op::load || request.has(flag::timed))
+    reuse_polling_memory(thread);
   prepare(thread);
   if (request.op == Op::exit) arrive_at_exit(thread, static_cast<int>(request.operand));
 }
@@ -263,157 +246,6 @@ Value Machine::perform(Thread& thread, Option option) {
     default:
       return option >> option_index_shift;
   }
-}
-
-Value Machine::spawn(Thread& parent) {
-  const Request& request = parent.request;
-  if (threads() == limits::threads || request.other > limits::stack_bytes) {
-    give_up_on(threads() == limits::threads
-                   ? fmt::format("the program starts more than {} threads", limits::threads - 1)
-                   : fmt::format("a thread asks for a stack of more than {} MB",
-                                 limits::stack_bytes / megabyte));
-    return 0;
-  }
-  Thread& child = add_thread(request.operand, request.expected,
-                             std::max(request.other, limits::default_stack_bytes));
-  child.actor.now |= parent.actor.now;
-  child.actor.time = parent.actor.time;
-  child.detached = request.has(flag::detached);
-  *pointer_to<pthread_t>(request.address) = slots_[child.id()].handle;
-  ++state_.totals.unjoined;
-  show(parent, Action::spawn, 0, child.id());
-  return 0;
-}
-
-Value Machine::join(Thread& thread) {
-  Thread& target = state_.threads[thread.request.other];
-  if (target.phase == Phase::joined || target.detached) {
-    fail_here(thread, "misuse",
-              target.detached ? "a detached thread is joined" : "a thread is joined twice");
-    return 0;
-  }
-  thread.actor.now |= target.actor.now;
-  thread.actor.time = std::max(thread.actor.time, target.actor.time);
-  target.phase = Phase::joined;
-  --state_.totals.unjoined;
-  show(thread, Action::join, 0, target.id());
-  return target.request.operand;
-}
-
-void Machine::finish(Thread& thread) {
-  show(thread, Action::exit);
-  account_for_clock_reads(thread);
-  thread.phase = Phase::finished;
-  thread.never_blocks = false;
-  thread.operation = {};
-  Slot& slot = slots_[thread.id()];
-  thread.stack_pointer = pointer_to<void>(slot.stack_top);
-  slot.ran = true;
-  for (const Span span : slot.thread_locals) {
-    std::memset(pointer_to<void>(span.begin), 0, span.end - span.begin);
-  }
-  if (std::ranges::none_of(state_.threads,
-                           [](const Thread& each) { return each.phase == Phase::live; })) {
-    arrive_at_exit(thread, 0);
-  }
-}
-
-// Exiting only cuts the other threads short, so it waits until they have done all they can.
-void Machine::arrive_at_exit(const Thread& thread, int exit_status) {
-  account_for_clock_reads(thread);
-  if (status_ != Status::running) return;
-  if (exit_status != 0) {
-    return fail_here(thread, "exit-status",
-                     fmt::format("the program exits with status {}", exit_status));
-  }
-  if (!state_.totals.may_exit) ++outcomes_[state_.totals.outcome].count;
-  state_.totals.may_exit = true;
-}
-
-void Machine::tidy_stacks() {
-  for (const Thread& thread : state_.threads) {
-    const int id = thread.id();
-    if (!slots_[id].ran) continue;
-    const std::uintptr_t depth = address_of(thread.stack_pointer);
-    slots_.tidy(id, depth - layout::slot(id) <= layout::stack_top ? depth : 0);
-  }
-}
-
-World::Mark Machine::commit() {
-  if (uncommitted_ || !booted_) {
-    for (const Thread& thread : state_.threads) {
-      const Slot& slot = slots_[thread.id()];
-      const std::uintptr_t depth = address_of(thread.stack_pointer);
-      if (slot.ran && thread.will_act() && layout::in_stack(depth, thread.id()) &&
-          status_ == Status::running && !tracing() && !image().jumps_between_frames) {
-        clear_dead_values(depth, slot.stack_top);
-      }
-    }
-    tidy_stacks();
-    committed_ = world_.commit();
-    extra_effort += world_.size() / bytes_compared_in_a_step;
-    uncommitted_ = false;
-  }
-  return committed_;
-}
-
-void Machine::save(std::size_t slot) {
-  if (snapshots_.size() <= slot) snapshots_.resize(slot + 1);
-  save_to(snapshots_[slot]);
-}
-
-void Machine::save_to(Snapshot& snapshot) {
-  snapshot.world = commit();
-  snapshot.state = state_;
-  snapshot.atomics = atomics_.state;
-  snapshot.races = races_.mark();
-  snapshot.clocks = Clock::pool_used;
-  snapshot.steps = schedule_.size();
-  snapshot.freed = freed_.size();
-}
-
-void Machine::restore(std::size_t slot) { restore_from(snapshots_[slot]); }
-
-void Machine::restore_from(const Snapshot& snapshot) {
-  if (uncommitted_) {
-    tidy_stacks();
-    world_.revert();
-    extra_effort += world_.size() / bytes_compared_in_a_step;
-    uncommitted_ = false;
-  }
-  world_.rewind(committed_ = snapshot.world);
-  races_.rewind(snapshot.races);
-  state_ = snapshot.state;
-  atomics_.state = snapshot.atomics;
-  Clock::pool_used = snapshot.clocks;
-  schedule_.resize(snapshot.steps);
-  freed_.resize(snapshot.freed);
-  for (int id = 0; id < slots_.size(); ++id) {
-    slots_.set_heap_top(id, id < threads() ? state_.threads[id].heap_top : heap::first_address(id));
-  }
-  status_ = Status::running;
-  unfinished_write_.reset();
-  in_place_.reset();
-  if (!has(feature::history)) return;
-  for (const Thread& thread : state_.threads) {
-    if (thread.phase == Phase::live) timeline_.reopen(thread.actor);
-  }
-}
-
-void Machine::restart(Fidelity fidelity) {
-  fidelity_ = fidelity;
-  if (tracing()) stacks_[0] = root_stack_;
-  do {
-    features_ = pinned_.value_or(shared_->features.load());
-    restore_from(root_);
-    races_.keep_sums(has(feature::clocks) && fidelity != Fidelity::sampling);
-    prepare(state_.threads[0]);
-  } while (status_ == Status::outgrown);
-}
-
-std::size_t Machine::snapshot_bytes() const {
-  return sizeof(Snapshot) + std::span(state_.threads).size_bytes() +
-         std::span(state_.objects).size_bytes() + std::span(atomics_.state.stores).size_bytes();
 }
 
 }  // namespace lifeguard::checker

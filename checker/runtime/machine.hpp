@@ -1,9 +1,5 @@
 // Runs the checked program one step at a time. There is one machine in a process.
-//
-//   machine.cpp       threads, steps and snapshots      accesses.cpp      plain memory and the heap
-//   readiness.cpp     what a thread can do next         atomic_steps.cpp  atomics and volatiles
-//   fingerprint.cpp   a state's hash                    sync_steps.cpp    locks, queues, semaphores
-//   endings.cpp       failures and services             virtual_time.cpp  clocks and timeouts
+// Its private functions are grouped below by the file that holds them.
 #pragma once
 
 #include <atomic>
@@ -142,21 +138,25 @@ class Machine final : public System {
   };
 
   // machine.cpp
-  Thread& add_thread(Value function, Value argument, std::size_t stack_bytes);
   void run(Thread& thread);
   Value perform(Thread& thread, Option option);
-  Value spawn(Thread& parent);
-  Value join(Thread& thread);
-  void finish(Thread& thread);
-  void arrive_at_exit(const Thread& thread, int exit_status);
-  World::Mark commit();
-  void tidy_stacks();
-  void save_to(Snapshot& snapshot);
-  void restore_from(const Snapshot& snapshot);
   void require(Features needed);
   bool has(Features feature) const { return (features_ & feature) != 0; }
   bool alone() const { return state_.totals.unjoined == 1; }
   std::uint32_t step_number() const { return schedule_.size(); }
+
+  // thread_steps.cpp
+  Thread& add_thread(Value function, Value argument, std::size_t stack_bytes);
+  Value spawn(Thread& parent);
+  Value join(Thread& thread);
+  void finish(Thread& thread);
+  void arrive_at_exit(const Thread& thread, int exit_status);
+
+  // snapshots.cpp
+  World::Mark commit();
+  void tidy_stacks();
+  void save_to(Snapshot& snapshot);
+  void restore_from(const Snapshot& snapshot);
 
   // readiness.cpp
   void prepare(Thread& thread);
@@ -179,14 +179,14 @@ class Machine final : public System {
   void access_shared(Thread& thread, const CellAccess& access, bool contended);
   void access_object(Thread& thread, AccessKind kind, int event);
   void forget_objects(std::uintptr_t cell, Span bytes);
+  bool repeats_without_progress(const Thread& thread);
+
+  // lifetimes.cpp
   bool in_returned_frame(const Thread& thread, std::uintptr_t address) const;
   bool check_live(const Thread& thread, Span bytes, int event);
-  void trace_access(Thread& thread, const Request& request);
-  void finish_traced_write(Thread& thread);
   Value allocate(Thread& thread, const Request& request);
   void release(Thread& thread, std::uintptr_t block);
   static void reuse_polling_memory(Thread& thread);
-  bool repeats_without_progress(const Thread& thread);
 
   // atomic_steps.cpp
   void classify_atomic(Thread& thread);
@@ -238,6 +238,8 @@ class Machine final : public System {
   void fail_here(const Thread& thread, const char* kind, std::string message);
   void give_up_on(std::string what);
   void spoil_proof(std::string_view reason);
+
+  // events.cpp
   bool tracing() const { return static_cast<bool>(observer_); }
   Event event_of(const Thread& thread, Action action) const;
   void pace_narration();
@@ -247,6 +249,8 @@ class Machine final : public System {
     return tracing() ? show_traced(thread, action, value, other) : -1;
   }
   int show_traced(const Thread& thread, Action action, std::uint64_t value, int other);
+  void trace_access(Thread& thread, const Request& request);
+  void finish_traced_write(Thread& thread);
 
   static inline Machine* instance_ = nullptr;
   Subject subject_;

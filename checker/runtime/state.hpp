@@ -42,7 +42,8 @@ struct Shortcuts {
   }
 };
 
-// A loop that looks, sleeps or times out at one place, and what it has allocated in its present round.
+// A loop that looks, sleeps or times out at one place, and what it has allocated in its present
+// round.
 struct Polling {
   std::uintptr_t site = 0;
   std::uintptr_t heap_top = 0;

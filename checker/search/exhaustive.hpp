@@ -77,8 +77,9 @@ class ExhaustiveSearch {
   void begin();
   void resume();
   bool should_begin_again();
-  bool take_next_branch();
+  bool list_more_branches();
   void open_candidates(Node& node);
+  void take_branch(Node& node);
   void descend(int last_thread, std::uint64_t sites_seen);
   bool take(Move move);
   bool is_local(int thread) const;

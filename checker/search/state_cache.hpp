@@ -59,7 +59,7 @@ class StateCache {
  private:
   static constexpr std::size_t site_slots = 4093;
 
-  // 92 bits of the state's hash, its spurious events left, and the number of its future.
+  // 91 bits of the state's hash, its spurious events left, and the number of its future.
   struct Entry {
     std::atomic<std::uint64_t> low;
     std::atomic<std::uint64_t> high_and_future;
