@@ -140,9 +140,10 @@ void Machine::conclude() {
   for (const Thread& thread : state_.threads) {
     moves |= readiness(thread.id()) >= Readiness::timeout;
     if (thread.phase != Phase::live || thread.request.op != Op::hang) continue;
-    return give_up_on(thread.request.address != 0
-                          ? text_at(thread.request.address)
-                          : "a thread is in an endless loop with no synchronisation");
+    return give_up_on(
+        thread.request.address != 0
+            ? text_at(thread.request.address)
+            : "a thread computes or prints in an endless loop with no synchronisation");
   }
   if (may_exit()) return;
 
