@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <map>
@@ -185,7 +186,10 @@ LIFEGUARD_HOOK int __wrap_unlink(const char* path) {
   mark_changed(facts);
   return 0;
 }
-LIFEGUARD_HOOK [[gnu::alias("__wrap_unlink")]] decltype(__wrap_unlink) __wrap_remove;
+
+LIFEGUARD_HOOK int remove(const char* path) noexcept {
+  return is_checked(LIFEGUARD_SITE) ? __wrap_unlink(path) : LIFEGUARD_LIBC(remove)(path);
+}
 
 // libstdc++'s file streams call these two as well.
 LIFEGUARD_HOOK ssize_t read(int descriptor, void* bytes, std::size_t size) {

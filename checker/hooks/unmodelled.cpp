@@ -69,15 +69,25 @@ LIFEGUARD_REFUSED(open_memstream)
 LIFEGUARD_REFUSED(tmpfile)
 LIFEGUARD_REFUSED(mkstemp)
 LIFEGUARD_REFUSED(mkdtemp)
-LIFEGUARD_REFUSED(mkdir)
-LIFEGUARD_REFUSED(rmdir)
-LIFEGUARD_REFUSED(rename)
-LIFEGUARD_REFUSED(truncate)
 LIFEGUARD_REFUSED(ftruncate)
-LIFEGUARD_REFUSED(opendir)
-LIFEGUARD_REFUSED(chdir)
 LIFEGUARD_REFUSED(makecontext)
 LIFEGUARD_REFUSED(GOMP_parallel)
+
+// std::filesystem calls these from inside libstdc++.
+#define LIFEGUARD_REFUSED_EVERYWHERE(name)                                                        \
+  LIFEGUARD_HOOK long refuse_##name(long first, long second, long third) asm(#name);              \
+  long refuse_##name(long first, long second, long third) {                                       \
+    if (is_checked(LIFEGUARD_SITE)) refuse("the program calls " #name ", which is not modelled"); \
+    return LIFEGUARD_NEXT(long(long, long, long), #name)(first, second, third);                   \
+  }
+
+LIFEGUARD_REFUSED_EVERYWHERE(opendir)
+LIFEGUARD_REFUSED_EVERYWHERE(fdopendir)
+LIFEGUARD_REFUSED_EVERYWHERE(mkdir)
+LIFEGUARD_REFUSED_EVERYWHERE(rmdir)
+LIFEGUARD_REFUSED_EVERYWHERE(chdir)
+LIFEGUARD_REFUSED_EVERYWHERE(rename)
+LIFEGUARD_REFUSED_EVERYWHERE(truncate)
 
 // No signal ever arrives, so handlers and masks change nothing; the real ones would disable ours.
 LIFEGUARD_HOOK long __wrap_signal() { return 0; }

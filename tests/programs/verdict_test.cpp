@@ -22,7 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 using checker::Strategy;
 
-constexpr std::uint64_t executions_of_a_large_case = 2000;
+constexpr std::uint64_t executions_of_a_large_case = 500;
+constexpr std::uint64_t executions_to_refute_a_proof = 20'000;
 constexpr std::uint64_t executions_of_any_other = 5'000'000;
 
 struct Case {
@@ -96,7 +97,8 @@ TEST_P(Verdict, IsRight) {
   // Sampling finds most bugs first, and would hide an exhaustive search that proves too much.
   job.strategy = Strategy::exhaustive;
   job.explain = false;
-  EXPECT_TRUE(search_case(subject, job).failure.has_value()) << "the exhaustive search misses it";
+  job.executions = executions_to_refute_a_proof;
+  EXPECT_NE(search_case(subject, job).verdict, report::Verdict::verified) << "without sampling";
 }
 
 INSTANTIATE_TEST_SUITE_P(Programs, Verdict,

@@ -168,6 +168,11 @@ CASE(shared_ptr_swapped_atomically, "verified") {
            [&] { assert(*std::atomic_load(&current) > 0); });
 }
 
+CASE(atomic_shared_ptr, "verified") {
+  std::atomic current = std::make_shared<int>(1);
+  together([&] { current = std::make_shared<int>(2); }, [&] { assert(*current.load() > 0); });
+}
+
 CASE(latch_publishes, "verified") {
   std::latch done(2);
   std::array<int, 2> results{};

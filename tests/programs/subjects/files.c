@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -87,6 +88,8 @@ CASE(log_is_closed_too_early, "@(use-after-free|data-race)") {
   shared = fopen("lifeguard-test.log", "a");
   run_both(log_a_line, close_the_log);
 }
+
+CASE(makes_a_folder, "unsupported: *mkdir*") { mkdir("lifeguard-test", 0700); }
 
 CASE(reads_back_what_it_wrote, "unsupported: *file*") {
   fclose(fopen("lifeguard-test.log", "w"));

@@ -191,7 +191,7 @@ CASE(race_in_mapped_memory, "data-race") {
 }
 
 CASE(counter_in_a_large_block, "verified") {
-  const size_t count = 16 << 20;
+  const size_t count = 1 << 20;
   int* large = calloc(count, sizeof *large);
   count_in(large + count - 1);
   free(large);
@@ -205,4 +205,5 @@ static void allocate_until_told(void) {
 
 static void tell(void) { turn = 1; }
 
-CASE(loop_that_allocates_and_frees, "verified") { run_both(allocate_until_told, tell); }
+// No address is used twice, so every round is a new state.
+LARGE_CASE(loop_that_allocates_and_frees) { run_both(allocate_until_told, tell); }

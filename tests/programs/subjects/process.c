@@ -76,12 +76,12 @@ CASE(exit_runs_its_handlers, "assertion") {
 }
 
 static int recurse(long depth) {
-  char frame[1000];
+  char frame[20000];
   snprintf(frame, sizeof frame, "%ld", depth);
   return depth == 0 ? 0 : recurse(depth - 1) + frame[0];
 }
 
-static void use_six_megabytes(void) { assert(recurse(6000) > 0); }
+static void use_six_megabytes(void) { assert(recurse(300) > 0); }
 static void use_all_the_stack(void) { assert(recurse(1L << 40) > 0); }
 
 CASE(deep_stack, "verified") { run_both(use_six_megabytes, do_nothing); }
@@ -97,7 +97,7 @@ CASE(allocates_without_end, "unsupported: *@(memory|heap|allocat)*") {
   for (;;) pointer = malloc(1 << 20);
 }
 
-CASE(prints_without_end, "@(livelock|unsupported: *@(output|print)*)") {
+CASE(prints_without_end, "@(livelock|unsupported: *@(output|loop)*)") {
   for (;;) puts("still here");
 }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <fstream>
 #include <iostream>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -173,6 +174,30 @@ CASE(own_elements_of_a_vector_of_bool, "data-race") {
 CASE(unguarded_map, "data-race") {
   std::map<int, int> map;
   together([&] { map[1] = 1; }, [&] { map[2] = 2; });
+}
+
+CASE(list_tested_outside_the_lock, "data-race") {
+  std::list<int> list;
+  together([&] { list.push_back(1); }, [&] { alive = list.empty() ? 1 : 0; });
+}
+
+CASE(map_searched_outside_the_lock, "data-race") {
+  std::map<int, int> map{{2, 0}, {1, 0}};
+  together([&] { map.emplace(3, 0); }, [&] { assert(map.contains(1)); });
+}
+
+CASE(lists_and_maps_under_a_lock, "verified") {
+  std::mutex mutex;
+  std::list<int> list{1};
+  std::map<int, int> map{{1, 0}};
+  twice([&] {
+    const std::lock_guard lock(mutex);
+    list.splice(list.end(), std::list{list.front() + 1});
+    list.pop_front();
+    map.erase(map.begin());
+    map.emplace(list.front(), 0);
+  });
+  assert(list == std::list{3} && map.begin()->first == 3);
 }
 
 CASE(unguarded_string, "data-race") {

@@ -1,0 +1,67 @@
+// The links of std::list, std::map and std::set, which libstdc++ changes in compiled code.
+#include <list>
+#include <map>
+
+#include "checker/hooks/hook.hpp"
+
+namespace lifeguard::checker {
+namespace {
+
+using ListNode = std::__detail::_List_node_base;
+using TreeNode = std::_Rb_tree_node_base;
+
+// The two pointers between a node and the one before it.
+void write_links_before(const ListNode* node) {
+  log_write(&node->_M_prev->_M_next, sizeof(void*));
+  log_write(&node->_M_prev, sizeof(void*));
+}
+
+}  // namespace
+
+// Here the runtime's own copy of libstdc++ does the work: it keeps no state.
+LIFEGUARD_HOOK void __wrap__ZNSt8__detail15_List_node_base7_M_hookEPS0_(ListNode* node,
+                                                                        ListNode* position) {
+  write_links_before(position);
+  log_write(node, sizeof *node);
+  node->_M_hook(position);
+}
+
+LIFEGUARD_HOOK void __wrap__ZNSt8__detail15_List_node_base9_M_unhookEv(ListNode* node) {
+  write_links_before(node);
+  write_links_before(node->_M_next);
+  node->_M_unhook();
+}
+
+LIFEGUARD_HOOK void __wrap__ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_(ListNode* position,
+                                                                                ListNode* first,
+                                                                                ListNode* last) {
+  for (const ListNode* node : {position, first, last}) write_links_before(node);
+  position->_M_transfer(first, last);
+}
+
+LIFEGUARD_HOOK void __wrap__ZNSt8__detail15_List_node_base10_M_reverseEv(ListNode* head) {
+  log_write(head, sizeof *head);
+  head->_M_reverse();
+}
+
+LIFEGUARD_HOOK void __wrap__ZNSt8__detail15_List_node_base4swapERS0_S1_(ListNode& left,
+                                                                        ListNode& right) {
+  log_write(&left, sizeof left);
+  log_write(&right, sizeof right);
+  ListNode::swap(left, right);
+}
+
+// Any change to a tree may move its root, where every search starts.
+LIFEGUARD_HOOK void __wrap__ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_(
+    bool on_the_left, TreeNode* node, TreeNode* parent, TreeNode& header) {
+  log_write(&header, sizeof header);
+  std::_Rb_tree_insert_and_rebalance(on_the_left, node, parent, header);
+}
+
+LIFEGUARD_HOOK TreeNode* __wrap__ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_(
+    TreeNode* node, TreeNode& header) {
+  log_write(&header, sizeof header);
+  return std::_Rb_tree_rebalance_for_erase(node, header);
+}
+
+}  // namespace lifeguard::checker
