@@ -8,7 +8,7 @@ namespace lifeguard::exhibits::helping_deadlock {
 // Each upload needs a resize, which needs a thumbnail.
 template <class Pool>
 void scenario(Workload load) {
-  const oracle::FailureExplainer explainer([](const char* kind) {
+  oracle::FailureExplainer explainer([](const char* kind) {
     oracle::fail(kind, "deadlock: a task waits for a result that no worker can produce");
   });
   Pool pool(load.workers);

@@ -11,7 +11,7 @@ namespace lifeguard::exhibits::nested_wait {
 template <class Pool>
 void scenario(Workload load) {
   std::array<bool, Workload::largest> waiting{};
-  const oracle::FailureExplainer explainer([&](const char* kind) {
+  oracle::FailureExplainer explainer([&](const char* kind) {
     if (std::ranges::count(waiting, true) < load.workers) return;
     oracle::fail(kind, "deadlock: every worker is waiting for a task that is still in the queue");
   });
