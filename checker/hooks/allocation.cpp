@@ -37,6 +37,10 @@ constexpr std::size_t usual_alignment = 16;
   return block;
 }
 
+void* zeroed(void* block, std::size_t size) {
+  return block == nullptr ? nullptr : std::memset(block, 0, std::min(size, heap::junk_bytes));
+}
+
 [[gnu::always_inline]] inline void deallocate(void* block, std::uintptr_t site) {
   const std::uintptr_t address = address_of(block);
   if (address == 0) return;
@@ -56,10 +60,9 @@ LIFEGUARD_HOOK void* malloc(std::size_t size) noexcept {
   return allocate(size, usual_alignment, LIFEGUARD_SITE);
 }
 
-// The checked heap starts as zeros.
 LIFEGUARD_HOOK void* calloc(std::size_t count, std::size_t size) noexcept {
   if (is_checked(LIFEGUARD_SITE))
-    return allocate(Value{count} * size, usual_alignment, LIFEGUARD_SITE);
+    return zeroed(allocate(Value{count} * size, usual_alignment, LIFEGUARD_SITE), count * size);
   const Unchecked unchecked;
   return __libc_calloc(count, size);
 }
@@ -105,7 +108,7 @@ LIFEGUARD_HOOK void* __wrap_mmap(void* at, std::size_t size, int /*protection*/,
                                  int file, off_t /*offset*/) {
   if (file >= 0 || (at != nullptr && (flags & MAP_FIXED) != 0))
     refuse("mmap of a file or at a fixed address");
-  void* block = allocate(size, getpagesize(), LIFEGUARD_SITE);
+  void* block = zeroed(allocate(size, getpagesize(), LIFEGUARD_SITE), size);
   return block == nullptr ? MAP_FAILED : block;
 }
 LIFEGUARD_HOOK [[gnu::alias("__wrap_mmap")]] decltype(__wrap_mmap) __wrap_mmap64;

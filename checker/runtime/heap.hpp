@@ -5,6 +5,7 @@
 // bytes are zeroed, and so leave no trace in a state's hash.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -14,6 +15,8 @@ namespace lifeguard::checker::heap {
 
 constexpr std::size_t granule = 16;
 constexpr std::uint8_t block_start = 0x80;
+// A new block starts with junk, which shows up a member that nobody initialises. The rest is zero.
+constexpr std::size_t junk_bytes = 384;
 
 inline std::uintptr_t first_address(int thread) {
   return layout::slot(thread) + layout::heap + layout::colour(thread + 2) * 2;
@@ -37,6 +40,7 @@ inline std::uintptr_t allocate(std::uintptr_t& top, std::size_t bytes, std::size
   std::memset(map, granule, bytes / granule);
   map[bytes / granule] = bytes % granule;
   map[0] |= block_start;
+  std::memset(pointer_to<void>(block), 0xbe, std::min(bytes, junk_bytes));
   top = block + (bytes + granule - 1) / granule * granule + granule;
   return block;
 }

@@ -205,5 +205,9 @@ static void allocate_until_told(void) {
 
 static void tell(void) { turn = 1; }
 
-// No address is used twice, so every round is a new state.
-LARGE_CASE(loop_that_allocates_and_frees) { run_both(allocate_until_told, tell); }
+CASE(loop_that_allocates_and_frees, "verified") { run_both(allocate_until_told, tell); }
+
+CASE(relies_on_malloc_giving_zeros, "assertion") {
+  const volatile int* stop = malloc(sizeof *stop);
+  assert(!*stop);
+}
