@@ -99,44 +99,21 @@ void Machine::require(Features needed) {
   if (status_ == Status::running) status_ = Status::outgrown;
 }
 
-Effects Machine::step(Move move) {
-  Thread& thread = state_.threads[move.thread];
-  look_.reset();
-  if (has(feature::history)) begin_look(thread);
-  schedule_.push_back(move);
-  effects_ = {};
-  detour_ = Detour::none;
-  uncommitted_ = true;
-  heartbeat_ = heartbeat_ + 1;
-  if ((move.option & spurious_option) != 0) --state_.totals.spurious_left;
-  const bool had_company = !alone();
-  thread.guard = 0;
-  const Value answer = perform(thread, move.option);
-  thread.exposed = {};
-  thread.exposed_hash = 0;
-  if (schedule_.size() > limits::steps || Clock::pool_used > Clock::pool_words) {
-    give_up_on(fmt::format(
-        "one execution passed the limit of {} synchronising steps without ending or repeating a "
-        "state: a loop may wait for ever while it counts",
-        schedule_.size() - 1));
+void Machine::stop_at_request(Thread& thread) {
+  const Request& request = port.request;
+  Slot& slot = slots_[thread.id()];
+  if (const auto depth = address_of(thread.stack_pointer); layout::in_stack(depth, thread.id())) {
+    slot.deepest = std::min(slot.deepest, depth);
   }
-  if (status_ != Status::running || thread.phase != Phase::live) return effects_;
-
-  // A sample needs a new epoch only after publishing the old one.
-  const bool same_epoch =
-      fidelity_ == Fidelity::sampling && !has(feature::history) && !publishes(thread.request.op);
-  if ((had_company || !alone()) && !same_epoch) timeline_.advance(thread.actor);
-  port.answer.value = answer;
-  run(thread);
-  if (look_ && status_ == Status::running) {
-    look_for_detour(thread);
-  } else if (thread.shortcuts.positions[0] != 0) {
-    thread.shortcuts = {};
-  }
-  return effects_;
+  thread.request = request;
+  thread.program_depth = 0;
+  if (request.op == Op::yield || request.op == Op::load || request.has(flag::timed))
+    reuse_polling_memory(thread);
+  prepare(thread);
+  if (request.op == Op::exit) arrive_at_exit(thread, static_cast<int>(request.operand));
 }
 
-void Machine::run(Thread& thread) {
+[[gnu::always_inline]] inline void Machine::run(Thread& thread) {
   const int id = thread.id();
   Slot& slot = slots_[id];
   if (on_slot_ != id) arch::set_thread_pointer(slot.thread_pointer);
@@ -175,16 +152,56 @@ void Machine::run(Thread& thread) {
     port.answer.value = serve(thread, request);
     if (status_ != Status::running) return;
   }
+  stop_at_request(thread);
+}
 
-  if (const auto depth = address_of(thread.stack_pointer); layout::in_stack(depth, id)) {
-    slot.deepest = std::min(slot.deepest, depth);
+[[gnu::always_inline]] inline void Machine::take(Move move) {
+  Thread& thread = state_.threads[move.thread];
+  look_.reset();
+  if (has(feature::history)) begin_look(thread);
+  schedule_.push_back(move);
+  effects_ = {};
+  detour_ = Detour::none;
+  uncommitted_ = true;
+  heartbeat_ = heartbeat_ + 1;
+  if ((move.option & spurious_option) != 0) --state_.totals.spurious_left;
+  const bool had_company = !alone();
+  thread.guard = 0;
+  const Value answer = perform(thread, move.option);
+  thread.exposed = {};
+  thread.exposed_hash = 0;
+  if (schedule_.size() > limits::steps || Clock::pool_used > Clock::pool_words) {
+    give_up_on(fmt::format(
+        "one execution passed the limit of {} synchronising steps without ending or repeating a "
+        "state: a loop may wait for ever while it counts",
+        schedule_.size() - 1));
   }
-  thread.request = request;
-  thread.program_depth = 0;
-  if (request.op == Op::yield || request.op == Op::load || request.has(flag::timed))
-    reuse_polling_memory(thread);
-  prepare(thread);
-  if (request.op == Op::exit) arrive_at_exit(thread, static_cast<int>(request.operand));
+  if (status_ != Status::running || thread.phase != Phase::live) return;
+
+  // A sample needs a new epoch only after publishing the old one.
+  const bool same_epoch =
+      fidelity_ == Fidelity::sampling && !has(feature::history) && !publishes(thread.request.op);
+  if ((had_company || !alone()) && !same_epoch) timeline_.advance(thread.actor);
+  port.answer.value = answer;
+  run(thread);
+  if (look_ && status_ == Status::running) {
+    look_for_detour(thread);
+  } else if (thread.shortcuts.positions[0] != 0) {
+    thread.shortcuts = {};
+  }
+}
+
+Effects Machine::step(Move move) {
+  take(move);
+  return effects_;
+}
+
+void Machine::play(Chooser& chooser) {
+  while (status_ == Status::running) {
+    const Move move = chooser.choose();
+    if (move.thread < 0) return;
+    take(move);
+  }
 }
 
 Value Machine::perform(Thread& thread, Option option) {

@@ -81,6 +81,7 @@ class Machine final : public System {
   const Operation& operation(int thread) const override { return state_.threads[thread].operation; }
   void options(int id, std::uint32_t since, std::vector<Option>& options) override;
   Effects step(Move move) override;
+  void play(Chooser& chooser) override;
   Detour detour() const override { return detour_; }
   const Schedule& schedule() const override { return schedule_; }
   void conclude() override;
@@ -138,7 +139,9 @@ class Machine final : public System {
   };
 
   // machine.cpp
+  void take(Move move);
   void run(Thread& thread);
+  void stop_at_request(Thread& thread);
   Value perform(Thread& thread, Option option);
   void require(Features needed);
   bool has(Features feature) const { return (features_ & feature) != 0; }

@@ -100,6 +100,17 @@ inline void Machine::describe_operation(Thread& thread) {
   operation.object = thread.minds != no_use || request.op == Op::store ? address : 0;
   if (request.op == Op::fence) operation.object = phantom_queue;
   operation.read_only = (thread.use & writing) == 0;
+  operation.branches = request.op == Op::choose || request.op == Op::notify;
+  operation.deviates = (is_atomic(request.op) && has(feature::history)) ||
+                       request.has(flag::weak) || request.op == Op::read_clock ||
+                       (request.op == Op::park && thread.queue >= 0);
+  thread.never_blocks = !may_block(request.op) || (request.op == Op::park && thread.queue < 0);
+  operation.yields = request.op == Op::yield;
+  operation.silent = request.op == Op::start || request.op == Op::finish ||
+                     (request.op == Op::unlock && thread.relock >= 0) ||
+                     (request.op == Op::park && thread.queue < 0);
+  if (fidelity_ == Fidelity::sampling) return;
+
   operation.touches = footprint_of(address, thread.use);
   // A waiter that may wake by itself is a rival of every notification, which would forestall that.
   const bool may_wake = request.op != Op::park || request.has(flag::timed) ||
@@ -110,20 +121,11 @@ inline void Machine::describe_operation(Thread& thread) {
   operation.waits_for.objects = footprint_of(address, thread.minds);
   // To show a race on its latest accesses, the thread must stay here while others catch up.
   operation.waits_for.data = {thread.exposed.writes, thread.exposed.reads | thread.exposed.writes};
-  operation.branches = request.op == Op::choose || request.op == Op::notify;
-  operation.deviates = (is_atomic(request.op) && has(feature::history)) ||
-                       request.has(flag::weak) || request.op == Op::read_clock ||
-                       (request.op == Op::park && thread.queue >= 0);
-  thread.never_blocks = !may_block(request.op) || (request.op == Op::park && thread.queue < 0);
-  operation.yields = request.op == Op::yield;
-  operation.silent = request.op == Op::start || request.op == Op::finish ||
-                     (request.op == Op::unlock && thread.relock >= 0) ||
-                     (request.op == Op::park && thread.queue < 0);
 }
 
 void Machine::record_use(const Thread& thread, Use use) {
   // Nothing is concurrent with a thread that is alone.
-  if (use == no_use || alone()) return;
+  if (use == no_use || alone() || fidelity_ == Fidelity::sampling) return;
   Object& object = state_.objects[thread.object];
   if ((use & reading) != 0) object.last_read = step_number();
   if ((use & writing) != 0) object.last_write = step_number();

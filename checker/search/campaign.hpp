@@ -36,9 +36,10 @@ class Campaign {
 
   Effects step(Move move) {
     const Effects effects = system.step(move);
-    steps += 1 + std::exchange(system.extra_effort, 0);
+    count_step();
     return effects;
   }
+  void count_step() { steps += 1 + std::exchange(system.extra_effort, 0); }
 
   // Counts the execution that has just ended or been cut short.
   void count_execution() {

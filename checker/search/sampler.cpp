@@ -8,6 +8,65 @@
 
 namespace lifeguard::checker {
 
+template <class Picker>
+class Sampler::Execution final : public Chooser {
+ public:
+  Execution(Sampler& sampler, Picker& picker)
+      : sampler_(sampler),
+        picker_(picker),
+        system_(sampler.campaign_.system),
+        next_probe_(std::max(first_probe, 4 * sampler.longest_)) {}
+
+  Move choose() override {
+    ++steps;
+    sampler_.campaign_.count_step();
+    if (!goes_on_at_once()) {
+      local_run_ = 0;
+      if (!may_go_on()) return {-1};
+      thread_ = sampler_.pick_thread(picker_, yielded_);
+      has_ended = thread_ < 0;
+      if (has_ended) return {-1};
+      ++picks;
+      yielded_ = system_.operation(thread_).yields;
+    }
+    return {thread_, sampler_.pick_option(thread_)};
+  }
+
+  std::size_t steps = 0;
+  std::uint32_t picks = 0;
+  bool has_ended = false;
+
+ private:
+  static constexpr std::size_t first_probe = 1000;
+
+  // A step that commutes with everything needs no pick.
+  bool goes_on_at_once() {
+    constexpr int longest_local_run = 32;
+    const Operation& next = system_.operation(thread_);
+    return next.object == 0 && !next.yields && ++local_run_ < longest_local_run &&
+           system_.readiness(thread_) == Readiness::ready;
+  }
+
+  bool may_go_on() {
+    constexpr std::size_t most_picks_after_exit = 200;
+    has_ended = system_.may_exit() && ++picks_after_exit_ > most_picks_after_exit;
+    if (steps >= next_probe_) {
+      sampler_.probe_.examine(0, next_probe_);
+      next_probe_ *= 8;
+    }
+    return !has_ended && system_.status() == Status::running && !sampler_.campaign_.is_over();
+  }
+
+  Sampler& sampler_;
+  Picker& picker_;
+  System& system_;
+  std::size_t next_probe_;
+  std::size_t picks_after_exit_ = 0;
+  int thread_ = 0;
+  int local_run_ = 0;
+  bool yielded_ = false;
+};
+
 void Sampler::sample(std::uint64_t seed) {
   random_ = Random(seed);
   const auto one_of = [&](std::array<std::uint32_t, 4> odds) { return odds[random_.below(4)]; };
@@ -16,58 +75,24 @@ void Sampler::sample(std::uint64_t seed) {
            .spurious = one_of({0, 0, 4, usual_picks_})};
   campaign_.system.restart(Fidelity::sampling);
   if (random_.one_in(5)) {
-    SitePriority picker(random_, usual_picks_);
-    run(picker);
+    run(SitePriority(random_, usual_picks_));
   } else if (random_.one_in(2)) {
-    PartialOrderSampling picker(random_, priorities_);
-    run(picker);
+    run(PartialOrderSampling(random_, priorities_));
   } else {
-    PriorityChange picker(random_, priorities_, usual_picks_);
-    run(picker);
+    run(PriorityChange(random_, priorities_, usual_picks_));
   }
   most_threads_ = std::max(most_threads_, campaign_.system.threads());
   campaign_.count_execution();
 }
 
 template <class Picker>
-void Sampler::run(Picker& picker) {
-  constexpr std::size_t steps_after_exit = 200;
-  constexpr std::size_t first_probe = 1000;
-  constexpr int longest_local_run = 32;
-  System& system = campaign_.system;
-  std::size_t next_probe = std::max(first_probe, 4 * longest_);
-  std::size_t last_step = ~std::size_t{0};
-  std::size_t steps = 0;
-  std::uint32_t picks = 0;
-  bool yielded = false;
-  while (system.status() == Status::running && !campaign_.is_over()) {
-    const int thread = steps < last_step ? pick_thread(picker, yielded) : -1;
-    if (thread < 0) {
-      system.conclude();
-      longest_ = std::max(longest_, steps);
-      usual_picks_ = (7 * usual_picks_ + picks + 7) / 8;
-      return;
-    }
-    ++picks;
-    yielded = system.operation(thread).yields;
-    // Steps that commute with everything follow at once.
-    for (int run = 0; run < longest_local_run; ++run, ++steps) {
-      campaign_.step({thread, pick_option(thread)});
-      const Operation& next = system.operation(thread);
-      if (next.object != 0 || next.yields || system.status() != Status::running ||
-          system.readiness(thread) != Readiness::ready) {
-        break;
-      }
-    }
-    ++steps;
-    if (steps >= next_probe && system.status() == Status::running) {
-      if (system.may_exit()) last_step = steps;
-      probe_.examine(0, next_probe);
-      next_probe *= 8;
-    } else if (last_step > steps + steps_after_exit && system.may_exit()) {
-      last_step = steps + steps_after_exit;
-    }
-  }
+void Sampler::run(Picker picker) {
+  Execution execution(*this, picker);
+  campaign_.system.play(execution);
+  if (!execution.has_ended) return;
+  campaign_.system.conclude();
+  longest_ = std::max(longest_, execution.steps);
+  usual_picks_ = (7 * usual_picks_ + execution.picks + 7) / 8;
 }
 
 template <class Picker>

@@ -42,7 +42,10 @@ class Sampler {
   };
 
   template <class Picker>
-  void run(Picker& picker);
+  class Execution;
+
+  template <class Picker>
+  void run(Picker picker);
   template <class Picker>
   int pick_thread(Picker& picker, bool after_yield);
   Option pick_option(int thread);

@@ -100,6 +100,13 @@ enum class Fidelity {
   complete,    // Nothing.
 };
 
+class Chooser {
+ public:
+  virtual ~Chooser() = default;
+  // The next move; its thread is negative to stop.
+  virtual Move choose() = 0;
+};
+
 class System {
  public:
   virtual ~System() = default;
@@ -127,6 +134,9 @@ class System {
   virtual void options(int thread, std::uint32_t since, std::vector<Option>& options) = 0;
 
   virtual Effects step(Move move) = 0;
+  // The same as calling step() in a loop, but faster: no call returns across a switch of stacks, so
+  // the processor predicts the returns.
+  virtual void play(Chooser& chooser) = 0;
   // Of the last step. Only Fidelity::exhaustive looks for one.
   virtual Detour detour() const = 0;
   virtual const Schedule& schedule() const = 0;
