@@ -8,6 +8,8 @@
 namespace lifeguard::explain {
 namespace {
 
+constexpr std::size_t longest_heading = 20;
+
 struct ThreadClues {
   std::string given;
   std::string_view variable;
@@ -59,7 +61,8 @@ std::vector<std::string> name_threads(const History& history, const Names& names
     if (!thread.given.empty()) return thread.given;
     if (&thread == clues.data()) return "main";
     if (!thread.role.empty()) return thread.role;
-    const std::string_view entry = thread.entries.size() == 1 ? *thread.entries.begin() : "";
+    std::string_view entry = thread.entries.size() == 1 ? *thread.entries.begin() : "";
+    if (entry.size() > longest_heading) entry = "";
     if (entry.size() > 1 && !thread.under_lambda) return std::string(entry);
     if (thread.variable.size() > 1) return std::string(thread.variable);
     return std::string(entry.size() > 1 && threads_running[entry] > 1 ? entry : "thread");

@@ -125,7 +125,13 @@ fs::path compile_object(const fs::path& source, const Program& program, bool inl
   extend(words, required_compile_flags(program.instrumentation, compiler.family));
   if (!inlining) words.emplace_back("-fno-inline");
   extend(words, {"-c", "-x", cpp ? "c++" : "c", source});
-  return build_cached(step);
+  try {
+    return build_cached(step);
+  } catch (const CompileError& error) {
+    if (source.extension() != ".C") throw;
+    throw CompileError(fmt::format("{}A capital .C means C++: if {} is C, name it .c", error.what(),
+                                   source.filename().string()));
+  }
 }
 
 fs::path link_objects(const Flags& objects, const Program& program) {
