@@ -38,7 +38,7 @@ std::string to_string(const Score& score) {
 }
 
 std::string score_sentence(const Score& score) {
-  const std::string sentence = "Score: " + to_string(score);
+  std::string sentence = "Score: " + to_string(score);
   if (score.capped_by.empty()) return sentence;
   return fmt::format("{}, the most for work that fails with {}", sentence, score.capped_by);
 }
