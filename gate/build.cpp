@@ -62,16 +62,10 @@ std::filesystem::path compile_with(const PoolCheck& check, const Declarations& d
         std::ranges::count(included, file) + std::ranges::count(declarations.included, file);
     if (times_included == 0 && !is_header(file)) sources.push_back(file);
   }
-  try {
-    return checker::compile({.sources = sources,
-                             .flags = contract_flags(check.flags),
-                             .jobs = check.job.jobs,
-                             .limits = check.compile_limits});
-  } catch (const checker::CompileError& error) {
-    if (!mentions(error.what(), "undefined reference")) throw;
-    throw checker::CompileError(fmt::format(
-        "{}\nName all of the pool's source files, and its libraries after --.", error.what()));
-  }
+  return checker::compile({.sources = sources,
+                           .flags = contract_flags(check.flags),
+                           .jobs = check.job.jobs,
+                           .limits = check.compile_limits});
 }
 
 // A system header, such as <asio.hpp>, declares the type when no file that was read does.
@@ -148,10 +142,7 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
           .c_functions = pool->functions};
 }
 
-}  // namespace
-
-BuiltPool build_pool(const PoolCheck& check) {
-  if (check.files.empty()) throw checker::UserError("name the pool's files");
+BuiltPool build_given(const PoolCheck& check) {
   const Declarations declarations = read_pool_files(check.files, check.flags);
   const auto adapter = std::ranges::find_if(declarations.all, [](const Declaration& declared) {
     return declared.name == "lifeguard_pool_create" && declared.is_definition;
@@ -168,6 +159,35 @@ BuiltPool build_pool(const PoolCheck& check) {
                            find_c_interface(declarations);
   if (!pool || is_c_struct) return build_c_pool(check, declarations);
   return build_class(check, declarations, *pool);
+}
+
+// pool.cpp beside pool.hpp, unless it is there already.
+Paths with_sources_beside(const Paths& files) {
+  Paths all = files;
+  for (std::filesystem::path file : files) {
+    if (!is_header(file)) continue;
+    for (const char* extension : {".cpp", ".cc", ".cxx", ".c"}) {
+      file.replace_extension(extension);
+      if (std::filesystem::exists(file) && std::ranges::count(all, file) == 0) all.push_back(file);
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+BuiltPool build_pool(const PoolCheck& check) {
+  if (check.files.empty()) throw checker::UserError("name the pool's files");
+  try {
+    return build_given(check);
+  } catch (const checker::CompileError& error) {
+    if (!mentions(error.what(), "undefined reference")) throw;
+    PoolCheck wider = check;
+    wider.files = with_sources_beside(check.files);
+    if (wider.files != check.files) return build_pool(wider);
+    throw checker::CompileError(fmt::format(
+        "{}\nName all of the pool's source files, and its libraries after --.", error.what()));
+  }
 }
 
 Declarations read_pool_files(const Paths& files, const std::vector<std::string>& flags) {

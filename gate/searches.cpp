@@ -123,7 +123,9 @@ class Runner {
   [[nodiscard]] report::Result search_once(const Search& search, checker::Job job) const {
     const contract::Clause& clause = *search.clause;
     Settings settings = usage_.settings;
-    settings["workers"] = std::to_string(search.workers);
+    // A token fits only the same arguments, and the backlog is measured only for `burst`.
+    if (clause.name != "burst") settings.erase("backlog");
+    if (!pool_.size_is_fixed) settings["workers"] = std::to_string(search.workers);
     settings["tasks"] = std::to_string(search.tasks);
     const auto run = [&] {
       return checker::search(pool_.executable, job, command_line(clause.name, settings),

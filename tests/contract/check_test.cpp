@@ -133,7 +133,7 @@ TEST(Check, PassesUnusualDesigns) {
 }
 
 TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
-  const Report bare = check({fixture("crew.c")});
+  const Report bare = check({fixture("crew.h")});
   EXPECT_EQ(bare.exit_code, 0) << bare.output << bare.errors;
   EXPECT_EQ(scenario(bare, "wait").waiver, Waiver::none);
 
