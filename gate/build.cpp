@@ -181,10 +181,10 @@ BuiltPool build_pool(const PoolCheck& check) {
   try {
     return build_given(check);
   } catch (const checker::CompileError& error) {
-    if (!mentions(error.what(), "undefined reference")) throw;
     PoolCheck wider = check;
     wider.files = with_sources_beside(check.files);
     if (wider.files != check.files) return build_pool(wider);
+    if (!mentions(error.what(), "undefined reference")) throw;
     throw checker::CompileError(fmt::format(
         "{}\nName all of the pool's source files, and its libraries after --.", error.what()));
   }

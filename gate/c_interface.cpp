@@ -147,7 +147,9 @@ class CReader {
         arguments.push_back(argument_for(meanings[i]));
       } else {
         arguments.push_back(fmt::format("/* CHECK {} */ 0", name));
-        found_.doubts.push_back(fmt::format("what to pass to {}() as '{}'", function.name, name));
+        found_.doubts.push_back(
+            fmt::format("what to pass to {}() as {}", function.name,
+                        name.empty() ? fmt::format("argument {}", i + 1) : "'" + name + "'"));
       }
     }
     found_.functions.push_back(function.name + "()");
