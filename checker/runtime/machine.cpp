@@ -140,6 +140,7 @@ void Machine::stop_at_request(Thread& thread) {
       finish_traced_write(thread);
       stacks_[id] = captured_stack();
     }
+    thread.operation.follows_accesses |= port.cursor != port.log.data() || !is_step(request.op);
     drain_log(thread);
     if (status_ != Status::running) return;
     if (request.op == Op::flush) extra_effort += effort_of_flush;
@@ -168,6 +169,7 @@ void Machine::stop_at_request(Thread& thread) {
   const bool had_company = !alone();
   thread.guard = 0;
   const Value answer = perform(thread, move.option);
+  thread.operation.follows_accesses = false;
   thread.exposed = {};
   thread.exposed_hash = 0;
   if (schedule_.size() > limits::steps || Clock::pool_used > Clock::pool_words) {

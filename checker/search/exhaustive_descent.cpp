@@ -48,7 +48,8 @@ bool ExhaustiveSearch::above_shards() const {
 bool ExhaustiveSearch::is_local(int thread) const {
   const Operation& operation = system_.operation(thread);
   const bool commutes = plan_.reduces ? operation.waits_for.empty() : operation.silent;
-  return commutes && postponed_[thread] == not_postponed && !above_shards() &&
+  return commutes && postponed_[thread] == not_postponed &&
+         !(operation.follows_accesses && above_shards()) &&
          system_.readiness(thread) == Readiness::ready;
 }
 

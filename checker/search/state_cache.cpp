@@ -10,7 +10,7 @@ namespace lifeguard::checker {
 namespace {
 
 constexpr std::size_t first_capacity = 1 << 12;
-constexpr int longest_probe = 64;
+constexpr int longest_probe = 16;
 constexpr std::uint64_t future_mask = 0xffffffff;
 constexpr int spurious_shift = 32;
 constexpr int most_spurious = 15;
@@ -48,12 +48,12 @@ const Future* StateCache::find(Digest state) const {
   const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
   const std::uint64_t low = state.low;
   for (int probe = 0; probe < longest_probe; ++probe) {
-    const Entry& entry = tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
-    const std::uint64_t found = entry.low.load(std::memory_order_relaxed);
+    const Entry& candidate = entry(capacity, low, probe);
+    const std::uint64_t found = candidate.low.load(std::memory_order_relaxed);
     if (found == 0) break;
     if (found != low) continue;
     // Acquire pairs with the release in place(), after which the future is readable.
-    const std::uint64_t rest = entry.high_and_future.load(std::memory_order_acquire);
+    const std::uint64_t rest = candidate.high_and_future.load(std::memory_order_acquire);
     const bool covers = rest > state.high && (rest ^ state.high) >> hash_shift == 0;
     return covers ? &futures_[rest & future_mask] : nullptr;
   }
@@ -77,30 +77,33 @@ std::uint32_t StateCache::intern(const Future& future) {
 
 void StateCache::insert(Digest state, std::uint32_t future) {
   const std::size_t capacity = shared_->capacity.load(std::memory_order_acquire);
-  if (full_ || !place(capacity, state.low, state.high | future)) return;
+  place(capacity, state.low, state.high | future);
   constexpr std::size_t batch = 64;
   if (++uncounted_ < batch) return;
   const std::size_t entries = shared_->entries += std::exchange(uncounted_, 0);
-  if (capacity == most_entries_) {
-    full_ = entries > capacity / 8 * 7;
-  } else if (entries > capacity / 2) {
-    grow(capacity);
-  }
+  if (capacity < most_entries_ && entries > capacity / 2) grow(capacity);
 }
 
-bool StateCache::place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future) {
+StateCache::Entry& StateCache::entry(std::size_t capacity, std::uint64_t low,
+                                     std::size_t probe) const {
+  return tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
+}
+
+void StateCache::place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future) {
   for (int probe = 0; probe < longest_probe; ++probe) {
-    Entry& entry = tables_[capacity + (((low >> 1) + probe) & (capacity - 1))];
-    std::uint64_t found = entry.low.load(std::memory_order_relaxed);
-    if (found == 0 && entry.low.compare_exchange_strong(found, low)) {
-      entry.high_and_future.store(high_and_future, std::memory_order_release);
-      return true;
+    Entry& candidate = entry(capacity, low, probe);
+    std::uint64_t found = candidate.low.load(std::memory_order_relaxed);
+    if (found == low || (found == 0 && candidate.low.compare_exchange_strong(found, low))) {
+      if (candidate.high_and_future.load(std::memory_order_relaxed) < high_and_future) {
+        candidate.high_and_future.store(high_and_future, std::memory_order_release);
+      }
+      return;
     }
-    if (found != low) continue;
-    if (entry.high_and_future < high_and_future) entry.high_and_future = high_and_future;
-    break;
   }
-  return false;
+  // A reader that sees half of each entry finds that the hash does not match.
+  Entry& victim = entry(capacity, low, (low >> 40) % longest_probe);
+  victim.low = low;
+  victim.high_and_future = high_and_future;
 }
 
 void StateCache::grow(std::size_t capacity) {
@@ -108,9 +111,9 @@ void StateCache::grow(std::size_t capacity) {
   if (shared_->capacity == capacity) {
     const std::size_t larger = capacity * (capacity * 8 <= most_entries_ ? 4 : 2);
     const auto copy = [&] {
-      for (const Entry& entry : std::span(tables_ + capacity, capacity)) {
-        const std::uint64_t rest = entry.high_and_future;
-        if (rest != 0) place(larger, entry.low, rest);
+      for (const Entry& old : std::span(tables_ + capacity, capacity)) {
+        const std::uint64_t rest = old.high_and_future;
+        if (rest != 0) place(larger, old.low, rest);
       }
     };
     copy();
@@ -126,7 +129,6 @@ void StateCache::discard(std::size_t capacity) {
 }
 
 void StateCache::begin_generation(std::uint64_t generation) {
-  full_ = false;
   if (shared_->generation >= generation || shared_->resizing.exchange(true)) return;
   shared_->generation = generation;
   if (shared_->entries > first_capacity / 4) {

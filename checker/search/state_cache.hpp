@@ -1,7 +1,7 @@
 // The states whose futures have been searched, shared by all of a search's processes.
 //
-// Losing an entry costs only time. So a full cache simply takes no more, and growing one does not
-// stop the other processes.
+// Losing an entry costs only time. So a full cache overwrites old entries, and growing one does
+// not stop the other processes.
 #pragma once
 
 #include <array>
@@ -75,7 +75,8 @@ class StateCache {
     std::atomic<bool> resizing;
   };
 
-  bool place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future);
+  Entry& entry(std::size_t capacity, std::uint64_t low, std::size_t probe) const;
+  void place(std::size_t capacity, std::uint64_t low, std::uint64_t high_and_future);
   void grow(std::size_t capacity);
   void discard(std::size_t capacity);
 
@@ -87,7 +88,6 @@ class StateCache {
   Future* futures_;
   std::vector<std::uint32_t> recent_futures_;  // By hash. A miss only stores a future twice.
   std::size_t uncounted_ = 0;
-  bool full_ = false;
 };
 
 }  // namespace lifeguard::checker

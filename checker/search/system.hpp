@@ -70,8 +70,9 @@ struct Operation {
   bool read_only = false;
   bool silent = false;  // Not a step to a reader: starting, ending, waking when notified.
   bool yields = false;
-  bool branches = false;  // May have several options that are neither stale nor spurious.
-  bool deviates = false;  // May have options that are.
+  bool follows_accesses = false;  // Plain ones, whether or not they are known to be shared.
+  bool branches = false;          // May have several options that are neither stale nor spurious.
+  bool deviates = false;          // May have options that are.
 };
 
 // Puts a thread off: it may not move until something it waits for happens after this many steps.
