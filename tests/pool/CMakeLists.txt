@@ -20,10 +20,13 @@ add_soak(pool_soak_asan unit 100000 -O0 -g1 -fsanitize=address,undefined -fno-sa
 add_test(NAME pool_soak_long COMMAND pool_soak 100000000)
 set_tests_properties(pool_soak_long PROPERTIES LABELS long)
 
-# Each C++ example in the manual becomes the body of one test.
-set(manual "${PROJECT_SOURCE_DIR}/docs/pool-api.md")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${manual}")
-file(READ "${manual}" text)
+# Each C++ example in the README and the manual becomes the body of one test.
+set(text "")
+foreach(page README.md docs/pool-api.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
+  file(READ "${PROJECT_SOURCE_DIR}/${page}" page_text)
+  string(APPEND text "${page_text}")
+endforeach()
 string(REGEX MATCHALL "#include <[^>]+>" includes "${text}")
 list(JOIN includes "\n" examples)
 string(REGEX REPLACE "#include <[^>]+>" "" text "${text}")
