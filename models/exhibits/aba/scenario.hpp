@@ -29,6 +29,6 @@ void scenario(Workload load) {
   }).join();
 }
 
-inline const Exhibit exhibit("aba", scenario<naive::AbaList>, scenario<textbook::FreeList>);
+inline Exhibit exhibit("aba", scenario<naive::AbaList>, scenario<textbook::FreeList>);
 
 }  // namespace lifeguard::exhibits::aba

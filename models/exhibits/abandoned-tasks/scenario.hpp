@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::abandoned_tasks {
 
-inline const Exhibit exhibit("abandoned-tasks", post_and_destroy<naive::AbandonedTasksPool>,
-                             post_and_destroy<SimplePool>);
+inline Exhibit exhibit("abandoned-tasks", post_and_destroy<naive::AbandonedTasksPool>,
+                       post_and_destroy<SimplePool>);
 
 }  // namespace lifeguard::exhibits::abandoned_tasks

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::caller_runs {
 
-inline const Exhibit exhibit("caller-runs", overload<naive::CallerRunsPool>,
-                             overload<textbook::RefusingPool>);
+inline Exhibit exhibit("caller-runs", overload<naive::CallerRunsPool>,
+                       overload<textbook::RefusingPool>);
 
 }  // namespace lifeguard::exhibits::caller_runs

@@ -11,7 +11,7 @@ void scenario(Workload load) {
   take_together(queue, load);
 }
 
-inline const Exhibit exhibit("check-then-pop", scenario<naive::CheckThenPopQueue<int>>,
-                             scenario<BlockingQueue<int>>);
+inline Exhibit exhibit("check-then-pop", scenario<naive::CheckThenPopQueue<int>>,
+                       scenario<BlockingQueue<int>>);
 
 }  // namespace lifeguard::exhibits::check_then_pop

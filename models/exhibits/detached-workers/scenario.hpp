@@ -14,7 +14,7 @@ void scenario(Workload load) {
   Countdown(0).wait();
 }
 
-inline const Exhibit exhibit("detached-workers", scenario<naive::DetachedWorkersPool>,
-                             scenario<SimplePool>);
+inline Exhibit exhibit("detached-workers", scenario<naive::DetachedWorkersPool>,
+                       scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::detached_workers

@@ -20,7 +20,7 @@ void scenario(Workload load) {
   drain_and_audit(queue, ledger);
 }
 
-inline const Exhibit exhibit("discard-oldest", scenario<naive::DiscardOldestQueue<int>>,
-                             scenario<textbook::DisplacingQueue<int>>);
+inline Exhibit exhibit("discard-oldest", scenario<naive::DiscardOldestQueue<int>>,
+                       scenario<textbook::DisplacingQueue<int>>);
 
 }  // namespace lifeguard::exhibits::discard_oldest

@@ -11,7 +11,7 @@ void scenario(Workload load) {
   take_together(queue, load);
 }
 
-inline const Exhibit exhibit("duplicate-take", scenario<naive::DuplicateTakeQueue<int>>,
-                             scenario<textbook::IndexQueue<int>>);
+inline Exhibit exhibit("duplicate-take", scenario<naive::DuplicateTakeQueue<int>>,
+                       scenario<textbook::IndexQueue<int>>);
 
 }  // namespace lifeguard::exhibits::duplicate_take

@@ -11,7 +11,7 @@ void scenario(Workload load) {
   take_while_pushing(queue, load);
 }
 
-inline const Exhibit exhibit("early-tail", scenario<naive::EarlyTailQueue<int>>,
-                             scenario<textbook::IndexQueue<int>>);
+inline Exhibit exhibit("early-tail", scenario<naive::EarlyTailQueue<int>>,
+                       scenario<textbook::IndexQueue<int>>);
 
 }  // namespace lifeguard::exhibits::early_tail

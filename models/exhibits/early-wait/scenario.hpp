@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::early_wait {
 
-inline const Exhibit exhibit("early-wait", post_and_wait<naive::EarlyWaitPool>,
-                             post_and_wait<SimplePool>);
+inline Exhibit exhibit("early-wait", post_and_wait<naive::EarlyWaitPool>,
+                       post_and_wait<SimplePool>);
 
 }  // namespace lifeguard::exhibits::early_wait

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::escaped_exception {
 
-inline const Exhibit exhibit("escaped-exception", throw_and_wait<naive::EscapedExceptionPool>,
-                             throw_and_wait<SimplePool>);
+inline Exhibit exhibit("escaped-exception", throw_and_wait<naive::EscapedExceptionPool>,
+                       throw_and_wait<SimplePool>);
 
 }  // namespace lifeguard::exhibits::escaped_exception

@@ -26,7 +26,7 @@ void scenario(Workload load) {
   pool.wait();
 }
 
-inline const Exhibit exhibit("helping-deadlock", scenario<naive::HelpingDeadlockPool>,
-                             scenario<SimplePool>);
+inline Exhibit exhibit("helping-deadlock", scenario<naive::HelpingDeadlockPool>,
+                       scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::helping_deadlock

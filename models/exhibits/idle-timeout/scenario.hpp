@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::idle_timeout {
 
-inline const Exhibit exhibit("idle-timeout", post_and_destroy<naive::IdleTimeoutPool>,
-                             post_and_destroy<textbook::ElasticPool>);
+inline Exhibit exhibit("idle-timeout", post_and_destroy<naive::IdleTimeoutPool>,
+                       post_and_destroy<textbook::ElasticPool>);
 
 }  // namespace lifeguard::exhibits::idle_timeout

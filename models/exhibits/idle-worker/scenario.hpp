@@ -22,6 +22,6 @@ void scenario(Workload load) {
   pool.wait();
 }
 
-inline const Exhibit exhibit("idle-worker", scenario<naive::IdleWorkerPool>, scenario<SimplePool>);
+inline Exhibit exhibit("idle-worker", scenario<naive::IdleWorkerPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::idle_worker

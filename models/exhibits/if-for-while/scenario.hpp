@@ -21,7 +21,7 @@ void scenario(Workload load) {
   ledger.expect_all_ran();
 }
 
-inline const Exhibit exhibit("if-for-while", scenario<naive::IfForWhileQueue<int>>,
-                             scenario<BlockingQueue<int>>);
+inline Exhibit exhibit("if-for-while", scenario<naive::IfForWhileQueue<int>>,
+                       scenario<BlockingQueue<int>>);
 
 }  // namespace lifeguard::exhibits::if_for_while

@@ -23,7 +23,6 @@ void scenario(Workload load) {
   }
 }
 
-inline const Exhibit exhibit("kept-captures", scenario<naive::KeptCapturesPool>,
-                             scenario<SimplePool>);
+inline Exhibit exhibit("kept-captures", scenario<naive::KeptCapturesPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::kept_captures

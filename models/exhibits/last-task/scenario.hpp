@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::last_task {
 
-inline const Exhibit exhibit("last-task", pop_against_thieves<naive::LastTaskDeque<int>>,
-                             pop_against_thieves<StealingDeque<int>>);
+inline Exhibit exhibit("last-task", pop_against_thieves<naive::LastTaskDeque<int>>,
+                       pop_against_thieves<StealingDeque<int>>);
 
 }  // namespace lifeguard::exhibits::last_task

@@ -16,6 +16,6 @@ void scenario(Workload load) {
   for (int task = 0; task < accepted; ++task) ledger.expect_ran(task);
 }
 
-inline const Exhibit exhibit("late-submit", scenario<naive::LateSubmitPool>, scenario<SimplePool>);
+inline Exhibit exhibit("late-submit", scenario<naive::LateSubmitPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::late_submit

@@ -21,7 +21,7 @@ void scenario(Workload load) {
   }
 }
 
-inline const Exhibit exhibit("leaked-identity", scenario<naive::LeakedIdentityPool>,
-                             scenario<textbook::RequestPool>);
+inline Exhibit exhibit("leaked-identity", scenario<naive::LeakedIdentityPool>,
+                       scenario<textbook::RequestPool>);
 
 }  // namespace lifeguard::exhibits::leaked_identity

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::lost_completion {
 
-inline const Exhibit exhibit("lost-completion", post_and_wait<naive::LostCompletionPool>,
-                             post_and_wait<SimplePool>);
+inline Exhibit exhibit("lost-completion", post_and_wait<naive::LostCompletionPool>,
+                       post_and_wait<SimplePool>);
 
 }  // namespace lifeguard::exhibits::lost_completion

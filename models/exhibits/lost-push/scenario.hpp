@@ -14,7 +14,6 @@ void scenario(Workload load) {
   ledger.expect_all_ran();
 }
 
-inline const Exhibit exhibit("lost-push", scenario<naive::LostPushList>,
-                             scenario<textbook::FreeList>);
+inline Exhibit exhibit("lost-push", scenario<naive::LostPushList>, scenario<textbook::FreeList>);
 
 }  // namespace lifeguard::exhibits::lost_push

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::lost_stop {
 
-inline const Exhibit exhibit("lost-stop", construct_and_destroy<naive::LostStopPool>,
-                             construct_and_destroy<SimplePool>);
+inline Exhibit exhibit("lost-stop", construct_and_destroy<naive::LostStopPool>,
+                       construct_and_destroy<SimplePool>);
 
 }  // namespace lifeguard::exhibits::lost_stop

@@ -22,7 +22,7 @@ void scenario(Workload load) {
   ledger.expect_all_ran();
 }
 
-inline const Exhibit exhibit("lost-task", scenario<naive::LostTaskQueue<int>>,
-                             scenario<textbook::IndexQueue<int>>);
+inline Exhibit exhibit("lost-task", scenario<naive::LostTaskQueue<int>>,
+                       scenario<textbook::IndexQueue<int>>);
 
 }  // namespace lifeguard::exhibits::lost_task

@@ -30,6 +30,6 @@ void scenario(Workload load) {
   pool.wait();
 }
 
-inline const Exhibit exhibit("nested-wait", scenario<naive::NestedWaitPool>, scenario<SimplePool>);
+inline Exhibit exhibit("nested-wait", scenario<naive::NestedWaitPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::nested_wait

@@ -15,6 +15,6 @@ void scenario(Workload load) {
   other.join();
 }
 
-inline const Exhibit exhibit("one-waiter", scenario<naive::OneWaiterPool>, scenario<SimplePool>);
+inline Exhibit exhibit("one-waiter", scenario<naive::OneWaiterPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::one_waiter

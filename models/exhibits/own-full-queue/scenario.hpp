@@ -19,7 +19,7 @@ void scenario(Workload load) {
   pool.wait();
 }
 
-inline const Exhibit exhibit("own-full-queue", scenario<naive::OwnFullQueuePool>,
-                             scenario<textbook::BlockingPool>);
+inline Exhibit exhibit("own-full-queue", scenario<naive::OwnFullQueuePool>,
+                       scenario<textbook::BlockingPool>);
 
 }  // namespace lifeguard::exhibits::own_full_queue

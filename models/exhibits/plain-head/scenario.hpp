@@ -11,7 +11,7 @@ void scenario(Workload load) {
   take_together(queue, load);
 }
 
-inline const Exhibit exhibit("plain-head", scenario<naive::PlainHeadQueue<int>>,
-                             scenario<textbook::IndexQueue<int>>);
+inline Exhibit exhibit("plain-head", scenario<naive::PlainHeadQueue<int>>,
+                       scenario<textbook::IndexQueue<int>>);
 
 }  // namespace lifeguard::exhibits::plain_head

@@ -11,7 +11,7 @@ void scenario(Workload load) {
   take_while_pushing(ring, load);
 }
 
-inline const Exhibit exhibit("relaxed-publish", scenario<naive::RelaxedPublishRing<int>>,
-                             scenario<MpmcRing<int>>);
+inline Exhibit exhibit("relaxed-publish", scenario<naive::RelaxedPublishRing<int>>,
+                       scenario<MpmcRing<int>>);
 
 }  // namespace lifeguard::exhibits::relaxed_publish

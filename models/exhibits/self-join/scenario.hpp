@@ -20,7 +20,6 @@ void scenario(Workload load) {
   destroyed.wait();
 }
 
-inline const Exhibit exhibit("self-join", scenario<naive::SelfJoinPool>,
-                             scenario<textbook::SharedPool>);
+inline Exhibit exhibit("self-join", scenario<naive::SelfJoinPool>, scenario<textbook::SharedPool>);
 
 }  // namespace lifeguard::exhibits::self_join

@@ -21,7 +21,7 @@ void scenario(Workload load) {
   }
 }
 
-inline const Exhibit exhibit("silent-shrinkage", scenario<naive::SilentShrinkagePool>,
-                             scenario<SimplePool>);
+inline Exhibit exhibit("silent-shrinkage", scenario<naive::SilentShrinkagePool>,
+                       scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::silent_shrinkage

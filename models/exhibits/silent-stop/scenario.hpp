@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::silent_stop {
 
-inline const Exhibit exhibit("silent-stop", construct_and_destroy<naive::SilentStopPool>,
-                             construct_and_destroy<SimplePool>);
+inline Exhibit exhibit("silent-stop", construct_and_destroy<naive::SilentStopPool>,
+                       construct_and_destroy<SimplePool>);
 
 }  // namespace lifeguard::exhibits::silent_stop

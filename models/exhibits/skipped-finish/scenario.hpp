@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::skipped_finish {
 
-inline const Exhibit exhibit("skipped-finish", throw_and_wait<naive::SkippedFinishPool>,
-                             throw_and_wait<SimplePool>);
+inline Exhibit exhibit("skipped-finish", throw_and_wait<naive::SkippedFinishPool>,
+                       throw_and_wait<SimplePool>);
 
 }  // namespace lifeguard::exhibits::skipped_finish

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::stale_bottom {
 
-inline const Exhibit exhibit("stale-bottom", pop_against_thieves<naive::StaleBottomDeque<int>>,
-                             pop_against_thieves<StealingDeque<int>>);
+inline Exhibit exhibit("stale-bottom", pop_against_thieves<naive::StaleBottomDeque<int>>,
+                       pop_against_thieves<StealingDeque<int>>);
 
 }  // namespace lifeguard::exhibits::stale_bottom

@@ -11,6 +11,6 @@ void scenario(Workload load) {
   post_and_destroy<Pool>(load);
 }
 
-inline const Exhibit exhibit("static-flag", scenario<naive::StaticFlagPool>, scenario<SimplePool>);
+inline Exhibit exhibit("static-flag", scenario<naive::StaticFlagPool>, scenario<SimplePool>);
 
 }  // namespace lifeguard::exhibits::static_flag

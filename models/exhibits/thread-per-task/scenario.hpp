@@ -5,7 +5,6 @@
 
 namespace lifeguard::exhibits::thread_per_task {
 
-inline const Exhibit exhibit("thread-per-task", overload<naive::ThreadPerTaskPool>,
-                             overload<SimplePool>);
+inline Exhibit exhibit("thread-per-task", overload<naive::ThreadPerTaskPool>, overload<SimplePool>);
 
 }  // namespace lifeguard::exhibits::thread_per_task

@@ -5,7 +5,7 @@
 
 namespace lifeguard::exhibits::undone_stop {
 
-inline const Exhibit exhibit("undone-stop", construct_and_destroy<naive::UndoneStopPool>,
-                             construct_and_destroy<SimplePool>);
+inline Exhibit exhibit("undone-stop", construct_and_destroy<naive::UndoneStopPool>,
+                       construct_and_destroy<SimplePool>);
 
 }  // namespace lifeguard::exhibits::undone_stop

@@ -14,7 +14,7 @@ void scenario(Workload load) {
   for (int task = 0; task < accepted; ++task) ledger.expect_ran(task);
 }
 
-inline const Exhibit exhibit("unseen-refusal", scenario<naive::UnseenRefusalPool>,
-                             scenario<textbook::RefusingPool>);
+inline Exhibit exhibit("unseen-refusal", scenario<naive::UnseenRefusalPool>,
+                       scenario<textbook::RefusingPool>);
 
 }  // namespace lifeguard::exhibits::unseen_refusal
