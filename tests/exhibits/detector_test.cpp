@@ -39,24 +39,18 @@ TEST_P(EachExhibit, CheckerFindsTheBugAndReplaysIt) {
   const report::Result found = check(naive(), job);
   ASSERT_TRUE(found.failure) << report::summary(found);
   expect_declared(found.failure->kind);
+  for (const std::string& wildcard : GetParam().show) {
+    const auto matches = [&](const report::Step& step) {
+      return fnmatch(wildcard.c_str(), step.text.c_str(), 0) == 0;
+    };
+    EXPECT_TRUE(std::ranges::any_of(found.trace.value().steps, matches))
+        << "no step is " << wildcard;
+  }
 
   job.replay = found.replay;
   const report::Result replayed = check(naive(), job);
   ASSERT_TRUE(replayed.failure) << report::summary(replayed);
   EXPECT_EQ(replayed.failure->message, found.failure->message);
-}
-
-TEST_P(EachExhibit, CheckerHasAStepForEachWildcard) {
-  if (GetParam().show.empty()) GTEST_SKIP() << "it shows the usual steps";
-  checker::Job job = search_job();
-  job.explain = true;
-  const std::vector<report::Step> steps = check(naive(), job).trace.value().steps;
-  for (const std::string& wildcard : GetParam().show) {
-    const auto matches = [&](const report::Step& step) {
-      return fnmatch(wildcard.c_str(), step.text.c_str(), 0) == 0;
-    };
-    EXPECT_TRUE(std::ranges::any_of(steps, matches)) << wildcard;
-  }
 }
 
 TEST_P(EachExhibit, CheckerVerifiesTheFix) {
