@@ -20,7 +20,9 @@ CASE(one_worker_runs_a_task, "verified") {
   assert(runs == 1);
 }
 
-LARGE_CASE(barrier_waits_for_two_workers) {
+// A real defect under the C++ memory model: EventCount::Prewait() is a seq_cst update with no fence
+// after it. A worker may then miss a task while Notify() misses the worker, and both go to sleep.
+CASE(workers_sleep_beside_a_task, "deadlock") {
   int first = 0;
   int second = 0;
   Eigen::Barrier done(2);

@@ -21,7 +21,7 @@ LARGE_CASE(destructor_drains) {
 }
 
 // A real defect: a worker asleep on its own queue is not woken for work in another's. When the
-// first worker steals `waiter` just before `setter` lands in its own queue, `setter` never runs.
+// second worker steals `waiter`, and `setter` then lands in its queue, `setter` never runs.
 CASE(idle_worker_beside_queued_work, "deadlock") {
   std::promise<void> promise;
   thread_pool::ThreadPool pool(2);

@@ -211,3 +211,27 @@ CASE(relies_on_malloc_giving_zeros, "assertion") {
   const volatile int* stop = malloc(sizeof *stop);
   assert(!*stop);
 }
+
+static pthread_t borrower;
+
+__attribute__((noinline)) static void lend_a_local(void) {
+  int locals[256] = {0};
+  block = locals;
+  borrower = spawn(write_block);
+}
+
+CASE(local_outlived_by_a_thread, "use-after-free") {
+  lend_a_local();
+  join(borrower);
+}
+
+static void count_to_a_million(void) {
+  for (int i = 0; i < 1000000; i++) {
+    shared.words[0]++;
+    atomic_signal_fence(memory_order_seq_cst);  // Keeps the loop from becoming one addition.
+  }
+}
+
+CASE(a_million_unguarded_increments, "data-race") {
+  run_both(count_to_a_million, count_to_a_million);
+}
