@@ -89,6 +89,10 @@ struct Cleanup {
   void* argument;
 };
 
+inline void prepend(Cleanup*& list, void (*function)(void*), void* argument) {
+  list = new Cleanup{list, function, argument};
+}
+
 struct File;
 
 // What libc would keep for the process. It is rolled back with the program's own memory.

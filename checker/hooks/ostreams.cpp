@@ -20,9 +20,10 @@ void* written_stream(void* stream) {
 
 }  // namespace
 
-#define LIFEGUARD_INSERTION(symbol, Type)                                              \
-  LIFEGUARD_HOOK void* __wrap_##symbol(void* stream, Type value) {                     \
-    return LIFEGUARD_NEXT(void*(void*, Type), #symbol)(written_stream(stream), value); \
+#define LIFEGUARD_INSERTION(symbol, Type)                                     \
+  LIFEGUARD_HOOK void* __wrap_##symbol(void* stream, Type value) {            \
+    using Insertion = void*(void*, decltype(value));                          \
+    return LIFEGUARD_NEXT(Insertion, #symbol)(written_stream(stream), value); \
   }
 
 #define LIFEGUARD_TEXT_INSERTION(symbol)                                            \

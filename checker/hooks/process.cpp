@@ -70,7 +70,7 @@ LIFEGUARD_HOOK int __cxa_atexit(void (*function)(void*), void* argument,
   if (!is_checked(LIFEGUARD_SITE) || image().runtime.contains(address_of(argument))) return 0;
   // The order of registration is the order of destruction.
   if (!port.alone) touch(&process.at_exit, Order::acq_rel, LIFEGUARD_SITE);
-  process.at_exit = new Cleanup{process.at_exit, function, argument};
+  prepend(process.at_exit, function, argument);
   return 0;
 }
 

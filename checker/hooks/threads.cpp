@@ -35,6 +35,18 @@ bool is_instrumented(void* (*function)(void*), void* argument) {
   return image().program.contains(entry) || image().runtime.contains(entry) || entry == 0;
 }
 
+Specific* find_specific(pthread_key_t key) {
+  Specific* specific = specifics;
+  while (specific != nullptr && specific->key != key) specific = specific->next;
+  return specific;
+}
+
+void set_specific(pthread_key_t key, void* value) {
+  Specific* specific = find_specific(key);
+  if (specific == nullptr) specific = specifics = new Specific{specifics, key, nullptr};
+  specific->value = value;
+}
+
 Cleanup* find_key(pthread_key_t key) {
   Cleanup* entry = process.keys;
   while (entry != nullptr && address_of(entry->argument) != key) entry = entry->next;
@@ -63,7 +75,7 @@ int thread_number(pthread_t handle, std::uintptr_t site) {
 void after_thread_destructors(void (*function)(void*), void* argument) {
   Cleanup** last = &thread_destructors;
   while (*last != nullptr) last = &(*last)->next;
-  *last = new Cleanup{nullptr, function, argument};
+  prepend(*last, function, argument);
 }
 
 void run_thread_destructors() {
@@ -155,7 +167,7 @@ LIFEGUARD_HOOK void pthread_exit(void* result) {
 
 LIFEGUARD_HOOK int __cxa_thread_atexit_impl(void (*function)(void*), void* argument,
                                             void* /*module*/) {
-  if (port.simulating) thread_destructors = new Cleanup{thread_destructors, function, argument};
+  if (port.simulating) prepend(thread_destructors, function, argument);
   return 0;
 }
 
@@ -164,7 +176,7 @@ LIFEGUARD_HOOK int pthread_key_create(pthread_key_t* key, void (*destructor)(voi
   if (!is_checked(LIFEGUARD_SITE)) return LIFEGUARD_LIBC(pthread_key_create)(key, destructor);
   log_write(key, sizeof *key);
   *key = PTHREAD_KEYS_MAX + process.keys_made++;
-  process.keys = new Cleanup{process.keys, destructor, pointer_to<void>(*key)};
+  prepend(process.keys, destructor, pointer_to<void>(*key));
   return 0;
 }
 
@@ -175,17 +187,13 @@ LIFEGUARD_HOOK int pthread_key_delete(pthread_key_t key) noexcept {
 
 LIFEGUARD_HOOK void* pthread_getspecific(pthread_key_t key) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_getspecific)(key);
-  const Specific* specific = specifics;
-  while (specific != nullptr && specific->key != key) specific = specific->next;
+  const Specific* specific = find_specific(key);
   return specific == nullptr ? nullptr : specific->value;
 }
 
 LIFEGUARD_HOOK int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_setspecific)(key, value);
-  Specific* specific = specifics;
-  while (specific != nullptr && specific->key != key) specific = specific->next;
-  if (specific == nullptr) specific = specifics = new Specific{specifics, key, nullptr};
-  specific->value = const_cast<void*>(value);
+  set_specific(key, const_cast<void*>(value));
   return 0;
 }
 
