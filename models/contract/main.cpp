@@ -67,7 +67,7 @@ bool run_scenario(std::string_view name, const Arguments& arguments) {
   const auto* const scenario = std::ranges::find(scenarios, name, &Scenario::name);
   if (scenario == scenarios.end()) return false;
   const Subject pool = subject();
-  const Settings settings(pool, arguments);
+  Settings settings(pool, arguments);
   for (long round = arguments.number("rounds", 1); round > 0; --round) {
     const Skip reason = scenario->run(settings);
     if (reason != checked) oracle::outcome(std::string(skipped_prefix).append(reason).c_str());

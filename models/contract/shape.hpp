@@ -28,12 +28,15 @@
   LIFEGUARD_CALL(#name, pool.name(std::forward<decltype(arguments)>(arguments)...))
 #define LIFEGUARD_FREE_FUNCTION(name) \
   LIFEGUARD_CALL("::" #name, name(pool, std::forward<decltype(arguments)>(arguments)...))
-// The arguments may use `workers` and `capacity`.
+// The arguments may use `workers` and `capacity`. With none there are no brackets, which would zero
+// a member that the pool forgets to initialise.
 #define LIFEGUARD_CONSTRUCTOR(...)                                                         \
   ::lifeguard::contract::named(                                                            \
       #__VA_ARGS__,                                                                        \
       []<class Built>(Built*, [[maybe_unused]] int workers, [[maybe_unused]] int capacity) \
-          -> decltype(new Built(__VA_ARGS__)) { return new Built(__VA_ARGS__); })
+          -> decltype(new Built __VA_OPT__((__VA_ARGS__))) {                               \
+        return new Built __VA_OPT__((__VA_ARGS__));                                        \
+      })
 
 namespace lifeguard::contract {
 

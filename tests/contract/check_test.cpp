@@ -147,6 +147,17 @@ TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
   EXPECT_EQ(checker::read_file(adapter), "mine");
 }
 
+TEST(Check, LeavesAForgottenMemberUninitialised) {
+  const checker::TemporaryDirectory folder;
+  std::string text = checker::read_file(fixture("designs.hpp"));
+  const std::string initialised = "closed_ = false";
+  text.replace(text.find(initialised), initialised.size(), "closed_");
+  checker::write_file(folder.path() / "pool.hpp", text);
+  const Report report =
+      check({folder.path() / "pool.hpp", "--pool", "TwoPhase", "--scenario", "progress"});
+  EXPECT_EQ(kind(report.result), "no-progress") << report.output << report.errors;
+}
+
 TEST(Check, SaysPlainlyWhatDoesNotFit) {
   const checker::TemporaryDirectory folder;
   const std::string file = folder.path() / "odd.hpp";
