@@ -16,11 +16,9 @@ target_link_libraries(lifeguard PRIVATE
   CLI11::CLI11
   lifeguard_course
   lifeguard_catalogue
-  $<TARGET_NAME_IF_EXISTS:lifeguard_gate>
+  lifeguard_gate
   lifeguard_lab
   lifeguard_launch
-  $<TARGET_NAME_IF_EXISTS:lifeguard_html>
+  lifeguard_html
   lifeguard_render)
-if(TARGET lifeguard_runtime)
-  add_dependencies(lifeguard lifeguard_runtime)
-endif()
+add_dependencies(lifeguard lifeguard_runtime)

@@ -12,14 +12,6 @@ set(LIFEGUARD_LIB_DIR "${PROJECT_BINARY_DIR}/lib/lifeguard")
 set(LIFEGUARD_SHARE_DIR "${PROJECT_BINARY_DIR}/share/lifeguard")
 set(LIFEGUARD_WARNINGS -Wall -Wextra -Werror)
 
-function(lifeguard_add_parts)
-  foreach(part IN LISTS ARGN)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")
-      add_subdirectory(${part})
-    endif()
-  endforeach()
-endfunction()
-
 # A static library whose headers are included by their path from the root: "report/result.hpp".
 function(lifeguard_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")

@@ -17,6 +17,4 @@ lifeguard_add_library(lifeguard_render
 target_compile_options(lifeguard_report PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(lifeguard_render PRIVATE $<$<CONFIG:Release>:-O1>)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/html/CMakeLists.txt")
-  add_subdirectory(html)
-endif()
+add_subdirectory(html)
