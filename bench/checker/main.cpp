@@ -39,7 +39,7 @@ const Subject function_pool{"std::function pool 2x2", "workloads/function_pool.c
 Words proof_options(const char* jobs) { return {"--spurious", "0", "--budget", "120", "-j", jobs}; }
 
 std::string proof_time(const Run& run) {
-  const std::string time = seconds(run.result.search_seconds);
+  std::string time = seconds(run.result.search_seconds);
   if (run.result.verdict == report::Verdict::verified) return time;
   return fmt::format("{} after {}", report::name(run.result.verdict), time);
 }

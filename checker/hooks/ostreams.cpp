@@ -20,11 +20,13 @@ void* written_stream(void* stream) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the star belongs to a type.
 #define LIFEGUARD_INSERTION(symbol, Type)                                     \
   LIFEGUARD_HOOK void* __wrap_##symbol(void* stream, Type value) {            \
     using Insertion = void*(void*, decltype(value));                          \
     return LIFEGUARD_NEXT(Insertion, #symbol)(written_stream(stream), value); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define LIFEGUARD_TEXT_INSERTION(symbol)                                            \
   LIFEGUARD_HOOK void* __wrap_##symbol(void* stream, const char* text, long size) { \

@@ -90,6 +90,7 @@ class Enumerator {
  public:
   Behaviours run(const Program& program) {
     std::vector<Cursor> cursors;
+    cursors.reserve(program.threads.size());
     for (const Thread& thread : program.threads) cursors.push_back({.next = thread.data()});
     visit({}, cursors);
     return has_race_ ? racy : outcomes_;
