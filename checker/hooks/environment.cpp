@@ -14,8 +14,6 @@
 namespace lifeguard::checker {
 namespace {
 
-constexpr int pretended_processors = 2;
-
 // libc's generators, with their state where it is rolled back.
 struct Generators {
   random_data rand{};
@@ -52,14 +50,15 @@ ssize_t fill_with_entropy(void* bytes, std::size_t size) {
   return static_cast<ssize_t>(size);
 }
 
-LIFEGUARD_HOOK int get_nprocs() noexcept { return pretended_processors; }
+LIFEGUARD_HOOK void lifeguard_set_processors(int count) { process.processors = std::max(count, 1); }
+LIFEGUARD_HOOK int get_nprocs() noexcept { return process.processors; }
 LIFEGUARD_HOOK long __wrap_sysconf(int name) {
-  return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? pretended_processors
+  return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? process.processors
                                                                       : sysconf(name);
 }
 LIFEGUARD_HOOK int __wrap_getpid() { return pretended_process_id; }
 LIFEGUARD_HOOK int __wrap_gettid() { return pretended_thread_id(); }
-LIFEGUARD_HOOK int __wrap_sched_getcpu() { return port.thread % pretended_processors; }
+LIFEGUARD_HOOK int __wrap_sched_getcpu() { return port.thread % process.processors; }
 
 LIFEGUARD_HOOK long __wrap_random() {
   std::int32_t value = 0;

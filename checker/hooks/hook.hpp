@@ -100,6 +100,7 @@ struct ProcessState {
   Cleanup* at_exit = nullptr;
   Cleanup* keys = nullptr;  // The argument is the key.
   unsigned keys_made = 0;
+  int processors = 2;
   bool started_unchecked_thread = false;
   bool adopts_allocations = false;  // For a moment, libc allocates from the checked heap.
   void* random = nullptr;

@@ -65,6 +65,9 @@ Trial::Trial(const Settings& settings, Plan plan)
     tasks_[task].trial = this;
     tasks_[task].index = task;
   }
+  // A pool may size itself by the machine, or cap the size that it is given to leave cores free.
+  if (oracle::under_checker())
+    lifeguard_set_processors(plan_.workers + (settings.can_choose_size() ? 2 : 0));
   enter(Stage::starting);
   pool_ = settings.pool.create(plan_.workers, plan.capacity);
   if (settings.start == nullptr) return;

@@ -125,6 +125,7 @@ TEST(Check, PassesUnusualDesigns) {
                                {"LazyHelping", "Wait: join()"},
                                {"JoiningFutures", "Submit: async(task); futures from async()"},
                                {"TwoPhase", "Pool: designs::TwoPhase(), then Start()"},
+                               {"Modest", "Pool: designs::Modest(workers)"},
                                {"Abrupt", "End: destruction"}}) {
     const Report report = check({fixture("designs.hpp"), "--pool", design.pool}, "300");
     EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;

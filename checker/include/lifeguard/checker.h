@@ -20,6 +20,10 @@ __attribute__((weak)) void lifeguard_name_thread(const char* name);
 /* Records how this execution ended. The report lists every distinct outcome. */
 __attribute__((weak)) void lifeguard_outcome(const char* text);
 
+/* Sets what hardware_concurrency() and sysconf() report, in place of 2. Call it before any thread
+ * starts. */
+__attribute__((weak)) void lifeguard_set_processors(int count);
+
 /* Returns a value below count. The search tries each. */
 __attribute__((weak)) int lifeguard_choose(int count);
 

@@ -1,6 +1,7 @@
 // Correct pools of unusual design. None may raise an alarm.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -69,6 +70,17 @@ class Core {
   std::vector<std::thread> threads_;
   int unfinished_ = 0;
   bool closed_ = false;
+};
+
+// Leaves one of the machine's cores free, whatever it is asked for.
+class Modest : Core {
+ public:
+  explicit Modest(unsigned workers) {
+    hire(std::min(workers, std::thread::hardware_concurrency() - 1));
+  }
+  ~Modest() { dismiss(); }
+
+  void post(Work work) { put(std::move(work)); }
 };
 
 // The capacity comes first, and a full queue blocks.
