@@ -109,10 +109,9 @@ struct Spot {
   int column = 0;
   int end = 0;  // Of its last line.
   std::size_t last_line = 0;
-  bool alone = true;  // Only the row's number is to its left.
 };
 
-// After the source if there is room; else in the empty lanes beside the step; else under it.
+// After the source if there is room; else right after the step; else under it.
 void place_remark(const std::string& remark, const Spot& step, const std::vector<int>& widths,
                   int room, std::vector<Line>& lines) {
   const int needed = display_width(remark) + display_width("<- ") + column_gap;
@@ -122,8 +121,6 @@ void place_remark(const std::string& remark, const Spot& step, const std::vector
     lines.front().push_back({table_width(widths) + column_gap, "<- " + remark, Ink::yellow});
   } else if (step.end + needed + column_gap <= source_column) {
     lines[step.last_line].push_back({step.end + column_gap, "<- " + remark, Ink::yellow});
-  } else if (step.alone && step.column - needed >= lanes_start) {
-    lines.front().push_back({step.column - needed, remark + " ->", Ink::yellow});
   } else {
     const int column = std::max(lanes_start, std::min(step.column, room - needed));
     for (std::string& text : wrap("^ " + remark, room - column)) {
@@ -142,7 +139,7 @@ std::string draw_row(const TableRow& row, const std::vector<int>& widths,
     auto cell =
         wrap(i == 0 ? fmt::format("{:>{}}", row.cells[i], widths[i]) : row.cells[i], widths[i]);
     if (i > 0 && i + 1 < widths.size() && !cell.empty()) {
-      step = {column, column + display_width(cell.back()), cell.size() - 1, step.column == 0};
+      step = {column, column + display_width(cell.back()), cell.size() - 1};
     }
     lines.resize(std::max(lines.size(), cell.size()));
     for (std::size_t level = 0; level < cell.size(); ++level) {

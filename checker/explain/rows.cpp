@@ -93,7 +93,9 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   if (sharing.is_set_up(record)) return true;
   if (record.action == Action::free) return object.internal;
   if (object.text == library_state) return record.action != Action::wait;
-  if (record.locks() || record.action == Action::unlock) return !sharing.of(record).shared;
+  if (record.locks() || record.action == Action::unlock) {
+    return !sharing.of(record).shared && record.place.object == nullptr;
+  }
   if (!record.accesses()) return record.notifies() && object.internal;
   if (record.site.source == nullptr || (record.site.in_scaffolding && record.order == Order::plain))
     return true;
