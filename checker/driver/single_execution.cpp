@@ -117,6 +117,7 @@ std::optional<report::Result> confirm_failure(Machine& machine, const Job& job,
   }
   if (machine.raced_with_free()) prefer_use_after_free(machine, campaign);
   if (job.explain) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): shrinking changes the schedule.
     const Schedule original = machine.schedule();
     if (!fails_again(campaign, shrink(campaign, livelock))) fails_again(campaign, original);
   }
