@@ -36,22 +36,23 @@ report::Result search_all(std::span<const Program> programs, checker::Strategy s
 std::vector<Behaviours> behaviours_found(std::span<const Program> programs,
                                          checker::Strategy strategy, int spurious) {
   const report::Result result = search_all(programs, strategy, spurious);
-  if (result.verdict != report::Verdict::verified && !result.shard_complete) {
-    throw std::runtime_error(fmt::format("incomplete search ({}: {}) starting with: {}",
-                                         report::name(result.verdict), result.reason,
-                                         programs.front().text));
-  }
-
   const std::string bug = "bug:";
-  if (result.outcomes.contains(bug + *racy.begin())) {
-    if (programs.size() == 1) return {racy};
-    // The report of a race does not say which program it is in.
+  const bool complete = result.verdict == report::Verdict::verified || result.shard_complete;
+  const bool has_race = result.outcomes.contains(bug + *racy.begin());
+  // Neither of these says which program it is about.
+  if ((!complete || has_race) && programs.size() > 1) {
     std::vector<Behaviours> found;
     for (const Program& program : programs) {
       found.push_back(behaviours_found({&program, 1}, strategy, spurious).front());
     }
     return found;
   }
+  if (!complete) {
+    throw std::runtime_error(fmt::format("strategy {} is incomplete on {}\n{}: {}",
+                                         static_cast<int>(strategy), programs.front().text,
+                                         report::name(result.verdict), result.reason));
+  }
+  if (has_race) return {racy};
 
   std::vector<Behaviours> found(programs.size());
   for (const auto& [outcome, count] : result.outcomes) {

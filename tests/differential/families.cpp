@@ -44,7 +44,7 @@ const Snippets read_write{"read_lock; load X R; read_write_unlock",
                           "write_lock; store X V W; read_write_unlock"};
 const Snippets awaits{"do; load X R; while 0", "do; yield; load X R; while 0",
                       "do; cas X 1 2 U R; while 0", "store X V W"};
-const Snippets retries{"do; swap z 1 U; while 1; load X R; store z 0 W",
+const Snippets retries{"do; cas z 0 1 U R; while 1; load X R; store z 0 W",
                        "do; weak_cas X E V U R; while 9", "weak_cas X E V U R",
                        "do; try_lock M; while 1; increment P; unlock M"};
 const Snippets everything = atomics + branches + sections + nested + attempts + conditions +
