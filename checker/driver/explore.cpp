@@ -22,7 +22,7 @@ using Time = std::chrono::steady_clock;
 
 constexpr std::uint64_t first_turn = 1500;
 constexpr std::uint64_t longest_turn = 400'000;
-constexpr std::uint64_t steps_before_forking = 150'000;
+constexpr std::uint64_t steps_before_forking = 80'000;
 // With no budget at all, a search that cannot finish stops after this many executions.
 constexpr std::uint64_t unbudgeted_executions = 100'000;
 
@@ -118,13 +118,22 @@ class Explorer {
       }
       // A proof is out of reach for a large program, and its steps cost far more than a sample's.
       const bool large = sampler_.most_threads() > 8 || sampler_.longest() > 3000;
-      if (samples) sample(large ? turn : turn / (turn < longest_turn ? 2 : 4));
+      if (samples) sample(large || !proves ? turn : samples_beside_proof(turn));
       if (job_.strategy == Strategy::automatic && (large || !proves)) search_bounded(turn / 64);
       if (proves && !campaign_.is_over()) prove(large && samples ? turn / 16 : turn);
       if (progress_ == Progress::complete) return;
       if (campaign_.steps > steps_before_forking && workers_ > 1) fork_helpers();
       report_progress(proves);
     }
+  }
+
+  // Most bugs show in the first samples, and most proofs end in a few seconds. After that the
+  // proof is likely out of reach, and sampling gets about a third of the time.
+  std::uint64_t samples_beside_proof(std::uint64_t turn) const {
+    constexpr std::uint64_t opening_steps = 30'000;
+    constexpr std::uint64_t hopeful_steps = 10'000'000;
+    if (campaign_.steps < opening_steps) return turn / 2;
+    return campaign_.steps < hopeful_steps ? turn / 8 : 2 * turn;
   }
 
   void sample(std::uint64_t steps) {

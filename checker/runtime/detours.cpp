@@ -20,7 +20,8 @@ void Machine::begin_look(const Thread& thread) {
   if (looks && fidelity_ == Fidelity::exhaustive && !has(feature::absolute_time) && !alone() &&
       !is_contended({request.address, request.address + request.size})) {
     const World::Mark memory = commit();
-    look_ = {position_of(thread), memory, served_, request.address};
+    const std::uint64_t known = thread.shortcuts.current;
+    look_ = {known != 0 ? known : position_of(thread), memory, served_, request.address};
   }
 }
 
@@ -29,7 +30,7 @@ std::uint64_t Machine::position_of(const Thread& thread) {
   const Span stack = stack_of(thread.id());
   const std::uintptr_t depth = address_of(thread.stack_pointer);
   if (!stack.contains(depth)) return 0;
-  return XXH3_64bits_withSeed(thread.stack_pointer, stack.end - depth, digest_thread(thread).low);
+  return XXH3_64bits(thread.stack_pointer, stack.end - depth) + digest_thread(thread).low;
 }
 
 // Hashes what these accesses read outside the thread's stack. Empty if another thread could race.
@@ -70,6 +71,7 @@ void Machine::look_for_detour(Thread& thread) {
 
   // Each shortcut may leave this read out as well, or use it.
   const Shortcuts before = shortcuts;
+  shortcuts.current = position;
   shortcuts.add(look.from, true);
   for (const std::uint64_t from : before.positions) {
     const auto edge = from == 0 ? edges_.end() : edges_.find(key_from(from));

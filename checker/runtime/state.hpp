@@ -27,6 +27,7 @@ struct ClockReads {
 // The positions that a thread could be in had it left out some of its reads since its last write.
 struct Shortcuts {
   std::array<std::uint64_t, 6> positions{};  // Newest first.
+  std::uint64_t current = 0;                 // Where it is, if it has only read since then.
   std::uint8_t visited = 0;                  // One bit each: it has been there itself.
 
   Detour find(std::uint64_t position) const {

@@ -128,6 +128,8 @@ void ExhaustiveSearch::open_candidates(Node& node) {
       const Operation& rival = system_.operation(node.candidates[later].thread);
       candidate.must_postpone |= rival.touches.overlaps(candidate.waits_for.objects);
     }
+    // A stale read can forbid what others would do, so it cannot stand for all futures.
+    candidate.must_postpone |= options_[0] != 0;
     more = candidate.must_postpone;
   }
   std::ranges::reverse(node.untried);

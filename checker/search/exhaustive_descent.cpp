@@ -22,7 +22,8 @@ void ExhaustiveSearch::take_branch(Node& node) {
   Candidate& candidate = node.candidates[node.taken.candidate];
   const std::uint64_t site = site_bit(candidate.thread, system_.operation(candidate.thread));
   if (take({candidate.thread, node.taken.option})) return descend(candidate.thread, site);
-  candidate.must_postpone = true;
+  // What the others would do is learnt below the ordinary option, unless that is cut short.
+  candidate.must_postpone |= node.taken.option == 0;
   end_execution();
 }
 
@@ -65,7 +66,8 @@ bool ExhaustiveSearch::list_candidates() {
     }
     awake_.push_back(thread);
   };
-  std::ranges::for_each(ready_, add);
+  // Any order is right. On pools, workers before the thread that feeds them gives fewer states.
+  std::for_each(ready_.rbegin(), ready_.rend(), add);
   if (const auto local = std::ranges::find_if(awake_, [&](int thread) { return is_local(thread); });
       local != awake_.end()) {
     std::rotate(awake_.begin(), local, local + 1);
