@@ -17,9 +17,6 @@ constexpr int samples_a_trial = 200;
 constexpr double longest_sample_gap = 0.25;
 constexpr int own_threads = 2;  // The submitter, and the monitor.
 
-// The submitter stands for the outside world, which does not slow down when the cores are busy.
-thread_local bool is_submitter = false;
-
 // The clock of one trial. Stopping it cuts short every sleep, so the trial ends at once.
 class TrialClock {
  public:
@@ -58,6 +55,7 @@ class TrialClock {
 // What the tasks of a trial share.
 struct Bench {
   const Workload& workload;
+  Design design;
   std::atomic<std::ptrdiff_t> memory_allowance;
   std::atomic<int> running = 0;
   std::atomic<int> peak_running = 0;
@@ -96,7 +94,8 @@ class LabTask {
 
  private:
   void work() {
-    if (plan_.cpu > 0 && !is_submitter) give_way_to_other_threads();
+    // Hundreds of busy threads would slow the submitter, which stands for the outside world.
+    if (plan_.cpu > 0 && bench_.design == Design::thread_per_task) give_way_to_other_threads();
     const double cpu_end = plan_.cpu > 0 ? cpu_seconds() + plan_.cpu : 0;
     const Buffer scratch(bench_.workload.buffer, bench_.memory_allowance);
     while (cpu_end > 0 && cpu_seconds() < cpu_end && bench_.clock.running()) {
@@ -117,7 +116,6 @@ class LabTask {
 
 void submit_on_time(Bench& bench, Executor& executor, const std::vector<PlannedTask>& tasks,
                     std::vector<TaskTimes>& times) {
-  is_submitter = true;
   std::shared_ptr<LabTask> task;  // Outlives the handlers, so that a cap is not a rejection.
   try {
     for (std::size_t index = 0; index < tasks.size(); ++index) {
@@ -180,7 +178,7 @@ Measurement measure(const Trial& trial) {
 
   Measurement measurement;
   auto executor = make_executor(trial.setup, trial.caps.threads);
-  Bench bench{trial.workload, static_cast<std::ptrdiff_t>(trial.caps.memory)};
+  Bench bench{trial.workload, trial.setup.design, static_cast<std::ptrdiff_t>(trial.caps.memory)};
   std::thread submitter([&] { submit_on_time(bench, *executor, tasks, times); });
   measurement.samples = monitor(bench.clock, trial, baseline);
   measurement.peak_memory_megabytes = megabytes_over(process_usage().peak_resident, baseline);

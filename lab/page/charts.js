@@ -12,7 +12,7 @@ import { fill, html, svg } from "../../report/html/common/dom.js";
  */
 
 const chartHeight = 230;
-const chartMargin = { left: 58, right: 18, top: 10, bottom: 26 };
+const chartMargin = { left: 70, right: 18, top: 10, bottom: 26 };
 
 /**
  * @param {number} highest
