@@ -71,6 +71,8 @@ LIFEGUARD_REFUSED(mkstemp)
 LIFEGUARD_REFUSED(mkdtemp)
 LIFEGUARD_REFUSED(ftruncate)
 LIFEGUARD_REFUSED(makecontext)
+LIFEGUARD_REFUSED(fesetround)
+LIFEGUARD_REFUSED(feenableexcept)
 LIFEGUARD_REFUSED(GOMP_parallel)
 
 // std::filesystem calls these from inside libstdc++.

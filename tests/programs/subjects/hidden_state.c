@@ -3,7 +3,6 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
-#include <fenv.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -74,13 +73,6 @@ static void keep_in_the_generator(int forbidden) {
   assert(rand() != first);
 }
 
-static void keep_in_the_rounding_mode(int forbidden) {
-  const pthread_t setter = spawn(set_flag);
-  fesetround(flag ? FE_UPWARD : FE_DOWNWARD);
-  rejoin(setter);
-  assert((fegetround() == FE_UPWARD) != forbidden);
-}
-
 static void keep_in_the_clock(int forbidden) {
   const time_t start = time(NULL);
   const pthread_t setter = spawn(set_flag);
@@ -112,8 +104,6 @@ CASE(sized_array_0, "assertion") { keep_in_a_sized_array(0); }
 CASE(sized_array_1, "assertion") { keep_in_a_sized_array(1); }
 CASE(generator_0, "assertion") { keep_in_the_generator(0); }
 CASE(generator_1, "assertion") { keep_in_the_generator(1); }
-CASE(rounding_0, "assertion") { keep_in_the_rounding_mode(0); }
-CASE(rounding_1, "assertion") { keep_in_the_rounding_mode(1); }
 CASE(clock_0, "assertion") { keep_in_the_clock(0); }
 CASE(clock_1, "assertion") { keep_in_the_clock(1); }
 CASE(result_0, "assertion") { keep_in_a_result(0); }

@@ -96,6 +96,7 @@ static void use_own_block(void) {
   int* volatile own = malloc(sizeof *own);
   *own = 1;
   free(own);
+  own = NULL;
 }
 
 CASE(blocks_are_reused_without_a_race, "verified") { run_both(use_own_block, use_own_block); }

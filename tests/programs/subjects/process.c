@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <err.h>
+#include <fenv.h>
 #include <poll.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -161,6 +162,8 @@ CASE(wakes_through_an_eventfd, "unsupported: *@(eventfd|poll)*") {
   descriptors[0] = descriptors[1] = eventfd(0, 0);
   run_both(poll_descriptor, write_descriptor);
 }
+
+CASE(changes_the_rounding_mode, "unsupported: *fesetround*") { fesetround(FE_UPWARD); }
 
 CASE(waits_in_epoll, "unsupported: *epoll*") {
   struct epoll_event event;
