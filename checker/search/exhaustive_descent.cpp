@@ -66,8 +66,7 @@ bool ExhaustiveSearch::list_candidates() {
     }
     awake_.push_back(thread);
   };
-  // Any order is right. On pools, workers before the thread that feeds them gives fewer states.
-  std::for_each(ready_.rbegin(), ready_.rend(), add);
+  std::ranges::for_each(ready_, add);
   if (const auto local = std::ranges::find_if(awake_, [&](int thread) { return is_local(thread); });
       local != awake_.end()) {
     std::rotate(awake_.begin(), local, local + 1);
