@@ -13,14 +13,18 @@ namespace {
 
 constexpr int usual_patience = 2000;
 
+// The schedule of a deadlock or a livelock stops short of a failing step.
+void conclude_if_trapped(Campaign& campaign, const Playback& playback) {
+  constexpr std::uint64_t probe_steps = 400'000;
+  if (playback.is_running() && playback.is_stuck()) campaign.system.conclude();
+  if (playback.is_running()) LivelockProbe(campaign).examine(0, probe_steps);
+}
+
 // Runs a schedule again with nothing left out. True if it still fails.
 bool fails_again(Campaign& campaign, const Schedule& schedule) {
   campaign.system.restart(Fidelity::complete);
   Playback playback(campaign);
-  if (playback.take_all(schedule) && playback.is_running()) {
-    if (playback.is_stuck()) campaign.system.conclude();
-    if (playback.is_running()) LivelockProbe(campaign).examine(0, 400'000);
-  }
+  if (playback.take_all(schedule)) conclude_if_trapped(campaign, playback);
   return campaign.system.status() == Status::failed;
 }
 
@@ -70,12 +74,11 @@ report::Result result_of_execution(Machine& machine) {
     return with_verdict(report::Verdict::unsupported, machine.trouble());
   }
   report::Result result = with_verdict(report::Verdict::no_bug_found, "one schedule was run");
-  result.executions = 1;
   if (machine.status() == Status::failed) {
     result = with_verdict(report::Verdict::bug);
-    result.executions = 1;
     result.failure = {machine.trouble(), machine.ending().message, "", 1};
   }
+  result.executions = 1;
   Token token{features_to_replay(machine.features()), 0, machine.schedule()};
   if (machine.is_booted()) {
     Campaign campaign(machine, {});
@@ -143,9 +146,7 @@ report::Result run_once(const Subject& subject, const Job& job) {
                         "its flags have changed. Search again for a new one");
   }
   for (const int thread : job.schedule) playback.take_visible_step(thread);
-  if (replays && playback.is_running() && !playback.is_stuck()) {
-    LivelockProbe(campaign).examine(0, 400'000);
-  }
+  if (replays) conclude_if_trapped(campaign, playback);
   playback.finish(usual_patience);
 
   std::map<std::string, std::uint64_t> outcomes = machine.outcomes();
