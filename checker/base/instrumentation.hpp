@@ -16,11 +16,13 @@ enum class LogKind : std::uint8_t {
   write,
   end_local,
   begin_local,
-  enter_library,  // Frames below the address may be a library's, whose locals are not known.
-  unwound,        // Every frame below the address has ended.
-  compare,        // The address is compared with another.
-  call_out,       // Code that keeps no log may be about to run.
-  as_number,      // What follows may depend on which thread's the address is.
+  enter_library,   // Frames below the address may be a library's, whose locals are not known.
+  unwound,         // Every frame below the address has ended.
+  compare,         // The address is compared with another.
+  call_out,        // Code that keeps no log may be about to run.
+  as_number,       // What follows may depend on which thread's the address is.
+  begin_iterator,  // The local is an iterator. The size is its Container.
+  read_number,     // Logged as a read, and with as_number if the bytes are an address's.
 };
 
 // Holds the code that the pass has compiled, and no other.
@@ -68,6 +70,9 @@ struct alignas(8) AtomicShape {
   Order failure_order = Order::relaxed;
   std::uint32_t is_volatile = 0;
 };
+
+// Those that can invalidate an iterator whose element stays alive.
+enum class Container : std::uint8_t { vector = 1, deque, hash_table };
 
 // Which part of a stream a member function is called on.
 enum class StreamPart : std::uint8_t { stream, state, buffer };

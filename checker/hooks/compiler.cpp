@@ -61,6 +61,11 @@ bool is_waiter_count(std::uintptr_t address) {
 
 }  // namespace
 
+[[gnu::noinline]] void log_number_slowly(const void* at, std::size_t size, std::uintptr_t site) {
+  note_numbers(at, size);
+  log_slowly(address_of(at), size, LogKind::read, site);
+}
+
 [[gnu::always_inline]] inline Value take_atomic_step(const void* at, AtomicShape shape,
                                                      Value operand, Value expected,
                                                      std::uintptr_t site) {
@@ -83,8 +88,17 @@ LIFEGUARD_HOOK void __lifeguard_entry(const void* at, std::uint64_t size_and_kin
   *port.cursor++ = {address_of(at), size_and_kind};
 }
 
+LIFEGUARD_HOOK void __lifeguard_number(const void* at, std::uint64_t size_and_kind) {
+  const std::uintptr_t word = *pointer_to<const std::uintptr_t>(address_of(at) & -sizeof word);
+  if (layout::in_slots(word) || port.cursor == port.limit) [[unlikely]] {
+    return log_number_slowly(at, size_and_kind >> log_kind_bits, LIFEGUARD_SITE);
+  }
+  *port.cursor++ = {address_of(at), size_and_kind};
+}
+
 LIFEGUARD_HOOK void __lifeguard_log(const void* at, std::size_t size, LogKind kind) {
-  log_entry(at, size, kind);
+  log_entry(at, size, kind == LogKind::read_number ? LogKind::read : kind);
+  if (kind == LogKind::read_number) note_numbers(at, size);
 }
 
 LIFEGUARD_HOOK void __lifeguard_frames(LogKind kind) { log_entry(__builtin_dwarf_cfa(), 1, kind); }
@@ -93,8 +107,18 @@ LIFEGUARD_HOOK void __lifeguard_compare(std::uintptr_t address) {
   if (layout::in_heap(address)) log_entry(pointer_to<void>(address), 1, LogKind::compare);
 }
 
-LIFEGUARD_HOOK void __lifeguard_as_number(const void* address) {
-  if (layout::in_slots(address_of(address))) log_entry(address, 1, LogKind::as_number);
+LIFEGUARD_HOOK void __lifeguard_as_number(std::uintptr_t address) { note_number(address); }
+
+// Within a thread's own slot, it is the same whichever thread that is.
+LIFEGUARD_HOOK void __lifeguard_distance(std::uintptr_t left, std::uintptr_t right) {
+  const Span own{layout::slot(port.thread), layout::slot(port.thread + 1)};
+  if (own.contains(left) && own.contains(right)) return;
+  note_number(left);
+  note_number(right);
+}
+
+LIFEGUARD_HOOK void __lifeguard_order(std::uintptr_t left, std::uintptr_t right) {
+  if (layout::in_slots(left) && layout::in_slots(right)) __lifeguard_distance(left, right);
 }
 
 LIFEGUARD_HOOK Value __lifeguard_atomic(const void* at, std::uint64_t shape, Value operand,
@@ -169,6 +193,7 @@ LIFEGUARD_HOOK void __sanitizer_annotate_contiguous_container(const void* block,
 
 LIFEGUARD_HOOK void* __lifeguard_memmove(void* to, const void* from, std::size_t size) {
   log_read(from, size);
+  if ((address_of(to) | address_of(from) | size) % sizeof(void*) != 0) note_numbers(from, size);
   std::memmove(to, from, size);
   log_write(to, size);
   return to;

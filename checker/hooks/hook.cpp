@@ -46,7 +46,14 @@ void trace_or_log(std::uintptr_t address, std::size_t size, LogKind kind) {
   if (treatment != Treatment::ordinary) finish_racy_access(bytes, kind, treatment, site);
 }
 
+[[gnu::noinline]] void note_numbers(const volatile void* data, std::size_t size) {
+  const Span bytes{address_of(data), address_of(data) + size};
+  for (std::uintptr_t at = bytes.begin & -sizeof at; size != 0 && at < bytes.end; at += sizeof at)
+    note_number(*pointer_to<const std::uintptr_t>(at));
+}
+
 [[gnu::noinline]] void use_data(const volatile void* data, std::size_t size, std::size_t unit) {
+  note_numbers(data, size);
   const auto* bytes = pointer_to<const std::uint8_t>(address_of(data));
   const auto junk = static_cast<std::uint8_t>(__lifeguard_junk);
   for (std::size_t at = 0; at < size; at += unit) {

@@ -96,6 +96,12 @@ inline void log_write(const volatile void* pointer, std::size_t size) {
   log_entry(pointer, size, LogKind::write);
 }
 
+// Call when the program computes with an address, or with bytes that may be those of one.
+inline void note_number(std::uintptr_t address) {
+  if (layout::in_slots(address)) log_entry(pointer_to<void>(address), 1, LogKind::as_number);
+}
+void note_numbers(const volatile void* data, std::size_t size);
+
 // Fails if a part of the data, in units of this many bytes, is uninitialised or destroyed.
 void use_data(const volatile void* data, std::size_t size, std::size_t unit);
 
@@ -228,7 +234,7 @@ inline void prepend(Cleanup*& list, void (*function)(void*), void* argument) {
 
 // Call when the program learns or uses who a thread is, which tells it apart from its twins.
 inline int identified(int thread) {
-  log_entry(pointer_to<void>(layout::slot(thread)), 1, LogKind::as_number);
+  note_number(layout::slot(thread));
   return thread;
 }
 

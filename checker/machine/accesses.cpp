@@ -64,10 +64,25 @@ bool Accesses::is_contended(Span bytes) const {
   return false;
 }
 
+// Whole blocks are written as they end, and mostly as they were in the last execution.
+inline std::uintptr_t Accesses::first_of_note(const Thread& thread, Span bytes,
+                                              AccessKind kind) const {
+  const Usage usage = parts_.usage;
+  const std::uintptr_t end = (bytes.end + 7) >> 3;
+  std::uintptr_t cell = bytes.begin >> 3;
+  if (parts_.threads.alone()) {
+    while (cell < end && (usage.at(cell) & Usage::holds_object) == 0) ++cell;
+  } else if (parts_.model.fidelity != Fidelity::complete) {
+    const Usage::User user = thread.user_at(bytes.begin);
+    while (cell < end && Usage::is_routine(usage.at(cell), Usage::both_halves, user, kind)) ++cell;
+  }
+  return cell;
+}
+
 std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int event) {
   const bool sees_all = parts_.model.fidelity == Fidelity::complete;
   const bool alone = parts_.threads.alone();
-  for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
+  for (std::uintptr_t cell = first_of_note(thread, bytes, kind); cell * 8 < bytes.end; ++cell) {
     Usage::Entry usage = parts_.usage.at(cell);
     // A plain write makes a new object of whatever lock or atomic was there.
     if (kind == AccessKind::write && (usage & Usage::holds_object) != 0) {

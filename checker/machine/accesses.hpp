@@ -45,6 +45,8 @@ class Accesses {
   bool overlooks_races_with_end_of_life = false;
 
  private:
+  // The first of the cells that record() has anything to do for.
+  std::uintptr_t first_of_note(const Thread& thread, Span bytes, AccessKind kind) const;
   // Returns the address of a race, or 0.
   std::uintptr_t record(Thread& thread, Span bytes, AccessKind kind, int event);
   Usage::Entry learn(const Thread& thread, std::uintptr_t cell, Usage::Halves halves,

@@ -9,22 +9,16 @@
 namespace lifeguard::checker {
 
 Bounds::Bounds(const Threads& threads, const Slots& slots, Conclusion& conclusion)
-    : threads_(threads),
-      slots_(slots),
-      conclusion_(conclusion),
-      program_(image().program),
-      gaps_(reserve_pages<std::uint8_t>(program_.size() / granule + 1)) {
+    : threads_(threads), slots_(slots), conclusion_(conclusion), program_(image().program) {
+  global_gaps.cover(program_);
   for (const GlobalBounds& global :
        std::span(image().bounds.globals_begin, image().bounds.globals_end)) {
     if (image().is_instrumented(global.address)) {
       const std::uintptr_t offset =
           reinterpret_cast<std::uintptr_t (*)()>(global.address)() - arch::thread_pointer();
       thread_local_gaps_.push_back({offset + global.size, offset + global.size_with_gap});
-      continue;
-    }
-    for (std::size_t at = global.size / granule * granule; at < global.size_with_gap;
-         at += granule) {
-      gap_at(global.address + at) = std::min(granule, at + granule - global.size);
+    } else {
+      global_gaps.add(global);
     }
   }
 }
@@ -51,14 +45,10 @@ bool Bounds::check(const Thread& thread, Span bytes, int event) {
 }
 
 bool Bounds::check_global(Span bytes, int event) {
-  for (std::uintptr_t at = bytes.begin & -granule; at < std::min(bytes.end, program_.end);
-       at += granule) {
-    if (gap_at(at) != 0 && bytes.end > at + granule - gap_at(at)) {
-      return reject(bytes, event, FailureKind::out_of_bounds,
-                    "an access falls outside a global variable");
-    }
-  }
-  return true;
+  return bytes.size() == 0 ||
+         !global_gaps.overlap({bytes.begin, std::min(bytes.end, program_.end)}) ||
+         reject(bytes, event, FailureKind::out_of_bounds,
+                "an access falls outside a global variable");
 }
 
 bool Bounds::check_thread_local(int owner, Span bytes, int event) {

@@ -7,6 +7,7 @@
 #include "checker/machine/conclusion.hpp"
 #include "checker/machine/slots.hpp"
 #include "checker/port/address_map.hpp"
+#include "checker/port/global_gaps.hpp"
 
 namespace lifeguard::checker {
 
@@ -29,7 +30,8 @@ class Bounds {
     if (bytes.begin - layout::base < slots_.size() * layout::slot_bytes) {
       return reach <= address_map::live_bytes(bytes.begin);
     }
-    return !program_.contains(bytes.begin) || reach + gap_at(bytes.begin) <= granule;
+    return !program_.contains(bytes.begin) ||
+           reach + global_gaps.in_granule(bytes.begin) <= granule;
   }
 
   // Fails the execution, and returns false, if the thread may not touch the bytes.
@@ -41,9 +43,6 @@ class Bounds {
   const Grave* grave_at(std::uintptr_t address) const;
 
  private:
-  std::uint8_t& gap_at(std::uintptr_t address) const {
-    return gaps_[(address - program_.begin) / granule];
-  }
   bool check_global(Span bytes, int event);
   bool check_thread_local(int owner, Span bytes, int event);
   bool check_local(const Thread& thread, Span bytes, int event);
@@ -54,7 +53,6 @@ class Bounds {
   Conclusion& conclusion_;
   Span program_;
   std::vector<Span> thread_local_gaps_;  // Counted from the thread pointer.
-  std::uint8_t* gaps_;  // For each granule of the program: how many of its last bytes are a gap.
 };
 
 }  // namespace lifeguard::checker

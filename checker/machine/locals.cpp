@@ -65,6 +65,24 @@ void Locals::end_all(Thread& thread) {
   if (slot.own_thread_locals.size() != 0) end_unannounced(thread, slot.own_thread_locals);
 }
 
+// This is no access: where its order matters, the container's own accesses race.
+void Locals::invalidate_iterators(const Thread& thread, const Request& request) {
+  const auto is_invalid = reinterpret_cast<IteratorTest>(request.other);
+  for (const Thread& owner : parts_.threads) {
+    const Slot& slot = parts_.slots[owner.id()];
+    for (auto at = address_of(owner.stack_pointer) & -granule;
+         layout::in_stack(at, owner.id()) && at < slot.stack_top; at += granule) {
+      if (address_map::tag_of(at) != static_cast<int>(request.operand) ||
+          !is_invalid(pointer_to<void>(at), pointer_to<void>(request.address)))
+        continue;
+      const Span bytes{at, at + address_map::size_of(at)};
+      parts_.tracer.show_bytes(thread, Action::end_life, bytes);
+      std::memset(pointer_to<void>(at), static_cast<std::uint8_t>(__lifeguard_junk ^ destroyed_bit),
+                  bytes.size());
+    }
+  }
+}
+
 void Locals::end_unannounced(Thread& thread, Span bytes) {
   const std::uintptr_t focus = port.narration.focus;
   const int event = bytes.contains(focus)

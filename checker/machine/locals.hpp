@@ -24,6 +24,8 @@ class Locals {
   // Ends those below the address.
   void unwind(Thread& thread, std::uintptr_t stack_pointer);
   void end_all(Thread& thread);
+  // Destroys each thread's iterators that the request names.
+  void invalidate_iterators(const Thread& thread, const Request& request);
 
  private:
   void end_life(Thread& thread, Span bytes, int event);

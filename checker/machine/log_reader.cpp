@@ -20,7 +20,10 @@ void read_entry(Execution& execution, Thread& thread, LogKind kind, Span bytes, 
     case LogKind::compare:
       return execution.heap.note_comparison(bytes.begin);
     case LogKind::call_out:
+    case LogKind::read_number:
       return;
+    case LogKind::begin_iterator:
+      return address_map::set_tag(bytes.begin, static_cast<int>(bytes.size()));
     case LogKind::as_number:
       return execution.symmetry.note_number(bytes.begin, execution.step_number());
   }
@@ -37,18 +40,19 @@ void read_log(Execution& execution, Thread& thread) {
       VirtualTime::note_access(thread, entry.kind(), entry.bytes());
   }
   execution.junk.entries += logged_entries().size();
+  const bool is_twin = thread.twin.is_twin;
+  const Usage::User own_user = thread.user;
   for (const LogEntry entry : logged_entries()) {
     const Span bytes = entry.bytes();
-    const std::uintptr_t cell = bytes.begin >> 3;
-    if (entry.kind() <= LogKind::write && bytes.end <= cell * 8 + 8 &&
+    if (entry.kind() <= LogKind::write && bytes.begin % 8 + bytes.size() <= 8 &&
         bounds.allows_at_once(bytes)) {
+      const std::uintptr_t cell = bytes.begin >> 3;
       const AccessKind kind = entry.kind() == LogKind::write ? AccessKind::write : AccessKind::read;
       const Usage::Entry known = usage.at(cell);
-      const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
-      const bool renews = kind == AccessKind::write && (known & Usage::holds_object) != 0;
-      if (!renews && (alone || (!sees_all &&
-                                Usage::has_seen(known, halves, thread.user_at(bytes.begin), kind) &&
-                                !Usage::is_contended(known, halves)))) {
+      if (alone ? kind == AccessKind::read || (known & Usage::holds_object) == 0
+                : !sees_all &&
+                      Usage::is_routine(known, Usage::halves_of(cell, bytes.begin, bytes.end),
+                                        is_twin ? thread.user_at(bytes.begin) : own_user, kind)) {
         continue;
       }
     }

@@ -168,7 +168,7 @@ Value Machine::interrupt(Thread& thread) {
   return was_blocked ? 1 : 0;
 }
 
-[[gnu::always_inline]] inline void Machine::take(Move move, std::uint64_t family_of_child) {
+[[gnu::always_inline]] inline void Machine::take(Move move) {
   Thread& thread = execution_.threads[move.thread];
   const Model& model = execution_.model;
   const Step& taken = step_of(thread);
@@ -178,10 +178,10 @@ Value Machine::interrupt(Thread& thread) {
   execution_.accesses.footprint = footprint_ = {};
   detour_ = Detour::none;
   snapshots_.note_change();
-  heartbeat_ = heartbeat_ + 1;
+  ++port.steps;
   if (execution_.atomics.rules.history)
     extra_effort += execution_.atomics.state.stores.size() / stores_visited_in_a_step;
-  execution_.junk.step = port.booted ? execution_.step_number() : heartbeat_;
+  execution_.junk.step = port.booted ? execution_.step_number() : port.steps;
   execution_.junk.entries = 0;
   if ((move.option & spurious_option) != 0) --execution_.spurious_left;
   if (thread.request.has(flag::timed)) execution_.time.explain_reads(thread);
@@ -192,12 +192,6 @@ Value Machine::interrupt(Thread& thread) {
   port.answer.interrupted = interrupted;
   const Value answer =
       interrupted ? interrupt(thread) : taken.perform(execution_, thread, move.option);
-  if (family_of_child != 0 && status() == Status::running) {
-    Thread& child = execution_.threads[static_cast<int>(answer)];
-    execution_.symmetry.enrol(child, family_of_child, execution_.step_number());
-    // Twins would differ in how many of the launches they know of.
-    if (child.twin.is_twin) execution_.accesses.forget(child.twin.launch);
-  }
   if (had_company && model.fidelity != Fidelity::sampling)
     footprint_ = record_step(execution_, thread);
   thread.operation.follows_accesses = false;
@@ -230,14 +224,13 @@ void Machine::take_with_kin(Move move) {
   Thread& thread = execution_.threads[move.thread];
   const Request request = thread.request;
   // Changes before and after these two steps are not judged alike.
-  const std::uint64_t family = request.is(step::spawn) ? symmetry.family_for(request) : 0;
-  if (symmetry.is_known(family) ||
+  if ((request.is(step::spawn) && symmetry.is_known(symmetry.family_for(request))) ||
       (request.is(step::start) && thread.twin.launch.size() != 0 && thread.twin.is_twin)) {
     snapshots_.commit();
   }
   const std::uint64_t contended = execution_.accesses.contended_so_far;
   const Epoch epoch = thread.actor.epoch();
-  take(move, family);
+  take(move);
   if (status() != Status::running) return;
   if (request.is(step::start) && symmetry.may_have_twin(thread)) {
     snapshots_.commit();

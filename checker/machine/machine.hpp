@@ -23,7 +23,7 @@ class Machine final : public System {
   void boot(const std::function<bool()>& may_go_on = [] { return true; });
   // Gives the process its own thread pointer back, as fork() needs.
   void leave();
-  std::uint64_t heartbeat() const { return heartbeat_; }
+  std::uint64_t heartbeat() const { return *static_cast<volatile std::uint64_t*>(&port.steps); }
   void forget_outcomes() { execution_.conclusion.forget_outcomes(root_.conclusion); }
   // Makes Execution::path_hash follow every step and access.
   void hash_path() { hashes_path_ = true; }
@@ -65,7 +65,7 @@ class Machine final : public System {
   std::uint64_t generation() const override { return execution_.usage.generation(); }
 
  private:
-  void take(Move move, std::uint64_t family_of_child = 0);
+  void take(Move move);
   void take_with_kin(Move move);
   Value interrupt(Thread& thread);
   // Lets the thread run up to its next step. False if it used a service on the way.
@@ -89,7 +89,6 @@ class Machine final : public System {
 
   std::uintptr_t own_thread_pointer_ = arch::thread_pointer();
   int on_slot_ = -1;
-  volatile std::uint64_t heartbeat_ = 0;
 };
 
 }  // namespace lifeguard::checker

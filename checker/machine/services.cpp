@@ -104,6 +104,10 @@ void move_end_in_block(Execution& execution, Thread& thread, const Request& requ
   execution.heap.move_end(thread, request.address, request.other, request.operand);
 }
 
+void destroy_iterators(Execution& execution, Thread& thread, const Request& request) {
+  execution.locals.invalidate_iterators(thread, request);
+}
+
 void free_block(Execution& execution, Thread& thread, const Request& request) {
   execution.heap.deallocate(thread, request.address);
 }
@@ -185,6 +189,7 @@ const Handler& service::allocate = service_of<allocate_block, true>;
 const Handler& service::deallocate = service_of<free_block>;
 const Handler& service::unwatched = service_of<check_bounds_only, true>;
 const Handler& service::move_end = service_of<move_end_in_block>;
+const Handler& service::invalidate = service_of<destroy_iterators>;
 const Handler& service::junk_used = service_of<note_junk>;
 const Handler& service::acquire = service_of<acquire_from, true>;
 const Handler& service::release = service_of<release_to, true>;

@@ -162,7 +162,10 @@ void Symmetry::note_pointer(std::uintptr_t place, std::uint64_t value) {
 // What a parent does to its child before anything else can happen is part of starting it.
 void Symmetry::note_number(std::uintptr_t address, std::uint32_t step) {
   const Thread* twin = twin_owning(address);
-  if (twin != nullptr && twin->twin.spawned_at != step) dissolve(*twin);
+  // A handle is a number from the start, and the hooks say when it tells anything.
+  if (twin != nullptr && twin->twin.spawned_at != step &&
+      address != parts_.slots[twin->id()].handle)
+    dissolve(*twin);
 }
 
 void Symmetry::note_contention(const Thread& user, std::uintptr_t address) {

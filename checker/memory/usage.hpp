@@ -45,7 +45,7 @@ class Usage {
   static constexpr Entry loaded_or_stored = 1 << 16;
 
   static Halves halves_of(std::uintptr_t cell, std::uintptr_t begin, std::uintptr_t end) {
-    return (begin < cell * 8 + 4 ? 1 : 0) | (end > cell * 8 + 4 ? 1 << 6 : 0);
+    return Halves{begin < cell * 8 + 4} | Halves{end > cell * 8 + 4} << 6;
   }
   static bool is_contended(Entry known, Halves halves) { return (known & halves * contended) != 0; }
 
@@ -69,6 +69,16 @@ class Usage {
     return (~known & halves * bit_of(kind)) == 0 &&
            ((differs & user_mask) == 0 || (known & user_mask) == user_mask) &&
            ((known & unguarded) != 0 || (differs & (guard_mask | unguarded)) == 0);
+  }
+
+  // Whether such an access teaches nothing, cannot race, and overwrites no lock or atomic. It is
+  // asked of every access, so it has no branch.
+  static bool is_routine(Entry known, Halves halves, User user, AccessKind kind) {
+    const Entry seen = halves * bit_of(kind);
+    const Entry unwanted = halves * contended | (kind == AccessKind::write ? holds_object : 0);
+    const Entry users = (known & user_mask) == user_mask ? 0 : user_mask;
+    const Entry guards = (known & unguarded) != 0 ? 0 : guard_mask | unguarded;
+    return (((known ^ seen) & (seen | unwanted)) | ((known ^ user) & (users | guards))) == 0;
   }
 
   Entry note_access(std::uintptr_t cell, Halves halves, User user, AccessKind kind) {

@@ -72,14 +72,20 @@ class AccessMarker {
   void visit(Instruction& instruction) {
     if (auto* load = dyn_cast<LoadInst>(&instruction); load != nullptr && load->isSimple()) {
       read(Emitter(load->getNextNode(), *load), load->getPointerOperand(),
-           size_of(load->getType(), *load));
+           size_of(load->getType(), *load),
+           load->getType()->isPointerTy() ? LogKind::read : LogKind::read_number);
     } else if (auto* store = dyn_cast<StoreInst>(&instruction);
                store != nullptr && store->isSimple()) {
       write(*store);
     } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
       const auto* copy = dyn_cast<MemTransferInst>(block);
       if (copy != nullptr && matters(copy->getRawSource())) {
-        Emitter(block).log(LogKind::read, copy->getRawSource(), block->getLength());
+        const auto* size = dyn_cast<ConstantInt>(block->getLength());
+        const bool keeps_words_whole = size != nullptr &&
+                                       size->getZExtValue() % sizeof(void*) == 0 &&
+                                       copy->getDestAlign().valueOrOne() >= sizeof(void*);
+        Emitter(block).log(keeps_words_whole ? LogKind::read : LogKind::read_number,
+                           copy->getRawSource(), block->getLength());
       }
       Emitter(block->getNextNode(), *block)
           .log(LogKind::write, block->getRawDest(), block->getLength());
@@ -103,10 +109,10 @@ class AccessMarker {
     return !comes_from_va_list(address);
   }
 
-  void read(Emitter&& emit, Value* address, std::uint64_t size) {
+  void read(Emitter&& emit, Value* address, std::uint64_t size, LogKind kind = LogKind::read) {
     const auto* global = dyn_cast<GlobalVariable>(address);
     if ((global != nullptr && global->isConstant()) || !matters(address)) return;
-    emit.log(LogKind::read, address, size);
+    emit.log(kind, address, size);
   }
 
   void write(StoreInst& store) {
@@ -126,21 +132,6 @@ class AccessMarker {
 };
 
 }  // namespace
-
-// Threads that hash their own addresses are not interchangeable. Distances and order are harmless.
-void mark_addresses_as_numbers(Function& function) {
-  const auto relates_addresses = [](const User* user) {
-    const unsigned operation = cast<Instruction>(user)->getOpcode();
-    return (operation == Instruction::Sub || operation == Instruction::ICmp) &&
-           all_of(user->operands(), [](const Use& side) { return isa<PtrToIntInst>(side); });
-  };
-  for (Instruction* each : instructions_of(function)) {
-    if (isa<PtrToIntInst>(each) && each->getType()->isIntegerTy() &&
-        !all_of(each->users(), relates_addresses)) {
-      Emitter(each).mark("__lifeguard_as_number", {each->getOperand(0)});
-    }
-  }
-}
 
 void mark_accesses(Function& function) {
   const std::vector<Instruction*> original = instructions_of(function);
@@ -165,27 +156,33 @@ void mark_calls_out(Function& function) {
 // A read adds nothing to an access of the same bytes earlier in the same step.
 void lower_logs(Function& function) {
   for (BasicBlock& block : function) {
-    SmallDenseSet<std::pair<Value*, Value*>, 16> accessed;
+    SmallDenseMap<std::pair<Value*, Value*>, LogKind, 16> accessed;
     for (Instruction& instruction : make_early_inc_range(block)) {
       CallInst* marker = as_call_to(&instruction, log_marker);
-      const bool is_access = marker != nullptr && kind_of(*marker) <= LogKind::write;
+      const LogKind kind = marker != nullptr ? kind_of(*marker) : LogKind::call_out;
+      const bool of_number = kind == LogKind::read_number;
+      const bool is_access = kind <= LogKind::write || of_number;
       if (!is_access && isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
           as_call_to(&instruction, use_marker) == nullptr) {
         accessed.clear();
       }
       if (marker == nullptr) continue;
       Value* address = marker->getArgOperand(0);
-      const bool repeats = is_access &&
-                           !accessed.insert({address, marker->getArgOperand(1)}).second &&
-                           kind_of(*marker) == LogKind::read;
+      const auto [earlier, is_first] = accessed.insert({{address, marker->getArgOperand(1)}, kind});
+      const bool repeats =
+          !is_first && (kind == LogKind::read || (of_number && earlier->second != LogKind::read));
+      if (!is_access) accessed.clear();
       const auto* size = dyn_cast<ConstantInt>(marker->getArgOperand(1));
       if (!repeats) {
-        if (size == nullptr || size->getZExtValue() > checker::largest_log_entry) continue;
-        const auto tag =
-            size->getZExtValue() << checker::log_kind_bits | static_cast<int>(kind_of(*marker));
+        const std::size_t largest = of_number ? sizeof(void*) : checker::largest_log_entry;
+        if (size == nullptr || size->getZExtValue() > largest) continue;
+        const auto tag = size->getZExtValue() << checker::log_kind_bits |
+                         static_cast<int>(of_number ? LogKind::read : kind);
         Emitter emit(marker);
-        if (!is_access || !size->isZero())
-          emit.mark("__lifeguard_entry", {address, emit.getInt64(tag)});
+        if (!is_access || !size->isZero()) {
+          emit.mark(of_number ? "__lifeguard_number" : "__lifeguard_entry",
+                    {address, emit.getInt64(tag)});
+        }
       }
       marker->eraseFromParent();
     }

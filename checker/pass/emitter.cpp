@@ -113,7 +113,9 @@ StringRef file_of(const Function& function) {
   return function.getSubprogram() != nullptr ? function.getSubprogram()->getFilename() : "";
 }
 
-bool is_standard(const Function& function) { return file_of(function).contains("/include/c++/"); }
+bool is_standard(StringRef file) { return file.contains("/include/c++/"); }
+
+bool is_standard(const Function& function) { return is_standard(file_of(function)); }
 
 bool is_destructor(const Function& function) {
   const DISubprogram* source = function.getSubprogram();

@@ -65,6 +65,25 @@ void check_elements_taken_by_address(Function& function) {
   }
 }
 
+// pointer[index] may jump the gap after an object. Bytes may be a distance between two objects.
+void check_indexed_pointers(Function& function) {
+  const DominatorTree dominators(function);
+  for (Instruction* instruction : instructions_of(function)) {
+    auto* element = dyn_cast<GetElementPtrInst>(instruction);
+    if (element == nullptr || element->getNumIndices() != 1 || element->getType()->isVectorTy() ||
+        size_of(element->getSourceElementType(), *element) <= 1)
+      continue;
+    const auto* index = dyn_cast<ConstantInt>(element->getOperand(1));
+    if (index != nullptr && index->getValue().abs().ule(1)) continue;
+    SmallVector<Instruction*, 4> uses;
+    find_uses(*element, false, uses);
+    for (Instruction* use : uses) {
+      if (dominators.dominates(element, use))
+        Emitter(use).mark("__lifeguard_reach", {element->getPointerOperand(), element});
+    }
+  }
+}
+
 void check_library_operator(Function& function) {
   StringRef symbol = function.getName();
   if (!symbol.consume_front("_ZNKSt") && !symbol.consume_front("_ZNSt")) return;
@@ -93,8 +112,9 @@ void check_library_operator(Function& function) {
 }  // namespace
 
 void check_indices(Function& function) {
-  is_standard(function) ? check_library_operator(function)
-                        : check_elements_taken_by_address(function);
+  if (is_standard(function)) return check_library_operator(function);
+  check_elements_taken_by_address(function);
+  check_indexed_pointers(function);
 }
 
 }  // namespace lifeguard::pass

@@ -114,7 +114,9 @@ class LibraryCall {
       after_.log(kind, start, after_.CreatePtrDiff(after_.getInt8Ty(), end, start));
     } else if (next != nullptr && next->getType()->isIntegerTy(64) && !name.contains("get") &&
                !name.contains("extract")) {
-      emit.log(kind, start, next);
+      emit.log(writes ? kind : LogKind::read_number, start, next);
+    } else if (type == "void const*") {
+      emit.mark("__lifeguard_as_number", {start});
     } else if (!name.contains("streambuf")) {
       emit.mark("__lifeguard_text", {start, emit.getInt32(static_cast<int>(kind))});
     }

@@ -53,6 +53,7 @@ std::uint64_t size_of(llvm::Type* type, const llvm::Instruction& context);
 std::vector<llvm::Instruction*> exits_of(llvm::Function& function);
 bool is_same_expression(const llvm::Value* left, const llvm::Value* right);
 llvm::StringRef file_of(const llvm::Function& function);
+bool is_standard(llvm::StringRef file);
 bool is_standard(const llvm::Function& function);
 bool is_destructor(const llvm::Function& function);
 // By the source, and not as a parameter.
@@ -68,7 +69,7 @@ void fill_as_junk(Emitter& emit, llvm::Value* address, llvm::Value* size, bool d
 void refuse_module_assembly(llvm::Module& module);         // machine_code.cpp
 void complete_scopes(llvm::Function& function);            // scopes.cpp
 void check_indices(llvm::Function& function);              // indices.cpp
-void mark_addresses_as_numbers(llvm::Function& function);  // accesses.cpp
+void watch_iterators(llvm::Function& function);            // iterators.cpp
 void mark_uses(llvm::Function& function);                  // junk.cpp
 void mark_library_calls(llvm::Function& function);         // library_calls.cpp
 void mark_accesses(llvm::Function& function);              // accesses.cpp
@@ -83,6 +84,7 @@ bool unmark_private_locals(llvm::Function& function);  // locals.cpp
 void unmark_defined_values(llvm::Function& function);  // junk.cpp
 
 // After it.
+void mark_addresses_as_numbers(llvm::Function& function);            // addresses.cpp
 void bound_locals(llvm::Function& function);                         // locals.cpp
 void lower_uses(llvm::Function& function);                           // junk.cpp
 void mark_calls_out(llvm::Function& function);                       // accesses.cpp

@@ -78,9 +78,9 @@ struct BeforeOptimising : PassInfoMixin<BeforeOptimising> {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;
       for (const auto stage :
-           {keep_as_written, complete_scopes, check_indices, mark_addresses_as_numbers, mark_uses,
-            mark_library_calls, mark_accesses, replace_machine_code, replace_atomics,
-            fill_destroyed_objects, fill_with_junk, separate_coroutine_locals}) {
+           {keep_as_written, complete_scopes, check_indices, mark_uses, mark_library_calls,
+            mark_accesses, replace_machine_code, replace_atomics, fill_destroyed_objects,
+            fill_with_junk, watch_iterators, separate_coroutine_locals}) {
         stage(function);
       }
     }
@@ -107,8 +107,8 @@ struct AfterOptimising : PassInfoMixin<AfterOptimising> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;
-      for (const auto stage :
-           {unmark_defined_values, bound_locals, lower_logs, mark_calls_out, lower_uses})
+      for (const auto stage : {unmark_defined_values, bound_locals, lower_logs,
+                               mark_addresses_as_numbers, mark_calls_out, lower_uses})
         stage(function);
       if (!prebuilt_libraries.empty()) guard_calls(function);
       function.setSection(code_section);

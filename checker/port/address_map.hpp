@@ -1,7 +1,7 @@
 // Which bytes of the stacks and heaps belong to a live object.
 //
-// The map holds one byte for each granule: how many of its bytes are live, and whether a heap block
-// starts there. An object starts on a granule, and a dead one follows it.
+// The map holds one byte for each granule: how many of its bytes are live, whether a heap block
+// starts there, and a tag. An object starts on a granule, and a dead one follows it.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,19 @@
 namespace lifeguard::checker::address_map {
 
 constexpr std::uint8_t block_start = 0x80;
+constexpr int tag_shift = 5;
 
 inline std::uint8_t* entry(std::uintptr_t address) {
   const std::uintptr_t offset = address % layout::slot_bytes;
   return pointer_to<std::uint8_t>(address - offset + layout::address_map + offset / granule);
 }
 
-inline std::size_t live_bytes(std::uintptr_t address) { return *entry(address) & ~block_start; }
+inline std::size_t live_bytes(std::uintptr_t address) { return *entry(address) % (1 << tag_shift); }
+
+// For a heap block, what allocated it. For a local that is an iterator, its Container. Otherwise 0.
+inline int tag_of(std::uintptr_t object) { return (*entry(object) & ~block_start) >> tag_shift; }
+inline void set_tag(std::uintptr_t object, int tag) { *entry(object) |= tag << tag_shift; }
+
 inline bool is_live(std::uintptr_t address) { return address % granule < live_bytes(address); }
 
 inline bool is_live(Span bytes) {

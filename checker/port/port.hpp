@@ -75,6 +75,7 @@ struct Port {
   int thread = 0;       // If the program will see it, or the handle, call identified().
   pthread_t handle{};
   Features features = 0;
+  std::uint64_t steps = 0;  // In all executions.
   Narration narration;
   Request request;
   Answer answer;

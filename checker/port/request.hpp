@@ -71,6 +71,8 @@ extern const Handler& trace;     // A LogKind in `other`, on `operand` bytes, wh
 extern const Handler& allocate;  // operand bytes, aligned to `other`.
 extern const Handler& deallocate;
 extern const Handler& move_end;  // Of the part of a block that is in use: from `other` to operand.
+// Destroys the iterators of the Container in operand that pass the IteratorTest in `other`.
+extern const Handler& invalidate;
 extern const Handler&
     unwatched;  // As `trace`, at any time, for an access whose races are let pass.
 extern const Handler&
@@ -148,6 +150,9 @@ struct BarrierCounts {
 
 // Says whether an await may go on. It runs outside every thread, and may only read.
 using Guard = Readiness (*)(const void* context);
+
+// Likewise. The context is the request's address.
+using IteratorTest = bool (*)(const void* iterator, const void* context);
 
 struct Request {
   const Handler* handler = nullptr;

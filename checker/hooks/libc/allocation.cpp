@@ -49,6 +49,7 @@ bool may_take_steps(std::uintptr_t site) {
   if (!fails && block == 0)
     block = ask(service::allocate, {.flags = flags, .other = alignment, .operand = size});
   if (block == 0) errno = ENOMEM;
+  if (block != 0 && image().is_instrumented(site)) set_allocator(block, Allocator::malloc);
   return pointer_to<void>(static_cast<std::uintptr_t>(block));
 }
 
@@ -94,6 +95,25 @@ void* allocate_for_program(std::size_t size, std::uintptr_t site) {
   return allocate(size, granule, 0, site);
 }
 
+void deallocate_for_program(void* block, std::uintptr_t site) { deallocate(block, site); }
+
+void set_allocator(Value block, Allocator allocator) {
+  address_map::set_tag(static_cast<std::uintptr_t>(block), static_cast<int>(allocator));
+}
+
+void expect_allocator(const void* block, Allocator expected, std::uintptr_t site) {
+  const std::uintptr_t address = address_of(block);
+  if (!layout::in_heap(address) || !address_map::starts_block(address)) return;
+  const int tag = address_map::tag_of(address);
+  if (tag == 0 || tag == static_cast<int>(expected)) return;
+  constexpr std::array allocators{"", "malloc", "new", "new[]"};
+  constexpr std::array deallocators{"", "free", "delete", "delete[]"};
+  fail_thread(FailureKind::misuse,
+              formatted("a block from %s is given to %s", allocators[tag],
+                        deallocators[static_cast<int>(expected)]),
+              site);
+}
+
 AdoptedAllocations::AdoptedAllocations() { adopts_allocations = true; }
 AdoptedAllocations::~AdoptedAllocations() { adopts_allocations = false; }
 
@@ -129,7 +149,11 @@ LIFEGUARD_HOOK int posix_memalign(void** block, std::size_t alignment, std::size
   return 0;
 }
 
-LIFEGUARD_HOOK void free(void* block) noexcept { deallocate(block, LIFEGUARD_SITE); }
+LIFEGUARD_HOOK void free(void* block) noexcept {
+  if (port.simulating && image().is_instrumented(LIFEGUARD_SITE))
+    expect_allocator(block, Allocator::malloc, LIFEGUARD_SITE);
+  deallocate(block, LIFEGUARD_SITE);
+}
 
 // The block of a coroutine's local. See checker/pass/locals.cpp.
 LIFEGUARD_HOOK void* __lifeguard_new_local(std::size_t size, std::size_t alignment) {
@@ -138,25 +162,6 @@ LIFEGUARD_HOOK void* __lifeguard_new_local(std::size_t size, std::size_t alignme
 LIFEGUARD_HOOK void __lifeguard_delete_local(void* block, std::size_t size) {
   log_entry(block, size, LogKind::begin_local);
   deallocate(block, image().runtime.begin);
-}
-
-// The sized operator delete. It hands over to the program's own plain one, if there is one.
-LIFEGUARD_LOGGED(void, _ZdlPvm, (void* block, std::size_t size)) {
-  static const auto plain_delete = [] {
-    const Unchecked unchecked;
-    return reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZdlPv"));
-  }();
-  if (image().is_instrumented(reinterpret_cast<std::uintptr_t>(plain_delete)))
-    return plain_delete(block);
-  const std::uintptr_t address = address_of(block);
-  if (layout::in_heap(address) && address_map::starts_block(address) &&
-      address_map::size_of(address) != std::max<std::size_t>(size, 1)) {
-    fail_thread(FailureKind::crash,
-                "an object is deleted as one of another size, as through a base class with no "
-                "virtual destructor",
-                LIFEGUARD_SITE);
-  }
-  deallocate(block, LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK std::size_t malloc_usable_size(void* block) noexcept {

@@ -107,6 +107,8 @@ void log_printed(const char* format, va_list values, Span target) {
       read_source(text, limit);
     } else if (*format == 'n') {
       log_write(text, size_of_integer(length));
+    } else {
+      note_number(address_of(text));
     }
   }
 }

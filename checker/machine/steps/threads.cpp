@@ -81,6 +81,11 @@ constexpr class Spawn final : public SimpleStep {
     } else if (image().compares_thread_ids && !child.is_daemon) {
       reuse_handle(execution, parent, child);
     }
+    if (const std::uint64_t family = execution.symmetry.family_for(request)) {
+      execution.symmetry.enrol(child, family, execution.step_number());
+      // Twins would differ in how many of the launches they know of.
+      if (child.twin.is_twin) execution.accesses.forget(child.twin.launch);
+    }
     execution.tracer.show(parent, Action::spawn, 0, child.id());
     return Value{execution.slots[child.handle_of].handle} << 64 | child.id();
   }

@@ -3,11 +3,13 @@
 #include <bitset>
 #include <cassert>
 #include <coroutine>
+#include <cstdlib>
 #include <deque>
 #include <functional>
 #include <list>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -165,3 +167,83 @@ CASE(coroutine_lends_live_locals, "verified") {
   assert(*kept == 1);
   lender.destroy();
 }
+
+CASE(loop_goes_on_after_erase, "use-after-free") {
+  std::vector numbers{1, 2, 3, 4};
+  for (auto at = numbers.begin(); at != numbers.end(); ++at) {
+    if (*at == 2) numbers.erase(at);
+  }
+}
+
+CASE(iterator_behind_an_insertion, "use-after-free") {
+  std::vector numbers{1, 2, 3};
+  numbers.reserve(8);
+  const auto last = numbers.end() - 1;
+  numbers.insert(numbers.begin(), 0);
+  seen = *last;
+}
+
+CASE(deque_grows_in_a_range_for, "use-after-free") {
+  std::deque numbers{1, 2};
+  for (const int number : numbers) {
+    if (number == 1) numbers.push_back(3);
+  }
+}
+
+CASE(deque_iterator_is_erased, "use-after-free") {
+  std::deque numbers{1, 2, 3, 4};
+  for (auto at = numbers.begin(); at != numbers.end(); ++at) {
+    if (*at == 2) numbers.erase(at);
+  }
+}
+
+CASE(iterator_outlives_a_rehash, "use-after-free") {
+  std::unordered_map<int, int> table{{0, 0}};
+  const auto first = table.find(0);
+  for (int key = 1; key < 40; ++key) table[key] = key;
+  seen = first->second;
+}
+
+CASE(iterators_that_stay_valid, "verified") {
+  std::vector numbers{1, 2, 3, 4};
+  const auto first = numbers.begin();
+  for (auto at = first; at != numbers.end();) at = *at % 2 == 0 ? numbers.erase(at) : at + 1;
+  const auto last = numbers.end() - 1;
+  numbers.erase(last, last);
+  numbers.push_back(5);
+  assert(*first == 1 && *last == 3);
+
+  std::deque queue{1, 2, 3};
+  std::deque<int> copy;
+  for (const int number : queue) copy.push_back(number);
+  const auto back = queue.end() - 1;
+  const auto next = queue.erase(queue.begin());
+  assert(*next == 2 && *back == 3);
+  const auto made = queue.insert(queue.begin(), 0);
+  assert(*made == 0);
+
+  std::unordered_map<int, int> table{{0, 0}};
+  std::unordered_map<int, int> other;
+  auto found = table.find(0);
+  for (int key = 0; key < 40; ++key) other[key] = found->second;
+  table.reserve(100);
+  found = table.find(0);
+  assert(found->second == 0);
+}
+
+// NOLINTBEGIN(*): these are the faults.
+CASE(array_is_deleted_as_one, "misuse") {
+  int* volatile numbers = new int[4];
+  delete numbers;
+}
+
+CASE(object_is_freed, "misuse") {
+  int* volatile number = new int;
+  std::free(number);
+}
+
+CASE(block_of_malloc_is_deleted, "misuse") {
+  auto* volatile number = static_cast<int*>(std::malloc(sizeof(int)));
+  delete number;
+}
+// NOLINTEND(*)

@@ -236,3 +236,39 @@ static void count_to_a_million(void) {
 CASE(a_million_unguarded_increments, "data-race") {
   run_both(count_to_a_million, count_to_a_million);
 }
+
+// Lands on the second array, whichever way that lies.
+__attribute__((noinline)) static void index_from_one_into(int* first, const int* second) {
+  const long distance = (long)((uintptr_t)second - (uintptr_t)first) / (long)sizeof(int);
+  first[distance] = 1;
+}
+
+CASE(index_jumps_into_another_block, "out-of-bounds") {
+  int* first = calloc(4, sizeof(int));
+  index_from_one_into(first, calloc(4, sizeof(int)));
+}
+
+CASE(index_jumps_into_another_local, "out-of-bounds") {
+  int first[4] = {0};
+  int second[4] = {0};
+  index_from_one_into(first, second);
+}
+
+CASE(index_jumps_into_another_global, "out-of-bounds") {
+  static int first[4];
+  static int second[4];
+  index_from_one_into(first, second);
+}
+
+CASE(index_goes_far_within_one_object, "verified") {
+  static int global[100];
+  int local[100] = {0};
+  int* heap = calloc(100, sizeof(int));
+  int* arrays[] = {global, local, heap};
+  for (int each = 0; each < 3; each++) {
+    index_from_one_into(arrays[each], arrays[each] + 99);
+    index_from_one_into(arrays[each] + 100, arrays[each]);
+    assert(arrays[each][0] == 1 && arrays[each][99] == 1);
+  }
+  free(heap);
+}

@@ -6,8 +6,12 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cassert>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -81,6 +85,34 @@ std::uintptr_t hashed_address() {
   return reinterpret_cast<std::uintptr_t>(&local) >> 20;
 }
 
+std::uintptr_t address_by_bit_cast() {
+  const int local = 0;
+  return std::bit_cast<std::uintptr_t>(&local) >> 20;
+}
+
+[[gnu::noinline]] std::uintptr_t high_half(const void* bytes) {
+  std::uint32_t half = 0;
+  std::memcpy(&half, static_cast<const char*>(bytes) + 3, sizeof half);
+  return half;
+}
+
+std::uintptr_t address_by_its_bytes() {
+  const int local = 0;
+  const int* pointer = &local;
+  return high_half(&pointer);
+}
+
+std::uintptr_t address_as_printed() {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%p", static_cast<void*>(text.data()));
+  return std::strtoull(text.data(), nullptr, 16) >> 20;
+}
+
+std::uintptr_t address_by_distance() {
+  const char local = 0;
+  return (&local - reinterpret_cast<const char*>(&tickets)) >> 20;
+}
+
 template <bool IsLower>
 void publish_blocks() {
   static std::array<char*, 2> blocks;
@@ -113,6 +145,14 @@ CASE(lower_kernel_id, "assertion") { rank_by<true>(kernel_id); }
 CASE(higher_kernel_id, "assertion") { rank_by<false>(kernel_id); }
 CASE(lower_address, "assertion") { rank_by<true>(hashed_address); }
 CASE(higher_address, "assertion") { rank_by<false>(hashed_address); }
+CASE(lower_cast, "assertion") { rank_by<true>(address_by_bit_cast); }
+CASE(higher_cast, "assertion") { rank_by<false>(address_by_bit_cast); }
+CASE(lower_bytes, "assertion") { rank_by<true>(address_by_its_bytes); }
+CASE(higher_bytes, "assertion") { rank_by<false>(address_by_its_bytes); }
+CASE(lower_text, "assertion") { rank_by<true>(address_as_printed); }
+CASE(higher_text, "assertion") { rank_by<false>(address_as_printed); }
+CASE(lower_distance, "assertion") { rank_by<true>(address_by_distance); }
+CASE(higher_distance, "assertion") { rank_by<false>(address_by_distance); }
 CASE(lower_block, "assertion") { publish_blocks<true>(); }
 CASE(higher_block, "assertion") { publish_blocks<false>(); }
 CASE(only_first_joined, "data-race") { read_after_one_join<0>(); }

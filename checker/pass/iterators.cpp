@@ -1,0 +1,116 @@
+// A container can invalidate an iterator whose element stays alive. So the machine is told which of
+// the program's locals are iterators, and destroys them when that happens.
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "checker/pass/pass.hpp"
+
+namespace lifeguard::pass {
+namespace {
+
+using namespace llvm;
+using checker::Container;
+
+std::optional<Container> container_of(AllocaInst& local) {
+  const auto names = FindDbgDeclareUses(&local);
+  if (names.empty() || !local.getAllocatedType()->isStructTy()) return std::nullopt;
+  const DIType* type = names.front()->getVariable()->getType();
+  while (const auto* alias = dyn_cast_or_null<DIDerivedType>(type)) type = alias->getBaseType();
+  if (type == nullptr || !is_standard(type->getFilename())) return std::nullopt;
+  const StringRef name = type->getName();
+  const StringRef variable = names.front()->getVariable()->getName();
+  if (name.startswith("_Node_iterator<") || name.startswith("_Node_const_iterator<"))
+    return Container::hash_table;
+  // Whatever invalidates a range-for's iterator invalidates its end too, which changes less.
+  if (variable.startswith("__begin")) return std::nullopt;
+  if (name.startswith("_Deque_iterator<")) return Container::deque;
+  const bool of_vector = name.startswith("__normal_iterator<") && name.contains("*, std::vector<");
+  return of_vector ? std::optional(Container::vector) : std::nullopt;
+}
+
+// Assigning to an invalid iterator is fine, and so is lending it to a function that may.
+bool uses_its_operands(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  if (callee == nullptr || !is_standard(*callee)) return false;
+  const StringRef name = callee->getSubprogram()->getName();
+  return name.startswith("operator") && name != "operator=" && !name.startswith("operator()") &&
+         (file_of(*callee).endswith("/stl_iterator.h") ||
+          file_of(*callee).endswith("/stl_deque.h") ||
+          file_of(*callee).endswith("/hashtable_policy.h"));
+}
+
+void watch(AllocaInst& iterator, Container container) {
+  const auto announce = [&](Instruction* before) {
+    Emitter emit(before);
+    emit.mark("__lifeguard_new_iterator", {&iterator, emit.getInt32(static_cast<int>(container))});
+  };
+  if (!has_marked_life(iterator)) announce(FindDbgDeclareUses(&iterator).front());
+  for (User* each : SmallVector<User*, 16>(iterator.users())) {
+    auto* call = dyn_cast<CallBase>(each);
+    if (call == nullptr) continue;
+    if (call->getIntrinsicID() == Intrinsic::lifetime_start) {
+      announce(call->getNextNode());
+    } else if (uses_its_operands(*call)) {
+      Emitter emit(call);
+      emit.mark("__lifeguard_iterator", {emit.CreateLoad(emit.getPtrTy(), &iterator)});
+    }
+  }
+}
+
+// The elements from the position on move, if the size changes.
+void mark_shift(Function& function) {
+  Emitter entry(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* position = entry.CreateBitOrPointerCast(function.getArg(1), entry.getPtrTy());
+  Value* old_end = entry.call("__lifeguard_vector_end", entry.getPtrTy(), {position});
+  for (Instruction* exit : exits_of(function)) {
+    Emitter emit(exit);
+    emit.call("__lifeguard_vector_shifted", emit.getVoidTy(), {position, old_end});
+  }
+}
+
+void mark_invalidation(Function& function) {
+  const StringRef symbol = function.getName();
+  const StringRef name = function.getSubprogram()->getName().split('<').first;
+  const auto is = [&](std::initializer_list<StringRef> names) { return is_contained(names, name); };
+  // The hooks know the layout only with the standard allocator.
+  const DIScope* owner = function.getSubprogram()->getScope();
+  const bool is_plain = owner != nullptr && owner->getName().endswith("> >") &&
+                        owner->getName().contains(", std::allocator<");
+  const bool of_deque = is_plain && symbol.startswith("_ZNSt5dequeI");
+  if (is_plain && symbol.startswith("_ZNSt6vectorI") && !symbol.startswith("_ZNSt6vectorIb") &&
+      is({"_M_erase", "_M_insert_aux", "_M_fill_insert", "_M_range_insert"})) {
+    mark_shift(function);
+  } else if (of_deque && name == "_M_erase" && function.arg_size() == 3) {
+    // The result and the deque come first.
+    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    emit.call("__lifeguard_deque_erases", emit.getVoidTy(), {function.getArg(2)});
+  } else if (of_deque && is({"push_back", "push_front", "emplace_back", "emplace_front"})) {
+    for (Instruction* exit : exits_of(function)) {
+      Emitter emit(exit);
+      emit.call("__lifeguard_deque_grew", emit.getVoidTy(), {function.getArg(0)});
+    }
+  } else if (symbol.startswith("_ZNSt10_HashtableI") && is({"_M_rehash_aux"})) {
+    for (Instruction* instruction : instructions_of(function)) {
+      CallInst* first_node = as_call_to(instruction, "_ZNKSt10_HashtableI");
+      if (first_node == nullptr ||
+          !first_node->getCalledFunction()->getName().endswith("8_M_beginEv"))
+        continue;
+      Emitter emit(first_node->getNextNode());
+      emit.call("__lifeguard_rehash", emit.getVoidTy(), {first_node});
+    }
+  }
+}
+
+}  // namespace
+
+void watch_iterators(Function& function) {
+  if (is_standard(function)) return mark_invalidation(function);
+  if (function.isPresplitCoroutine()) return;
+  for (Instruction* instruction : instructions_of(function)) {
+    auto* local = dyn_cast<AllocaInst>(instruction);
+    if (local == nullptr) continue;
+    if (const std::optional container = container_of(*local)) watch(*local, *container);
+  }
+}
+
+}  // namespace lifeguard::pass
