@@ -38,6 +38,13 @@ LIFEGUARD_LOGGED(void, _ZdaPv, (void* block)) {
   deallocate_for_program(block, LIFEGUARD_SITE);
 }
 
+LIFEGUARD_LOGGED(void, _ZdaPvm, (void* block, std::size_t size)) {
+  if (replaces_new_or_delete())
+    return LIFEGUARD_NEXT(void(void*, std::size_t), "_ZdaPvm")(block, size);
+  expect_allocator(block, Allocator::new_array, LIFEGUARD_SITE);
+  deallocate_for_program(block, LIFEGUARD_SITE);
+}
+
 LIFEGUARD_LOGGED(void, _ZdlPv, (void* block)) {
   if (replaces_new_or_delete()) return LIFEGUARD_NEXT(void(void*), "_ZdlPv")(block);
   expect_allocator(block, Allocator::new_object, LIFEGUARD_SITE);

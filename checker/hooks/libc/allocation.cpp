@@ -149,9 +149,11 @@ LIFEGUARD_HOOK int posix_memalign(void** block, std::size_t alignment, std::size
   return 0;
 }
 
-LIFEGUARD_HOOK void free(void* block) noexcept {
-  if (port.simulating && image().is_instrumented(LIFEGUARD_SITE))
-    expect_allocator(block, Allocator::malloc, LIFEGUARD_SITE);
+LIFEGUARD_HOOK void free(void* block) noexcept { deallocate(block, LIFEGUARD_SITE); }
+
+// The caller's address does not tell whose call it is: libstdc++'s delete ends in a jump to free.
+LIFEGUARD_LOGGED(void, free, (void* block)) {
+  if (port.simulating) expect_allocator(block, Allocator::malloc, LIFEGUARD_SITE);
   deallocate(block, LIFEGUARD_SITE);
 }
 

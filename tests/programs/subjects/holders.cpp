@@ -7,7 +7,9 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <variant>
@@ -229,6 +231,16 @@ CASE(iterators_that_stay_valid, "verified") {
   table.reserve(100);
   found = table.find(0);
   assert(found->second == 0);
+}
+
+CASE(every_form_of_delete, "verified") {
+  const auto texts = std::make_unique<std::string[]>(2);
+  const auto numbers = std::make_unique<int[]>(2);
+  const std::unique_ptr<int> optional(new (std::nothrow) int);
+  struct alignas(64) Line {};
+  const auto lines = std::make_unique<Line[]>(2);
+  // Its deleting destructor is in the compiled library.
+  const std::unique_ptr<std::exception> error = std::make_unique<std::runtime_error>("text");
 }
 
 // NOLINTBEGIN(*): these are the faults.
