@@ -4,6 +4,7 @@ project(lifeguard VERSION 0.1.0 LANGUAGES C CXX
 
 option(LIFEGUARD_TOOLS "Build the checker and the lifeguard command" ${PROJECT_IS_TOP_LEVEL})
 option(LIFEGUARD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LIFEGUARD_SANITIZE_TOOLS "Build the host tools with ASan and UBSan" OFF)
 option(LIFEGUARD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(GNUInstallDirs)

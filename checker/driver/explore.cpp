@@ -200,7 +200,8 @@ class Explorer {
   std::string outlook() const {
     const std::optional<Portfolio::Outlook> ahead = portfolio_.outlook();
     if (job_.executions != 0 || !ahead || ahead->length_that_fits >= 1) return "";
-    return outlook_in_words(ahead->seconds_needed, ahead->length_that_fits, machine_.threads());
+    return report::outlook_in_words(ahead->seconds_needed, ahead->length_that_fits,
+                                    machine_.threads());
   }
 
   // Any worker's bug is a bug, and any worker's proof is a proof, as they share what they finish.

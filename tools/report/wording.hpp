@@ -18,4 +18,7 @@ std::string counted(std::uint64_t count, std::string_view noun);
 // "pool.hpp:21", or nothing if the line is unknown.
 std::string short_location(const SourceLine& source);
 
+// How long a proof would take, and how much shorter executions would have to be to fit the budget.
+std::string outlook_in_words(double seconds_needed, double length_that_fits, int threads);
+
 }  // namespace lifeguard::report
