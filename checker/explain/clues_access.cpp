@@ -57,6 +57,14 @@ Spot unlocked_call(const Flow& flow, int access, int lock) {
   return {access};
 }
 
+// The level of the call by which another file entered the event's. Failing that, its caller's.
+int entry_from_another_file(const Flow& flow, int event) {
+  for (int level = 2; level < flow.depth(event); ++level) {
+    if (flow.line({event, level}).file != flow.line({event}).file) return level - 1;
+  }
+  return 1;
+}
+
 void find_missing_lock(Case& found, int access, int rival) {
   const Flow& flow = found.flow;
   if (!flow.is_own(access) || ends_object(flow[access])) return;
@@ -74,7 +82,7 @@ void find_missing_lock(Case& found, int access, int rival) {
   if (flow.depth(guarded) > flow.depth(lock) && call.level == 0 && flow.depth(access) > 1 &&
       flow.line({access, 1}).file == flow.line({lock}).file &&
       flow.line({access, 1}).function != "main")
-    call.level = 1;
+    call.level = entry_from_another_file(flow, access);
   found.add({shared}, sure + 5, why, {access, guarded});
   found.add(call, sure + 4, why, {guarded, lock});
   found.add({access, call.level == 0 ? 1 : 0}, call.level == 0 ? sure - 22 : sure, why);

@@ -66,6 +66,30 @@ void find_misused_slot(Case& found) {
   }
 }
 
+// In the nearest schedule that passes, a write comes that the failing one never got to. So its
+// thread had let the reader in too early.
+void find_unfinished_publication(Case& found) {
+  const Flow& flow = found.flow;
+  const Contrast& contrast = found.contrast;
+  const int read = contrast.overtaking;
+  if (read == none || contrast.overtaken != none || contrast.overtaken_thread == none ||
+      !contrast.instead.writes() || !flow[read].reads() || flow.test_of(read))
+    return;
+  const int seen = flow.before(read, [&](int event) {
+    const int source = flow[event].reads() && flow.is_shared(event) ? flow.source(event) : none;
+    return source != none && flow[source].thread == contrast.overtaken_thread &&
+           flow.is_own(source) && contrast.instead.site.source != nullptr &&
+           flow.line({source}).function == contrast.instead.site.source->function;
+  });
+  if (seen == none) return;
+  const int publication = flow.source(seen);
+  found.add({publication}, weight::likely + 6,
+            fmt::format("{} changes {}, which lets {} go on, before it writes {} at {}",
+                        flow.who(publication), flow.what(publication), flow.who(read),
+                        flow.what(read), report::short_location(*contrast.instead.site.source)),
+            {seen, read});
+}
+
 void find_exception(Case& found) {
   const Flow& flow = found.flow;
   const int raise = flow.story.last_event(
@@ -108,6 +132,7 @@ void find_causes(Case& found) {
   const Flow& flow = found.flow;
   find_exception(found);
   find_misused_slot(found);
+  find_unfinished_publication(found);
   const Contrast& contrast = found.contrast;
   found.add_test(contrast.branch, weight::involved + (found.stuck.empty() ? 7 : -5),
                  "takes a way that it does not take in the nearest schedule that passes");

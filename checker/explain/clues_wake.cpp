@@ -47,6 +47,41 @@ void find_gap_before_wait(Case& found, const Sleeper& sleeper) {
       fmt::format("{} waits without testing {} again", flow.who(wait), flow.what(sleeper.look)));
 }
 
+// The event, seen from the call that took the lock which its thread holds.
+Spot locking_call(const Flow& flow, int event) {
+  const auto call =
+      flow.held(event).empty() ? std::nullopt : flow.common_call(flow.held(event).back(), event);
+  return call && call->first.level == 0 ? call->second : Spot{event};
+}
+
+bool notifies_in_helpers(const Flow& flow) {
+  for (int event = 0; event < flow.size(); ++event) {
+    // A function that does nothing else only wraps the notification.
+    if (flow[event].notifies() && flow.is_own(event) && locking_call(flow, event).level > 0 &&
+        flow.earlier_in_call({event}, [&](int each) { return flow.changes_shared(each); }) != none)
+      return true;
+  }
+  return false;
+}
+
+// The one thread that was woken has left by an exception, and taken the wake-up with it.
+void find_dropped_wake_up(Case& found, const Sleeper& sleeper) {
+  const Flow& flow = found.flow;
+  const int raise = flow.story.last_event(flow.size(), [&](const Record& record) {
+    return record.action == Action::raise && record.thread == flow[sleeper.notification].other;
+  });
+  for (Spot spot{raise}; raise > sleeper.notification && spot.level < flow.depth(raise);
+       ++spot.level) {
+    if (flow.line(spot).file != flow.line({sleeper.wait}).file) continue;
+    return found.add(
+        spot, weight::direct + 3,
+        fmt::format("an exception leaves this call in {}, which was woken and does not "
+                    "pass that on to {}",
+                    flow.who(raise), flow.who(sleeper.wait)),
+        {sleeper.notification});
+  }
+}
+
 void find_missing_notification(Case& found, const Sleeper& sleeper) {
   const Flow& flow = found.flow;
   const int change = sleeper.change;
@@ -57,7 +92,7 @@ void find_missing_notification(Case& found, const Sleeper& sleeper) {
   if (sleeper.notification != none && flow[sleeper.notification].thread == flow[change].thread) {
     const auto call = flow.common_call(sleeper.notification, change);
     if (call && flow.line(call->first).line < flow.line(call->second).line &&
-        call->second.level <= 1 &&
+        std::max(call->first.level, call->second.level) <= 1 &&
         (call->second.level == 0 ||
          flow.line({change}).function != flow.line({sleeper.notification}).function)) {
       found.add(call->first, weight::direct + 2,
@@ -68,10 +103,9 @@ void find_missing_notification(Case& found, const Sleeper& sleeper) {
   }
   const std::string why = fmt::format("{} changes {} and does not notify {}", flow.who(change),
                                       flow.what(change), waiter);
-  // The notification belongs to the call that takes the lock, not to a helper that it calls.
-  const auto locked =
-      flow.held(change).empty() ? std::nullopt : flow.common_call(flow.held(change).back(), change);
-  const Spot spot = locked && locked->first.level == 0 ? locked->second : Spot{change};
+  // The notification belongs to the call that takes the lock, unless the code's habit is otherwise.
+  const Spot locking = locking_call(flow, change);
+  const Spot spot = notifies_in_helpers(flow) ? Spot{change} : locking;
   found.add(spot, weight::direct, why, {sleeper.look});
   found.add({change, spot.level == 0 ? 1 : 0},
             spot.level == 0 ? weight::involved + 5 : weight::likely + 5, why);
@@ -109,6 +143,7 @@ void find_lost_wake_up(Case& found, const Sleeper& sleeper) {
     }
   }
   if (sleeper.woke_too_few) {
+    find_dropped_wake_up(found, sleeper);
     found.add(
         {notification}, weight::direct + 2,
         fmt::format("{} wakes only {}, and {} sleeps on; waking all of them cures this schedule",
