@@ -67,7 +67,7 @@ Child::Child(const std::function<report::Result()>& work)
   } catch (const std::exception& error) {
     result = with_verdict(report::Verdict::unsupported, error.what());
   }
-  const std::string text = report::to_json(result);
+  const std::string text = report::to_message(result);
   _exit(write(channel_, text.data(), text.size()) == std::ssize(text) ? 0 : 1);
 }
 

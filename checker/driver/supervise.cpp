@@ -7,11 +7,13 @@
 #include "checker/driver/child.hpp"
 #include "checker/driver/coverage.hpp"
 #include "checker/driver/job_json.hpp"
+#include "checker/driver/job_server.hpp"
 #include "checker/driver/order_search.hpp"
 #include "checker/driver/progress.hpp"
 #include "checker/driver/session.hpp"
 #include "checker/hooks/judged_output.hpp"
 #include "checker/hooks/program.hpp"
+#include "checker/machine/frame_shape.hpp"
 #include "checker/machine/memory_models.hpp"
 #include "tools/report/json.hpp"
 
@@ -121,7 +123,7 @@ int supervise(const CheckedProgram& program) {
   result.shards = job.shards;
   result.interrupted =
       shared_status().interrupted && result.verdict == report::Verdict::no_bug_found;
-  const std::string text = report::to_json(result);
+  const std::string text = report::to_message(result);
   const int file = open(job.result_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
   return write(file, text.data(), text.size()) == std::ssize(text) ? 0 : 2;
 }
@@ -160,7 +162,10 @@ report::Result told(const Session& session, report::Result result) {
 // Takes the place of libc's, which would call main().
 extern "C" [[gnu::visibility("default")]] int __libc_start_main(int (*main)(int, char**, char**),
                                                                 int count, char** arguments) {
-  _exit(supervise(hook_program(main, count, arguments)));
+  const CheckedProgram program = hook_program(main, count, arguments);
+  share_frame_shapes();
+  if (const char* folder = std::getenv(job_server::variable)) serve_jobs(folder);
+  _exit(supervise(program));
 }
 
 }  // namespace lifeguard::checker

@@ -92,6 +92,10 @@ CheckedProgram hook_program(int (*main)(int, char**, char**), int count, char** 
           refusal_at};
 }
 
+void set_program_arguments(int count, char** arguments) {
+  program = {program.main, count, arguments};
+}
+
 LIFEGUARD_HOOK int __cxa_atexit(void (*function)(void*), void* argument,
                                 void* /*module*/) noexcept {
   if (!is_checked(LIFEGUARD_SITE) || image().runtime.contains(address_of(argument))) return 0;

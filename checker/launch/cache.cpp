@@ -80,7 +80,9 @@ bool must_be_read(const std::string& input, const BuildStep& step) {
 }
 
 // Both the compiler, with -MP, and the linker end a dependency file with a line "path:" an input.
-Inputs inputs_reported(const fs::path& dependency_file, const BuildStep& step) {
+// `known` spares it reading some of them.
+Inputs inputs_reported(const fs::path& dependency_file, const BuildStep& step,
+                       const Inputs& known) {
   Inputs inputs;
   if (!step.source.empty()) inputs[step.source];
   std::istringstream lines(support::read_file(dependency_file));
@@ -94,7 +96,8 @@ Inputs inputs_reported(const fs::path& dependency_file, const BuildStep& step) {
     }
     inputs[fs::absolute(line)];
   }
-  for (auto& [input, is_read] : inputs) is_read = must_be_read(input, step);
+  for (auto& [input, is_read] : inputs)
+    is_read = known.contains(input) ? known.at(input) : must_be_read(input, step);
   return inputs;
 }
 
@@ -141,6 +144,7 @@ std::string namesakes(const fs::path& folder, const Inputs& inputs) {
     entries.insert(entry.path().filename());
   }
   std::string found;
+  if (entries.empty()) return found;
   for (const auto& input : inputs) {
     const std::string_view path = input.first;
     for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1)) {
@@ -180,6 +184,13 @@ std::string optional_headers(const fs::path& file, std::string_view text, Paths 
   return found;
 }
 
+fs::path seal_of(fs::path product) { return product += ".hash"; }
+
+// An earlier step's product has just been compared with its seal, and may be large.
+bool is_product(const fs::path& input) {
+  return input.parent_path() == cache_directory() / "builds" && fs::exists(seal_of(input));
+}
+
 std::string product_name(std::string recipe, const BuildStep& step, const Inputs& inputs) {
   const Paths folders = search_folders(step);
   for (const auto& [input, is_read] : inputs) {
@@ -190,6 +201,8 @@ std::string product_name(std::string recipe, const BuildStep& step, const Inputs
     } else if (!is_read) {
       recipe +=
           fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    } else if (is_product(input)) {
+      recipe += support::read_file(seal_of(input));
     } else if (step.kind == BuildStep::Kind::link) {
       recipe += digest_of_file(input);
     } else {
@@ -201,8 +214,6 @@ std::string product_name(std::string recipe, const BuildStep& step, const Inputs
   return digest(recipe) + (step.kind == BuildStep::Kind::compile ? ".o" : "");
 }
 
-fs::path seal_of(fs::path product) { return product += ".hash"; }
-
 std::string command_digest(const BuildStep& step) {
   std::string recipe = step.tool;
   for (const std::string& word : step.command.arguments) {
@@ -213,6 +224,14 @@ std::string command_digest(const BuildStep& step) {
     recipe += variable(name) + '\0';
   }
   return digest(recipe);
+}
+
+fs::path listing_of(const BuildStep& step) {
+  return cache_directory() / "builds" / (command_digest(step) + ".inputs");
+}
+
+Inputs inputs_of_prelude(const BuildStep& step) {
+  return step.prelude ? read_listing(listing_of(*step.prelude)) : Inputs();
 }
 
 // Marks an entry, or a link to one, as used. False if it does not exist.
@@ -239,7 +258,8 @@ void run_tool(const BuildStep& step, const fs::path& product, const fs::path& de
   if (step.kind == BuildStep::Kind::compile) {
     words.insert(words.end(), {"-MD", "-MP", "-MF", dependency_file});
   } else {
-    words.insert(words.end(), {"-Xlinker", "--dependency-file=" + dependency_file.string()});
+    if (!step.runs_linker_itself) words.emplace_back("-Xlinker");
+    words.push_back("--dependency-file=" + dependency_file.string());
   }
   command.environment["TMPDIR"] = product.parent_path();
   const support::Completion completion = support::run_process(command);
@@ -266,10 +286,20 @@ std::string digest(std::string_view bytes) {
   return hexadecimal(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
+std::string dry_run_cached(BuildStep step) {
+  step.command.arguments.emplace_back("-###");
+  const fs::path entry = cache_directory() / "builds" / (command_digest(step) + ".plan");
+  if (touch(entry)) return support::read_file(entry);
+  const support::Completion completion = support::run_process(step.command);
+  if (completion.exit_code != 0) return "";
+  support::write_file(entry, completion.errors);
+  return completion.errors;
+}
+
 fs::path build_cached(const BuildStep& step) {
   const fs::path folder = cache_directory() / "builds";
-  const std::string key = command_digest(step);
-  const fs::path listing = folder / (key + ".inputs");
+  const fs::path listing = listing_of(step);
+  const std::string key = listing.stem();
   if (touch(listing)) {
     fs::path product = folder / product_name(key, step, read_listing(listing));
     const bool is_whole = touch(product) && touch(seal_of(product)) &&
@@ -284,7 +314,7 @@ fs::path build_cached(const BuildStep& step) {
   const auto started = fs::last_write_time(scratch.path());
   run_tool(step, draft, dependency_file);
 
-  const Inputs inputs = inputs_reported(dependency_file, step);
+  const Inputs inputs = inputs_reported(dependency_file, step, inputs_of_prelude(step));
   fs::path product = folder / product_name(key, step, inputs);
   // What was saved while the compiler ran may not be what it read.
   const auto finished = fs::last_write_time(draft);

@@ -27,7 +27,12 @@ struct BuildStep {
   support::Command command{};  // Without the options that name its outputs.
   std::string tool{};          // Compiler::identity.
   std::filesystem::path source{};
+  const BuildStep* prelude = nullptr;  // The step, just built, whose precompiled header this uses.
+  bool runs_linker_itself = false;     // And not through a compiler.
 };
+
+// What the compiler prints for the step with -###: the commands that it would run.
+std::string dry_run_cached(BuildStep step);
 
 // Returns the step's product, and runs it only if that is not there. Throws CompileError.
 std::filesystem::path build_cached(const BuildStep& step);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <optional>
 
 #include "checker/launch/cache.hpp"
@@ -72,16 +73,49 @@ BuildStep step_for(BuildStep::Kind kind, const Compiler& compiler, const Program
       .tool = compiler.identity};
 }
 
-// Nothing if that fails: the source may use a name that the prelude takes.
-std::optional<fs::path> compile_after_prelude(BuildStep step, const fs::path& prelude) {
-  BuildStep header = step;
-  header.source = prelude;
+// Without the words that name the source.
+BuildStep compile_step(FileKind language, const Program& program) {
+  const bool cpp = language == FileKind::cpp;
+  const Compiler& compiler = compiler_for(language, program.instrumentation);
+  BuildStep step = step_for(BuildStep::Kind::compile, compiler, program);
+  Flags& words = step.command.arguments;
+  if (cpp) words.emplace_back("-std=c++20");
+  extend(words, default_compile_flags(program.instrumentation));
+  for (const std::string& flag : program.flags) {
+    const bool other_language = flag.starts_with("-std=") && cpp == (flag.find("++") == flag.npos);
+    if (!other_language && !flag.starts_with("-Wl,")) words.push_back(flag);
+  }
+  extend(words, required_compile_flags(program, compiler.is_for_x86_64));
+  if (program.is_short_lived && compiler.is_for_x86_64) extend(words, {"-mllvm", "-fast-isel"});
+  // A tenth of a short compilation goes into page faults.
+  step.command.environment["GLIBC_TUNABLES"] =
+      "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608";
+  return step;
+}
+
+struct Precompiled {
+  BuildStep step;
+  fs::path header;
+};
+
+Precompiled precompile_prelude(const Program& program) {
+  BuildStep step = compile_step(FileKind::cpp, program);
+  step.source = program.prelude;
   // The cache has compared the headers' contents, and their dates may differ.
-  extend(header.command.arguments, {"-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp",
-                                    "-c", "-x", "c++-header", prelude});
+  extend(step.command.arguments, {"-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp",
+                                  "-c", "-x", "c++-header", program.prelude});
+  return {step, build_cached(step)};
+}
+
+// It is precompiled by the first source that needs it.
+using Prelude = std::shared_future<Precompiled>;
+
+// Nothing if that fails: the source may use a name that the prelude takes.
+std::optional<fs::path> compile_after_prelude(BuildStep step, const Prelude& prelude) {
   try {
+    step.prelude = &prelude.get().step;
     extend(step.command.arguments,
-           {"-include-pch", build_cached(header), "-c", "-x", "c++", step.source});
+           {"-include-pch", prelude.get().header, "-c", "-x", "c++", step.source});
     return build_cached(step);
   } catch (const support::CompileError&) {
     return std::nullopt;
@@ -112,22 +146,13 @@ std::string advice_on(std::string_view diagnostics, const fs::path& source) {
   return "";
 }
 
-fs::path compile_object(const fs::path& source, const Program& program) {
-  const FileKind language = kind_of(source);
-  const bool cpp = language == FileKind::cpp;
-  const Compiler& compiler = compiler_for(language, program.instrumentation);
-  BuildStep step = step_for(BuildStep::Kind::compile, compiler, program);
+fs::path compile_object(const fs::path& source, const Program& program, const Prelude& prelude) {
+  const bool cpp = kind_of(source) == FileKind::cpp;
+  BuildStep step = compile_step(kind_of(source), program);
   step.source = source;
   Flags& words = step.command.arguments;
-  if (cpp) words.emplace_back("-std=c++20");
-  extend(words, default_compile_flags(program.instrumentation));
-  for (const std::string& flag : program.flags) {
-    const bool other_language = flag.starts_with("-std=") && cpp == (flag.find("++") == flag.npos);
-    if (!other_language && !flag.starts_with("-Wl,")) words.push_back(flag);
-  }
-  extend(words, required_compile_flags(program, compiler.is_for_x86_64));
-  if (cpp && !program.prelude.empty()) {
-    if (const auto object = compile_after_prelude(step, program.prelude)) return *object;
+  if (cpp && prelude.valid()) {
+    if (const auto object = compile_after_prelude(step, prelude)) return *object;
   }
   if (cpp && program.instrumentation == Instrumentation::checker)
     extend(words, listener_flags(source, cache_directory() / "builds"));
@@ -139,18 +164,47 @@ fs::path compile_object(const fs::path& source, const Program& program) {
   }
 }
 
-fs::path link_objects(const Flags& objects, const Program& program) {
-  const bool cpp = has_cpp(program);
-  BuildStep step =
-      step_for(BuildStep::Kind::link,
-               compiler_for(cpp ? FileKind::cpp : FileKind::c, program.instrumentation), program);
+BuildStep link_step(const Flags& objects, const Compiler& compiler, const Program& program) {
+  BuildStep step = step_for(BuildStep::Kind::link, compiler, program);
   Flags& words = step.command.arguments;
   extend(words, link_flags(program.instrumentation));
   extend(words, objects);
   extend(words, program.flags);
   extend(words, program.link_flags);
   extend(words, {"-Wl,--as-needed", "-lm", "-latomic"});
-  return build_cached(step);
+  return step;
+}
+
+// gold takes a third of the usual linker's time, and as much again would go into starting clang.
+// Nothing if that fails: the usual linker accepts more, and its messages are the familiar ones.
+std::optional<fs::path> link_quickly(const Flags& objects, const Compiler& compiler,
+                                     const Program& program) {
+  const std::string stand_in = "lifeguard-objects";
+  BuildStep step = link_step({"-fuse-ld=gold", "-Xlinker", stand_in}, compiler, program);
+  const std::string plan = dry_run_cached(step);
+  Flags words = words_in(plan.substr(std::min(plan.rfind("\n \""), plan.size())));
+  const auto output = std::ranges::find(words, "-o");
+  if (words.end() - output < 2) return std::nullopt;
+  words.erase(output, output + 2);
+  const auto place = std::ranges::find(words, stand_in);
+  if (place == words.end()) return std::nullopt;
+  words.insert(words.erase(place), objects.begin(), objects.end());
+  step.command.arguments = words;
+  step.runs_linker_itself = true;
+  try {
+    return build_cached(step);
+  } catch (const support::UserError&) {
+    return std::nullopt;
+  }
+}
+
+fs::path link_objects(const Flags& objects, const Program& program) {
+  const Compiler& compiler =
+      compiler_for(has_cpp(program) ? FileKind::cpp : FileKind::c, program.instrumentation);
+  if (program.instrumentation == Instrumentation::checker && compiler.is_for_x86_64) {
+    if (const auto executable = link_quickly(objects, compiler, program)) return *executable;
+  }
+  return build_cached(link_step(objects, compiler, program));
 }
 
 fs::path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
@@ -164,9 +218,12 @@ fs::path library_directory() { return installation() / "lib/lifeguard"; }
 fs::path compile(const Program& program) {
   const Program sorted = sorted_out(program);
   Flags objects(sorted.sources.size());
-  support::in_parallel(
-      objects.size(), sorted.jobs > 0 ? sorted.jobs : support::available_cores(),
-      [&](std::size_t i) { objects[i] = compile_object(sorted.sources[i], sorted); });
+  const Prelude prelude = std::async(std::launch::deferred, precompile_prelude, sorted);
+  const int jobs = sorted.jobs > 0 ? sorted.jobs : support::available_cores();
+  support::in_parallel(objects.size(), jobs, [&](std::size_t i) {
+    const bool has_prelude = !sorted.prelude.empty() && i < sorted.sources_with_prelude;
+    objects[i] = compile_object(sorted.sources[i], sorted, has_prelude ? prelude : Prelude());
+  });
   return link_objects(objects, sorted);
 }
 

@@ -2,6 +2,7 @@
 // Every function here may be called from several threads, and several processes, at once.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -25,6 +26,8 @@ struct Program {
   support::Limits limits{.wall_seconds = 600};  // For each compiler.
   // A header that is precompiled and put before each C++ source that compiles with it, for speed.
   std::filesystem::path prelude{};
+  std::size_t sources_with_prelude = SIZE_MAX;  // Only the first so many get it.
+  bool is_short_lived = false;  // Its searches are so short that a quick compilation matters more.
 };
 
 // share/lifeguard/ and lib/lifeguard/ beside the running command.
@@ -43,6 +46,10 @@ struct Surroundings {
   std::map<std::string, std::string> environment{};  // Added to this process's.
   std::filesystem::path directory{};                 // Empty: this process's.
 };
+
+// Starts the program on the job in this file.
+support::Command search_command(const std::filesystem::path& executable,
+                                const std::filesystem::path& job_path, support::Limits limits);
 
 // A search that dies, or passes a limit, is a result too: `unsupported`, with the reason.
 report::Result search(const std::filesystem::path& executable, Job job,

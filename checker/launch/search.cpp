@@ -50,6 +50,16 @@ std::string rules_identity(const Job& job) {
                      static_cast<int>(job.memory_model), fmt::join(job.suppressions, " "));
 }
 
+support::Command search_command(const std::filesystem::path& executable,
+                                const std::filesystem::path& job_path, support::Limits limits) {
+  return {.arguments = {executable},
+          // Lazy binding would write to the libraries' data, which is part of every state.
+          .environment = {{"LIFEGUARD_JOB", job_path}, {"LD_BIND_NOW", "1"}},
+          .limits = limits,
+          .output_limit = 1 << 12,
+          .fixed_addresses = true};
+}
+
 report::Result search(const std::filesystem::path& executable, Job job,
                       const std::vector<std::string>& arguments, support::Limits limits) {
   return search_in({arguments}, executable, std::move(job), limits);
@@ -71,15 +81,9 @@ report::Result search_in(const Surroundings& surroundings, const std::filesystem
   if (limits.wall_seconds == 0 && job.budget_seconds > 0) {
     limits.wall_seconds = job.budget_seconds + seconds_allowed_past_budget;
   }
-  support::Command command{
-      .arguments = {executable},
-      // Lazy binding would write to the libraries' data, which is part of every state.
-      .environment = {{"LIFEGUARD_JOB", job_path}, {"LD_BIND_NOW", "1"}},
-      .directory = surroundings.directory,
-      .limits = limits,
-      .output_limit = 1 << 12,
-      .capture_errors = !job.progress,
-      .fixed_addresses = true};
+  support::Command command = search_command(executable, job_path, limits);
+  command.directory = surroundings.directory;
+  command.capture_errors = !job.progress;
   command.environment.insert(surroundings.environment.begin(), surroundings.environment.end());
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   const support::Completion completion = support::run_process(command);

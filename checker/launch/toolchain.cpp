@@ -23,13 +23,6 @@ constexpr bool host_is_x86_64 = true;
 constexpr bool host_is_x86_64 = false;
 #endif
 
-Flags words_in(const std::string& text) {
-  Flags words;
-  std::istringstream stream(text);
-  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
-  return words;
-}
-
 std::string variable_or(const char* name, const char* usual) {
   const char* value = std::getenv(name);
   return value != nullptr && !words_in(value).empty() ? value : usual;
@@ -98,6 +91,13 @@ Compiler find_compiler(FileKind language, bool for_checker) {
 }
 
 }  // namespace
+
+Flags words_in(const std::string& text) {
+  Flags words;
+  std::istringstream stream(text);
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  return words;
+}
 
 const Compiler& compiler_for(FileKind language, Instrumentation instrumentation) {
   static std::mutex mutex;

@@ -16,6 +16,9 @@ struct Compiler {
   bool is_for_x86_64 = false;
 };
 
+// Splits a command as compilers print it, with double quotes round a word.
+Flags words_in(const std::string& text);
+
 const Compiler& compiler_for(FileKind language, Instrumentation instrumentation);
 
 }  // namespace lifeguard::checker

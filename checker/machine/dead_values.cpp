@@ -1,7 +1,6 @@
 #include "checker/machine/dead_values.hpp"
 
 #include <cstring>
-#include <unordered_map>
 
 #include "checker/machine/frame_shape.hpp"
 #include "checker/port/layout.hpp"
@@ -17,12 +16,8 @@ constinit std::array<RecentShape, 1021> recent_shapes;
 
 const FrameShape* shape_at(std::uintptr_t return_address) {
   RecentShape& recent = recent_shapes[return_address % recent_shapes.size()];
-  if (recent.return_address != return_address) {
-    static std::unordered_map<std::uintptr_t, std::optional<FrameShape>> shapes;
-    const auto [known, is_new] = shapes.try_emplace(return_address);
-    if (is_new) known->second = frame_shape_at(return_address);
-    recent = {return_address, known->second ? &*known->second : nullptr};
-  }
+  if (recent.return_address != return_address)
+    recent = {return_address, frame_shape_at(return_address)};
   return recent.shape;
 }
 

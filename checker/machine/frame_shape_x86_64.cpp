@@ -10,8 +10,8 @@
 #include <bitset>
 #include <climits>
 #include <map>
+#include <optional>
 #include <span>
-#include <unordered_map>
 
 #include "checker/machine/unwind_tables.hpp"
 #include "checker/port/original_code.hpp"
@@ -60,14 +60,14 @@ class FunctionAnalysis {
     ZydisDecoderInit(&decoder_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   }
 
-  void add_shapes(std::unordered_map<std::uintptr_t, FrameShape>& shapes) {
+  std::vector<CallSite> call_sites() {
     reach(tables_.code.begin, {});
     while (understood_ && !undecoded_.empty()) {
       const std::uintptr_t address = undecoded_.back();
       undecoded_.pop_back();
       decode(address);
     }
-    if (!understood_) return;
+    if (!understood_) return {};
     for (bool changed = true; changed;) {
       changed = false;
       for (auto each = code_.rbegin(); each != code_.rend(); ++each) {
@@ -77,9 +77,11 @@ class FunctionAnalysis {
         instruction.live = live;
       }
     }
+    std::vector<CallSite> sites;
     for (const auto& [address, instruction] : code_) {
-      if (instruction.returns_to != 0) shapes[instruction.returns_to] = shape_of(instruction);
+      if (instruction.returns_to != 0) sites.push_back(site_of(instruction));
     }
+    return sites;
   }
 
  private:
@@ -257,7 +259,7 @@ class FunctionAnalysis {
     return live;
   }
 
-  FrameShape shape_of(const Instruction& call) const {
+  CallSite site_of(const Instruction& call) const {
     const Stack& stack = call.before;
     FrameShape shape{stack.depth, stack.frame_pointer, stack.saved};
     // What is written and never read may be an argument to this very call.
@@ -267,18 +269,17 @@ class FunctionAnalysis {
       shape.live_bits[number] = is_kept ? UINT64_MAX : needed[number] ? UINT8_MAX : 0;
     }
     if (stack.frame_pointer != FrameShape::unknown) shape.live_bits[0] = UINT64_MAX;
+    std::vector<FrameShape::Bytes> dead;
     // An object whose address is taken may reach any way up from there.
     for (int unit = std::min(stack.depth / unit_bytes, units) - 1;
          unit >= 0 && unit * unit_bytes >= escapes_from_; --unit) {
       if (needed[first_unit + unit]) continue;
       const int from = stack.depth - (unit + 1) * unit_bytes;
-      if (shape.dead_bytes.empty() ||
-          shape.dead_bytes.back().from_stack_pointer + shape.dead_bytes.back().length != from) {
-        shape.dead_bytes.push_back({from, 0});
-      }
-      shape.dead_bytes.back().length += unit_bytes;
+      if (dead.empty() || dead.back().from_stack_pointer + dead.back().length != from)
+        dead.push_back({from, 0});
+      dead.back().length += unit_bytes;
     }
-    return shape;
+    return {call.returns_to, shape, dead};
   }
 
   FunctionTables tables_;
@@ -294,24 +295,18 @@ class FunctionAnalysis {
 
 }  // namespace
 
-std::optional<FrameShape> frame_shape_at(std::uintptr_t return_address) {
-  static std::unordered_map<std::uintptr_t, FrameShape> shapes;
-  if (!shapes.contains(return_address)) {
-    if (auto tables = function_tables(return_address - 1)) {
-      FunctionAnalysis(std::move(*tables)).add_shapes(shapes);
-    }
-  }
-  const auto found = shapes.find(return_address);
-  return found == shapes.end() ? std::nullopt : std::optional(found->second);
+std::vector<CallSite> analyse_function_at(std::uintptr_t return_address) {
+  std::optional<FunctionTables> tables = function_tables(return_address - 1);
+  return tables ? FunctionAnalysis(std::move(*tables)).call_sites() : std::vector<CallSite>();
 }
 
 }  // namespace lifeguard::checker
 
 #else
 
-std::optional<lifeguard::checker::FrameShape> lifeguard::checker::frame_shape_at(
+std::vector<lifeguard::checker::CallSite> lifeguard::checker::analyse_function_at(
     std::uintptr_t /*return_address*/) {
-  return std::nullopt;
+  return {};
 }
 
 #endif

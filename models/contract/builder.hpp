@@ -222,6 +222,7 @@ class Builder {
     if (!offer_.wait || !terms_.holds("wait") || !terms_.holds("reuse") || is_stalled())
       return false;
     if (ended_ && offer_.is_dead_after_shutdown) return false;
+    if (has_parent_ && offer_.wait_ignores_later_tasks) add(Op::wait);
     forget_pending();
     return add(Op::wait);
   }

@@ -11,6 +11,13 @@ namespace lifeguard::contract {
 inline constexpr Policy aborts_on_throw{"exceptions", "ends the process when a task throws",
                                         "escaped-exception abort assertion exit-status"};
 
+inline constexpr Policy one_thread_shuts_down{
+    .promise = "concurrent-shutdown",
+    .words = "breaks when two threads shut it down at once",
+    .failures = "!",
+    .made_by_naming = "shutdowns",
+    .is_among_all = false};
+
 inline constexpr std::array catalogue = {
     Clause{"start-stop", "an unused pool ends, and leaves no thread behind"},
     Clause{"progress", "a task runs without waiting for shutdown"},
@@ -22,6 +29,11 @@ inline constexpr std::array catalogue = {
     Clause{"waiters", "every waiting thread returns"},
     Clause{"submitters", "several threads submit at once"},
     Clause{"children", "a task submits a task"},
+    Clause{"wait-for-children",
+           "a wait covers what its tasks submit meanwhile",
+           {.promise = "wait-for-children",
+            .words = "waits only for the tasks that were submitted before the wait began",
+            .made_by_naming = "children"}},
     Clause{"results", "a future gives its task's result"},
     Clause{"full-queue", "a full queue blocks or refuses, and loses nothing"},
     Clause{"blocked-submitters", "every thread blocked on a full queue returns"},
@@ -70,8 +82,8 @@ inline constexpr std::array catalogue = {
             "!stuck-start",
             {{{"terminate", "ends the process when a thread cannot start"},
               {"deadlock", "hangs when a thread cannot start"}}}}},
+    Clause{"shutdowns", "two threads shut the pool down at once", one_thread_shuts_down},
     Clause{"self-destroy", "a task destroys its own pool", {}, true},
-    Clause{"shutdowns", "two threads shut the pool down at once", {}, true},
     generated_programs,
 };
 

@@ -17,6 +17,9 @@ struct Policy {
   std::string_view failures{};
   // Other words, for one of those kinds.
   std::array<std::pair<std::string_view, std::string_view>, 2> special_words{};
+  // To name this scenario with --scenario is to make the promise.
+  std::string_view made_by_naming{};
+  bool is_among_all = true;  // --promise all makes it.
 
   [[nodiscard]] constexpr std::string_view words_for(std::string_view kind) const {
     for (const auto& [special_kind, special] : special_words) {
@@ -36,7 +39,8 @@ struct Clause {
 // A scenario's client programs for one subject.
 struct Scenario {
   std::vector<std::string> programs{};
-  std::string skipped{};  // Why there are none.
+  std::string skipped{};    // Why there are none.
+  bool is_lacking = false;  // Or the subject is already known not to keep the policy.
 };
 
 inline constexpr Clause generated_programs{"programs", "any combination of calls"};

@@ -240,7 +240,11 @@ void Client::wait(Actor& actor) {
   if (by_main && !is_ending_[0]) {
     for (const int index : actor.known) adopt_descendants(index);
   }
-  actor.known.clear();
+  const std::vector<int> covered = std::exchange(actor.known, {});
+  if (!settings_.wait_ignores_later_tasks || !by_main || is_ending_[0]) return;
+  for (const int index : covered) {
+    for (const int child : history_.task(index).children) actor.known.push_back(child);
+  }
 }
 
 void Client::adopt(int index) {
@@ -254,7 +258,7 @@ void Client::adopt_descendants(int index) {
   if (history_.task(index).may_yet_be_refused != 0) return;
   for (const int child : history_.task(index).children) {
     adopt(child);
-    adopt_descendants(child);
+    if (!settings_.wait_ignores_later_tasks) adopt_descendants(child);
   }
 }
 

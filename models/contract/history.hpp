@@ -4,7 +4,8 @@
 //   bound         No more tasks run at once than there are workers. After a resize to fewer, this
 //                 holds of those that are submitted from then on.
 //   pause         A task submitted during a pause does not start before the pause ends.
-//   wait          A wait covers the tasks that its thread knows of, and all that those submit.
+//   wait          A wait covers the tasks that its thread knows of, and all that those submit. If
+//                 it ignores later tasks by design, it leaves their children to the next wait.
 //   order         A submit happens before its task, and a task before whatever covers it.
 //   progress      Every call returns, and work never waits beside an idle worker. A client program
 //                 cannot deadlock on a correct pool, so diagnosis.hpp only has to name the fault.
@@ -169,6 +170,7 @@ class History {
       oracle::fail("captures-kept", "%s() returned while the pool still held what task %d captured",
                    settings_.wait->name, index + 1);
     }
+    if (settings_.wait_ignores_later_tasks) return;
     for (const int child : record.children) expect_covered(child);
   }
 

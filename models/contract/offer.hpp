@@ -29,6 +29,7 @@ struct Offer {
   bool shutdown_is_optional = false;      // The destructor alone ends the pool too.
   bool late_submit_is_undefined = false;  // It must not be given a task once shutdown begins.
   bool is_dead_after_shutdown = false;    // Nor be called at all.
+  bool wait_ignores_later_tasks = false;  // It covers those from before it began, and no children.
   bool resize_drains = false;             // A resize waits for the queued tasks.
   bool grows_at_once = false;             // One to more workers does not wait for the running ones.
   bool pause_repeats = false;             // It may be paused twice, and then resumed twice.

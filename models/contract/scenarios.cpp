@@ -113,7 +113,17 @@ Scenario children(const Offer& offer) {
   Writer program(offer, std::max(offer.workers, 2));
   for (int number = 0; number + 1 < tasks; ++number) program.task(number, {{submit, number + 1}});
   program.add(submit, 0);
-  return {{(offer.wait ? program.add(wait) : program.each(await, 0, tasks)).end()}};
+  if (!offer.wait) return {{program.each(await, 0, tasks).end()}};
+  for (int waits = offer.wait_ignores_later_tasks ? tasks : 1; waits > 0; --waits)
+    program.add(wait);
+  return {{program.end()}};
+}
+
+Scenario wait_for_children(const Offer& offer) {
+  if (!offer.wait) return no_wait;
+  if (offer.wait_ignores_later_tasks) return {.is_lacking = true};
+  Writer program(offer, offer.room > 0 ? 1 : 2);
+  return {{program.task(0, {{submit, 1}}).add(submit, 0).add(wait).end()}};
 }
 
 Scenario results(const Offer& offer) {
@@ -320,6 +330,7 @@ Scenario pool_scenario(std::string_view name, const Offer& offer) {
       {"waiters", waiters},
       {"submitters", submitters},
       {"children", children},
+      {"wait-for-children", wait_for_children},
       {"results", results},
       {"full-queue", full_queue},
       {"blocked-submitters", blocked_submitters},

@@ -25,6 +25,7 @@ struct Settings {
         sizes_itself(arguments.number("sizes-itself") != 0),
         late_submit_is_undefined(arguments.number("late-submit-is-undefined") != 0),
         wait_outlasts_pause(arguments.number("wait-outlasts-pause") != 0),
+        wait_ignores_later_tasks(arguments.number("wait-ignores-later-tasks") != 0),
         never_shrinks(arguments.number("never-shrinks") != 0),
         started_code(arguments.number("started-code", no_status)),
         lowest_accepting_code(arguments.number("lowest-code", std::numeric_limits<long>::min())),
@@ -49,6 +50,7 @@ struct Settings {
   bool sizes_itself;  // By the number of processors, or by its type.
   bool late_submit_is_undefined;
   bool wait_outlasts_pause;  // Otherwise a wait need not cover the tasks that a pause holds back.
+  bool wait_ignores_later_tasks;
   bool never_shrinks;
   long started_code;  // What creating or starting the pool returns when it succeeds.
   long lowest_accepting_code;

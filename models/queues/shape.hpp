@@ -125,6 +125,7 @@ struct Shape {
       Tail::pass(Call{}, queue, std::move(item));
     };
     static constexpr const char* text = "push";
+    static constexpr bool takes_item = true;
     static auto call(void* queue, int* item) {
       return status_of([&] { return Tail::pass(Call{}, queue_at(queue), make_item<T>(*item)); });
     }
@@ -132,15 +133,19 @@ struct Shape {
 
   template <class Call, class Tail, class T>
   struct PopInto {
-    static constexpr bool by_reference = requires(Queue & queue, T item) {
-      Tail::pass(Call{}, queue, item);
-    }
-    &&!requires(Queue & queue) { Tail::pass(Call{}, queue, T()); };
-    static constexpr bool fits = by_reference || requires(Queue & queue, T* item) {
-      Tail::pass(Call{}, queue, item);
-      requires !requires { Tail::pass(Call{}, queue, true); };
+    template <class Argument>
+    using Result = decltype(Tail::pass(Call{}, std::declval<Queue&>(), std::declval<Argument>()));
+    template <class Argument>
+    static constexpr bool takes = requires {
+      typename Result<Argument>;
     };
+    // A count, a timeout or a flag would take a temporary too, unless that is another overload's.
+    static constexpr bool by_reference = takes<T&> && !requires {
+      requires std::same_as<Result<T&>, Result<T>>;
+    };
+    static constexpr bool fits = by_reference || (takes<T*> && !(takes<bool> && takes<Plain*>));
     static constexpr const char* text = by_reference ? "reference" : "pointer";
+    static constexpr bool takes_item = true;
     static auto call(void* queue, int* item) {
       T out{};
       const auto status = status_of([&] {
@@ -164,6 +169,7 @@ struct Shape {
       requires Item<std::remove_cvref_t<decltype(Tail::pass(Call{}, queue))>>;
     };
     static constexpr const char* text = is_maybe ? "maybe" : "value";
+    static constexpr bool takes_item = false;
     static auto call(void* queue, int* item) {
       const auto result = Tail::pass(Call{}, queue_at(queue));
       if constexpr (is_maybe) {
@@ -185,6 +191,7 @@ struct Shape {
       requires Item<std::remove_cvref_t<decltype(*queue.front())>>;
     };
     static constexpr const char* text = "front";
+    static constexpr bool takes_item = false;
     static auto call(void* queue, int* item) {
       const auto* const front = queue_at(queue).front();
       if (front == nullptr) return false;
@@ -198,6 +205,7 @@ struct Shape {
   struct Close {
     static constexpr bool fits = std::same_as<Tail, Plain> && std::invocable<Call, Queue&>;
     static constexpr const char* text = "close";
+    static constexpr bool takes_item = false;
     static auto call(void* queue, int* /*item*/) { return Call{}(queue_at(queue)), NoStatus{}; }
   };
 
@@ -228,13 +236,21 @@ struct Shape {
     }
   }
 
-  // The form with the first type of item that fits, or void.
+  // The form with the first type of item that fits, or void. Each type tried slows the compiler.
   template <template <class, class, class> class Form, class Call, class Tail>
-  using Found =
-      decltype(first_fit<Form, Call, Tail, typename decltype(likeliest_item<Queue>())::type, int,
-                         long, unsigned, unsigned long, long long, unsigned long long, double,
-                         void*, int*, long*, char*, std::string, std::function<void()>,
-                         std::unique_ptr<int>>());
+  static auto find_fit() {
+    using Likeliest = typename decltype(likeliest_item<Queue>())::type;
+    if constexpr (Form<Call, Tail, int>::takes_item) {
+      return first_fit<Form, Call, Tail, Likeliest, int, long, unsigned, unsigned long, long long,
+                       unsigned long long, double, void*, int*, long*, char*, std::string,
+                       std::function<void()>, std::unique_ptr<int>>();
+    } else {
+      return first_fit<Form, Call, Tail, Likeliest, int>();
+    }
+  }
+
+  template <template <class, class, class> class Form, class Call, class Tail>
+  using Found = decltype(find_fit<Form, Call, Tail>());
 
   // Stops at the first tail that fits: merely asking about a later one could instantiate a body.
   template <class Call, template <class, class, class> class... Forms>

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "tools/gate/c_interface.hpp"
+#include "tools/gate/comments.hpp"
 #include "tools/gate/searches.hpp"
 #include "tools/gate/subject_source.hpp"
 #include "tools/gate/vocabulary.hpp"
@@ -119,14 +120,27 @@ TEST(CInterface, PassesTheArgumentWhereAForkJoinTaskExpectsIt) {
             "tp_submit((struct tp *)pool, (task_t)lifeguard_run_second, argument) != NULL");
 }
 
+CInterface ending_with(const std::string& parameter, const std::string& constants = "") {
+  return find_c_interface(
+             declarations_in(constants +
+                             "struct tp* tp_new(int n, int flags); int tp_add(struct tp*, void "
+                             "(*f)(void*), void* p); void tp_free(struct tp*, " +
+                             parameter + ");"))
+      .value();
+}
+
+TEST(CInterface, AsksAnEndingToRunTheQueuedTasks) {
+  const CInterface pool = ending_with("int graceful");
+  EXPECT_EQ(pool.create, Names{"pool = tp_new(workers, 0);"});
+  EXPECT_EQ(pool.destroy, Names{"tp_free((struct tp *)pool, 1);"});
+  EXPECT_EQ(ending_with("int no_wait_ms").doubts.size(), 1U);
+  EXPECT_EQ(ending_with("int force").destroy, Names{"tp_free((struct tp *)pool, 0);"});
+  EXPECT_EQ(ending_with("int flags", "enum { TP_NOW, TP_DRAIN };").destroy,
+            Names{"tp_free((struct tp *)pool, TP_DRAIN);"});
+}
+
 TEST(CInterface, DoubtsAFlagRatherThanGuessIt) {
-  const CInterface pool =
-      find_c_interface(
-          declarations_in(
-              "struct tp* tp_new(int n); int tp_add(struct tp*, void (*f)(void*), void* p);"
-              "void tp_free(struct tp*, int graceful);"))
-          .value();
-  EXPECT_EQ(pool.doubts, Names{"what to pass to tp_free() as 'graceful'"});
+  EXPECT_EQ(ending_with("int flags").doubts, Names{"what to pass to tp_free() as 'flags'"});
 }
 
 TEST(CInterface, PrefersWhatTheFileDefinesToWhatItOnlyDeclares) {
@@ -136,6 +150,27 @@ TEST(CInterface, PrefersWhatTheFileDefinesToWhatItOnlyDeclares) {
   const CInterface pool = find_c_interface(declarations).value();
   EXPECT_EQ(pool.functions, Names{"ev_queue_work()"});
   EXPECT_FALSE(pool.doubts.empty());
+}
+
+TEST(Comments, PromiseOnlyWhatTheySayWithoutReservation) {
+  const auto promise = [](const char* own, const char* of_class) {
+    return promise_of_thread_safety("stop", own, of_class);
+  };
+  EXPECT_EQ(promise("/** Joins the workers.\r\n *  Thread-safe. */", ""), "Thread-safe");
+  EXPECT_EQ(promise("", "// A pool. All of its methods\n// are thread safe."),
+            "All of its methods are thread safe");
+  EXPECT_EQ(promise("", "// stop() can be called by several threads"),
+            "stop() can be called by several threads");
+  EXPECT_EQ(promise("// Joins any thread that is left.", ""), "");
+  for (const char* own : {"// Not thread-safe.", "// It isn't thread-safe.",
+                          "// Call it once. Callable from any thread."}) {
+    EXPECT_EQ(promise(own, "// All members are thread-safe."), "") << own;
+  }
+  for (const char* of_class : {"// A thread-safe pool.", "// submit() is thread-safe.",
+                               "// All methods except stop are thread-safe.",
+                               "// All methods are thread-safe. Only the owner may stop it."}) {
+    EXPECT_EQ(promise("", of_class), "") << of_class;
+  }
 }
 
 TEST(Token, NamesItsScenarioAndSize) {

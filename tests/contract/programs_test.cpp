@@ -49,6 +49,32 @@ TEST(Programs, ShutDownFromTwoThreadsOnRequest) {
               ::testing::AnyOf("data-race", "misuse", "use-after-free", "terminate"));
 }
 
+const Words ticket_pool{source_path("tests/contract/pools/tickets.c"), "--calls", "1"};
+
+TEST(Programs, ShutDownFromTwoThreadsIfACommentAllowsIt) {
+  const Report report = check_with_fault("none", ticket_pool, {}, "30");
+  ASSERT_TRUE(report.result.failure) << report.output << report.errors;
+  EXPECT_EQ(report.result.replay.substr(0, report.result.replay.find('.')), "shutdowns");
+  EXPECT_THAT(report.output, HasSubstr("\"It may be called from any thread\""));
+}
+
+TEST(Programs, TellAWaitThatIgnoresLaterTasksFromOneThatForgetsChildren) {
+  const Words options{"--skip", "shutdowns"};
+  const Report by_design = check_with_fault("none", ticket_pool, options, "300");
+  EXPECT_EQ(by_design.exit_code, 0) << by_design.output << by_design.errors;
+  EXPECT_EQ(scenario(by_design, "children").waiver, Waiver::none);
+  EXPECT_EQ(scenario(by_design, "wait-for-children").waiver, Waiver::not_offered);
+
+  const auto is_early = ::testing::AnyOf("early-wait", "data-race");
+  const Words alone{"--scenario", "wait-for-children"};
+  EXPECT_THAT(kind(check_with_fault("forgets-children", ticket_pool, alone, "100").result),
+              is_early);
+  for (const Words& promising :
+       {Words{"--scenario", "children"}, {"--scenario", "wait-for-children", "--promise", "all"}}) {
+    EXPECT_THAT(kind(check_with_fault("none", ticket_pool, promising, "100").result), is_early);
+  }
+}
+
 TEST(Programs, PassACorrectPoolAndSayHowFar) {
   const Report report = check_managed("none");
   EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output << report.errors;
@@ -74,6 +100,7 @@ TEST(Programs, TakeNoPolicyForABugWhenTimeRunsOut) {
       run_for_report({"check", source_path("tests/contract/pools/managed.hpp"), "--budget", "1ms"});
   EXPECT_EQ(report.result.verdict, Verdict::no_bug_found) << report.output << report.errors;
   EXPECT_EQ(scenario(report, "exceptions").waiver, Waiver::not_offered);
+  EXPECT_EQ(scenario(report, "shutdowns").waiver, Waiver::not_offered);
 }
 
 TEST(Programs, AreNotRunBehindAFailure) {

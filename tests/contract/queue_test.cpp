@@ -77,7 +77,7 @@ TEST(LongQueue, FindsAPayloadThatIsNotPublished) {
 }
 
 TEST(LongQueue, PassesUnusualShapes) {
-  for (const char* type : {"TaskInbox", "SingleProducerSingleConsumer"}) {
+  for (const char* type : {"TaskInbox", "SingleProducerSingleConsumer", "Overloaded"}) {
     const Report report = check_queue("designs.hpp", type);
     EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
   }

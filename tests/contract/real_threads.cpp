@@ -34,7 +34,8 @@ int main() {
                     .shutdown = true,
                     .shutdown_is_optional = true};
   for (const Clause& clause : catalogue) {
-    if (clause.on_request || clause.name == generated_programs.name) continue;
+    if (clause.on_request || !clause.policy.is_among_all || clause.name == generated_programs.name)
+      continue;
     for (const std::string& program : pool_scenario(clause.name, offer).programs) {
       for (int round = 0; round < rounds; ++round) Client(settings, steps_of<Op>(program)).run();
     }

@@ -13,7 +13,9 @@ if(NOT CMAKE_UNITY_BUILD)
 endif()
 
 # The linker keeps the first copy of each template that it meets, and these are optimised.
-target_sources(lifeguard PRIVATE $<TARGET_OBJECTS:lifeguard_report>)
+foreach(library report html launch)
+  target_link_options(lifeguard PRIVATE $<TARGET_OBJECTS:lifeguard_${library}>)
+endforeach()
 target_link_libraries(lifeguard PRIVATE
   CLI11::CLI11
   lifeguard_course

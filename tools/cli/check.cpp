@@ -58,7 +58,8 @@ report::Result check_files(const CheckOptions& options, const CLI::App& command,
                         check.calls > (check.queue.empty() ? 2 : 3);
     check.job.budget_seconds = larger ? larger_check_seconds : usual_check_seconds;
   }
-  if (std::erase(check.promises, "all") != 0) check.promises = gate::promise_names(check);
+  if (std::erase(check.promises, "all") != 0)
+    std::ranges::copy(gate::promise_names(check), std::back_inserter(check.promises));
   check.uses_whole_budget = command.count("--budget") != 0;
   if (!options.baseline.empty()) {
     check.baseline = gate::read_baseline(options.baseline, check);
@@ -87,7 +88,7 @@ void add_contract_options(CLI::App& command, CheckOptions& options) {
       ->transform(whole_number(1, gate::most_calls));
   add("--promise", check.promises, "NAME,...",
       fmt::format("Require of a pool: {}. Of a queue: {}. Or all",
-                  fmt::join(gate::promise_names(), ", "),
+                  fmt::join(gate::promise_names({}, gate::Promises::every_one), ", "),
                   fmt::join(gate::promise_names({.queue = "any"}), ", ")))
       ->delimiter(',');
   add("--scenario", check.scenarios, "NAME,...", "Run only these")->delimiter(',');

@@ -1,4 +1,5 @@
 find_package(rapidcheck REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
 find_path(LIBCLANG_HEADERS clang-c/Index.h HINTS /usr/lib/llvm-16/include REQUIRED)
 find_library(LIBCLANG_LIBRARY NAMES clang-16 REQUIRED)
 
@@ -21,12 +22,12 @@ target_compile_options(lifeguard_programs PRIVATE -O1)
 
 lifeguard_add_library(lifeguard_gate
   SOURCES adapter_draft.cpp baseline.cpp build.cpp c_functions.cpp c_interface.cpp c_queue.cpp
-          check_pool.cpp contract.cpp declarations.cpp generated.cpp pool_build.cpp pool_calls.cpp
-          pool_contract.cpp pool_source.cpp pool_type.cpp queue_build.cpp queue_contract.cpp
-          queue_source.cpp queue_usage.cpp queue_vocabulary.cpp searches.cpp source_text.cpp
-          subject_source.cpp summary.cpp usage.cpp vocabulary.cpp
+          check_pool.cpp comments.cpp contract.cpp declarations.cpp generated.cpp pool_build.cpp
+          pool_calls.cpp pool_contract.cpp pool_source.cpp pool_type.cpp queue_build.cpp
+          queue_contract.cpp queue_source.cpp queue_usage.cpp queue_vocabulary.cpp searches.cpp
+          source_text.cpp subject_source.cpp summary.cpp usage.cpp vocabulary.cpp
   PUBLIC lifeguard_launch lifeguard_programs
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
 add_dependencies(lifeguard_gate lifeguard_parser)
 # Its time goes into waiting for compilers and searches.
 target_compile_options(lifeguard_gate PRIVATE -O0)

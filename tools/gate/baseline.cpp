@@ -24,7 +24,8 @@ Baseline read_baseline(const std::filesystem::path& file, const PoolCheck& check
   const support::StrictTable table(parsed);
   table.require_version(1);
   table.expect({"version", "calls"}, {"promises"});
-  Baseline baseline{.calls = {}, .promises = table.texts("promises", promise_names(check))};
+  Baseline baseline{.calls = {},
+                    .promises = table.texts("promises", promise_names(check, Promises::every_one))};
   const support::StrictTable calls = table.table("calls");
   for (const auto& [role, name] : *parsed["calls"].as_table()) {
     baseline.calls[std::string(role.str())] = calls.text(role.str());

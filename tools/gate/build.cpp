@@ -92,17 +92,20 @@ std::filesystem::path compile_with(const PoolCheck& check, const Declarations& d
         std::ranges::count(included, file) + std::ranges::count(declarations.included, file);
     if (times_included == 0 && !is_header(file)) sources.push_back(file);
   }
-  std::filesystem::path prelude = check.prelude;
-  if (!prelude.empty()) {
-    const char* shape =
-        check.queue.empty() ? "models/contract/shape.hpp" : "models/queues/shape.hpp";
-    prelude = generated_file(include_lines({prelude, shape}), ".hpp");
-  }
-  return checker::compile({.sources = sources,
+  checker::Program program{.sources = sources,
                            .flags = contract_flags(check.flags, declarations.inferred_flags),
                            .jobs = check.job.jobs,
                            .limits = check.compile_limits,
-                           .prelude = prelude});
+                           .is_short_lived = check.is_one_of_many};
+  const char* shape = check.queue.empty() ? "models/contract/shape.hpp" : "models/queues/shape.hpp";
+  if (!check.prelude.empty()) {
+    program.prelude = generated_file(include_lines({check.prelude, shape}), ".hpp");
+  } else if (mentions(support::read_file(sources.front()), shape)) {
+    // It begins with that header, so only the subject's own code is compiled after an edit.
+    program.prelude = generated_file(include_lines({shape}), ".hpp");
+    program.sources_with_prelude = 1;
+  }
+  return checker::compile(program);
 }
 
 Paths files_to_include(const Declarations& declarations, const Declaration* type) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -16,7 +17,8 @@ bool is_void_pointer(const Parameter& parameter) { return plain_type(parameter) 
 
 class CReader {
  public:
-  explicit CReader(const Declarations& declarations) : functions_(c_functions(declarations)) {
+  explicit CReader(const Declarations& declarations)
+      : functions_(c_functions(declarations)), enumerators_(declarations.enumerators) {
     found_.handle = unused_name(declarations, "pool");
   }
 
@@ -108,7 +110,29 @@ class CReader {
                                      : plain_type(parameter) == plain_type(*handle_);
   }
 
-  std::string call(const Declaration& function, bool is_given_size = false) {
+  // For an ending, the value that asks it to run the queued tasks. Otherwise, no special option.
+  // Empty unless the names say which that is.
+  [[nodiscard]] std::string usual_option(const Parameter& parameter, bool ends) const {
+    constexpr std::string_view drains = "graceful gracefully drain wait finish";
+    constexpr std::string_view discards = "immediate immediately force now abort discard no not";
+    const std::string& name = parameter.name;
+    if (!ends) {
+      const bool is_attribute = has_word(name, "attr attrs") && parameter.canonical.ends_with('*');
+      return is_attribute || (parameter.is_integer && has_word(name, "flags")) ? "0" : "";
+    }
+    if (parameter.canonical.ends_with('*') || has_word(name, "timeout time ms seconds")) return "";
+    if (has_word(name, drains) != has_word(name, discards))
+      return has_word(name, drains) ? "1" : "0";
+    std::set<std::string> values;
+    for (const Declaration& value : enumerators_) {
+      if (value.file == found_.file && has_word(value.name, drains) &&
+          !has_word(value.name, discards))
+        values.insert(value.name);
+    }
+    return values.size() == 1 && has_word(name, "flag flags mode how") ? *values.begin() : "";
+  }
+
+  std::string call(const Declaration& function, bool is_given_size = false, bool ends = false) {
     const std::vector<Meaning> meanings = meanings_of(function.parameters);
     std::vector<std::string> arguments;
     for (std::size_t i = 0; i < meanings.size(); ++i) {
@@ -123,6 +147,8 @@ class CReader {
         arguments.push_back(task_function(parameter));
       } else if (is_given_size && meanings[i] != Meaning::unknown) {
         arguments.push_back(argument_for(meanings[i]));
+      } else if (const std::string option = usual_option(parameter, ends); !option.empty()) {
+        arguments.push_back(option);
       } else {
         const std::string& name = parameter.name;
         arguments.push_back(fmt::format("/* CHECK {} */ 0", name));
@@ -179,13 +205,15 @@ class CReader {
     const Declaration* shutdown = find(Role::shutdown, destroy);
     if (shutdown == nullptr && found_.wait.empty()) shutdown = find(Role::join);
     if (destroy == nullptr) destroy = std::exchange(shutdown, nullptr);
-    if (shutdown != nullptr) found_.shutdown = call(*shutdown);
+    if (shutdown != nullptr) found_.shutdown = call(*shutdown, false, true);
     if (destroy == nullptr) found_.doubts.emplace_back("which function ends the pool");
-    found_.destroy = {destroy != nullptr ? call(*destroy) + ";" : "/* CHECK: end the pool. */"};
+    found_.destroy = {destroy != nullptr ? call(*destroy, false, true) + ";"
+                                         : "/* CHECK: end the pool. */"};
     if (allocates_) found_.destroy.push_back(fmt::format("free({});", found_.handle));
   }
 
   const std::vector<Declaration> functions_;
+  const std::vector<Declaration> enumerators_;
   const Declaration* submit_ = nullptr;
   const Parameter* argument_ = nullptr;  // Submit's parameters: the task's argument,
   const Parameter* handle_ = nullptr;    // and the pool, unless it is global.

@@ -32,10 +32,25 @@ void check_names(const PoolCheck& check) {
   for (const auto& names : {check.scenarios, check.skipped}) {
     for (const std::string& name : names) clause_named(check, name);
   }
-  const std::vector<std::string> known = promise_names(check);
+  const std::vector<std::string> known = promise_names(check, Promises::every_one);
   for (const std::string& promise : check.promises) {
     if (std::ranges::count(known, promise) == 0) reject_name(check, "promise", promise, known);
   }
+}
+
+// A scenario is named by --scenario, or by the token of a failure in it.
+PoolCheck with_promises_made_by_naming(PoolCheck check) {
+  std::vector<std::string> names = check.saved_schedules;
+  names.push_back(check.job.replay);
+  for (std::string& token : names) token = token.substr(0, token.find('.'));
+  std::erase(names, "children");  // It runs with or without its promise.
+  std::ranges::copy(check.scenarios, std::back_inserter(names));
+  for (const contract::Clause& clause : clauses_for(check)) {
+    const contract::Policy& policy = clause.policy;
+    if (!policy.made_by_naming.empty() && std::ranges::count(names, policy.made_by_naming) != 0)
+      check.promises.emplace_back(policy.promise);
+  }
+  return check;
 }
 
 std::vector<Search> plan_searches(const PoolCheck& check) {
@@ -139,14 +154,16 @@ std::string fingerprint_of(const Contract& contract, const PoolCheck& check) {
 
 }  // namespace
 
-Contract contract_for(const PoolCheck& check) {
-  check_names(check);
+Contract contract_for(const PoolCheck& given) {
+  check_names(given);
+  const PoolCheck check = with_promises_made_by_naming(given);
   const auto probed = [&](const auto& built, auto contract_of) {
     const Clock::time_point start = Clock::now();
     Contract found = contract_of(built, check);
     if (!built.inferred_flags.empty()) {
       found.detected.push_back(fmt::format("Headers: {}", fmt::join(built.inferred_flags, " ")));
     }
+    std::ranges::copy(check.promises, std::back_inserter(found.promises));
     found.probing_time = Clock::now() - start;
     return found;
   };
@@ -156,7 +173,8 @@ Contract contract_for(const PoolCheck& check) {
 
 report::Result check_pool(const PoolCheck& check) { return check_pool(check, contract_for(check)); }
 
-report::Result check_pool(const PoolCheck& check, const Contract& contract) {
+report::Result check_pool(PoolCheck check, const Contract& contract) {
+  check.promises = contract.promises;
   std::vector<Search> searches = plan_searches(check);
   const Clock::time_point start = Clock::now() - contract.probing_time;
   try {
@@ -206,17 +224,17 @@ void precompile_contract(const PoolCheck& check) {
 }
 
 Baseline record_baseline(PoolCheck check) {
+  const Contract contract = contract_for(check);
   for (const contract::Clause& clause : clauses_for(check)) {
     if (!clause.policy.promise.empty()) check.scenarios.emplace_back(clause.name);
   }
-  const Contract contract = contract_for(check);
   const report::Result result = check_pool(check, contract);
   if (result.interrupted) throw support::Interrupted();
   if (result.verdict != Verdict::verified && result.verdict != Verdict::no_bug_found) {
     throw support::UserError(fmt::format("{} must pass `lifeguard check` first: {}", result.name,
                                          result.failure ? result.failure->message : result.reason));
   }
-  Baseline baseline{.calls = contract.calls, .promises = promise_names(check)};
+  Baseline baseline{.calls = contract.calls, .promises = promise_names(check, Promises::every_one)};
   std::erase_if(baseline.promises, [&](const std::string& promise) {
     const auto is_ever = [&](Waiver waiver) {
       return std::ranges::any_of(result.scenarios, [&](const report::Result& scenario) {
@@ -235,9 +253,10 @@ std::vector<std::string> scenario_names(const PoolCheck& check) {
   return names;
 }
 
-std::vector<std::string> promise_names(const PoolCheck& check) {
+std::vector<std::string> promise_names(const PoolCheck& check, Promises which) {
   std::vector<std::string> names;
   for (const contract::Clause& clause : clauses_for(check)) {
+    if (which == Promises::all && !clause.policy.is_among_all) continue;
     const std::string_view promise = clause.policy.promise;
     if (!promise.empty() && std::ranges::count(names, promise) == 0) names.emplace_back(promise);
   }

@@ -50,6 +50,7 @@ struct PoolCheck {
   std::vector<std::string> saved_schedules{};  // Tokens of past failures, to try as well.
   support::Limits compile_limits{.wall_seconds = 600};
   std::filesystem::path prelude{};  // See checker::Program. The contract's templates are added.
+  bool is_one_of_many = false;      // It is compiled quickly, and its searches run one at a time.
   support::Limits search_limits{};  // For each search.
   // The time is shared between the scenarios. Each scenario gets the full count of executions.
   checker::Job job{};
@@ -63,8 +64,8 @@ report::Result check_pool(const PoolCheck& check);
 // The same in two halves, for checks of one subject that differ only in their job, and in which of
 // the first's scenarios they run.
 struct Contract;
-Contract contract_for(const PoolCheck& check);
-report::Result check_pool(const PoolCheck& check, const Contract& contract);
+Contract contract_for(const PoolCheck& given);
+report::Result check_pool(PoolCheck check, const Contract& contract);
 
 // Puts the contract's own code in the build cache, and each of the files that compiles.
 void precompile_contract(const PoolCheck& check);
@@ -72,8 +73,11 @@ void precompile_contract(const PoolCheck& check);
 // Throws support::UserError if one of the scenarios that tell has a bug.
 Baseline record_baseline(PoolCheck check);
 
+// --promise all leaves out one that few correct pools keep.
+enum class Promises { all, every_one };
+
 // For a pool, unless the check names a queue.
 std::vector<std::string> scenario_names(const PoolCheck& check = {});
-std::vector<std::string> promise_names(const PoolCheck& check = {});
+std::vector<std::string> promise_names(const PoolCheck& check = {}, Promises which = Promises::all);
 
 }  // namespace lifeguard::gate

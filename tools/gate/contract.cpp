@@ -35,18 +35,18 @@ report::Result Executable::search(const Programs& programs, const checker::Job& 
   for (const std::string& program : programs) add_words(program, words);
   // A short slice of a busy machine may end no execution, which says nothing about the subject.
   for (checker::Job attempt = job;; attempt.budget_seconds *= 4) {
-    report::Result result = checker::search(path, attempt, words, limits);
+    report::Result result =
+        series ? series->search(attempt, words) : checker::search(path, attempt, words, limits);
     const bool was_cut_short = attempt.budget_seconds > 0 &&
                                attempt.budget_seconds < seconds_for_one_execution &&
-                               result.verdict == report::Verdict::unsupported &&
-                               result.reason.starts_with("the budget ran out");
+                               result.out_of_budget;
     if (!was_cut_short) return result;
   }
 }
 
 Executable Executable::with(Settings changes) const {
   changes.insert(settings.begin(), settings.end());
-  return {path, changes, limits};
+  return {path, changes, limits, series};
 }
 
 std::size_t Executable::program_of(const Programs& programs, const std::string& schedule,
@@ -61,6 +61,13 @@ std::size_t Executable::program_of(const Programs& programs, const std::string& 
   std::vector<std::size_t> indices(programs.size() - 1);
   std::iota(indices.begin(), indices.end(), 0);
   return std::ranges::partition_point(indices, passes_up_to) - indices.begin();
+}
+
+Executable executable_at(const std::filesystem::path& path, const PoolCheck& check) {
+  Executable executable{.path = path, .limits = check.search_limits};
+  if (check.is_one_of_many)
+    executable.series = std::make_shared<checker::SearchSeries>(path, check.search_limits);
+  return executable;
 }
 
 Endings probe(const Executable& executable, const Programs& programs, int executions) {

@@ -5,11 +5,13 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "checker/launch/search_series.hpp"
 #include "models/contract/clause.hpp"
 #include "models/contract/grammar.hpp"
 #include "tools/gate/check_pool.hpp"
@@ -25,6 +27,7 @@ struct Executable {
   std::filesystem::path path{};
   Settings settings{};
   support::Limits limits{};
+  std::shared_ptr<checker::SearchSeries> series{};  // If null, each search starts the program.
 
   // Each execution runs one of the programs.
   [[nodiscard]] report::Result search(const Programs& programs, const checker::Job& job) const;
@@ -36,6 +39,8 @@ struct Executable {
   [[nodiscard]] std::size_t program_of(const Programs& programs, const std::string& schedule,
                                        checker::Job job) const;
 };
+
+Executable executable_at(const std::filesystem::path& path, const PoolCheck& check);
 
 // How some sampled executions ended. It does not depend on the user's seed or budget.
 struct Endings {
@@ -59,6 +64,7 @@ struct Contract {
   std::chrono::steady_clock::duration probing_time{};
   std::vector<std::string> detected{};         // For a reader, a line each.
   std::map<std::string, std::string> calls{};  // The function that plays each role.
+  std::vector<std::string> promises{};         // Those given, and those that the subject implies.
   std::function<contract::Scenario(std::string_view name, int workers, int tasks)> scenario{};
   std::function<contract::Grammar(const contract::Lapses& lapses, const contract::Lapses& excused)>
       grammar{};

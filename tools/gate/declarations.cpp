@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 // Only these flags change what a file declares. The rest may be for the linker.
 std::vector<std::string> parser_flags(const std::vector<std::string>& flags, bool in_c) {
-  std::vector<std::string> kept{"-w", "-x", in_c ? "c" : "c++"};
+  std::vector<std::string> kept{"-w", "-fparse-all-comments", "-x", in_c ? "c" : "c++"};
   if (!in_c) kept.emplace_back("-std=c++20");
   for (std::size_t i = 0; i < flags.size(); ++i) {
     const std::string& flag = flags[i];
@@ -76,6 +76,7 @@ Declarations read_declarations(const std::vector<fs::path>& files, const ParserO
       declared.given = std::ranges::count(found.given, fs::path(declared.file)) != 0;
       if (!files_read.contains(declared.file)) found.all.push_back(std::move(declared));
     }
+    std::ranges::copy(parsed.enumerators, std::back_inserter(found.enumerators));
     files_read.insert(file);
     files_read.insert(parsed.included.begin(), parsed.included.end());
     found.included.insert(found.included.end(), parsed.included.begin(), parsed.included.end());

@@ -29,6 +29,7 @@ struct Declaration {
   std::string name{};
   std::string scope{};  // "outer::inner", with unnamed and inline namespaces left out.
   std::string file{};
+  std::string comment{};  // The one above it, as written.
   bool given = false;     // The file was named on the command line.
   bool is_public = true;  // For a free function: it is not static.
   bool is_definition = false;
@@ -45,6 +46,7 @@ struct Declaration {
 // What the parser makes of one file.
 struct Parse {
   std::vector<Declaration> all;  // At namespace scope.
+  std::vector<Declaration> enumerators;
   std::vector<std::string> included;
   std::vector<std::string> inferred_flags;
   std::vector<std::string> errors;
@@ -55,6 +57,7 @@ struct Declarations {
   std::vector<std::filesystem::path> included;  // By one of the files that were read.
   std::vector<std::string> inferred_flags;      // An -I for headers that were not found otherwise.
   std::vector<Declaration> all;
+  std::vector<Declaration> enumerators;  // Those of global enumerations.
 };
 
 struct ParserOptions {

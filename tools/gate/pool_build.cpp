@@ -30,7 +30,8 @@ BuiltPool build_class(const PoolCheck& check, const Declarations& declarations,
               .name = pool.spelling,
               .includes = includes,
               .has_adapter = pool.spelling == "Adapter",
-              .size_is_fixed = pool.size_is_fixed};
+              .size_is_fixed = pool.size_is_fixed,
+              .declaration = pool.declaration != nullptr ? *pool.declaration : Declaration()};
     } catch (const support::CompileError&) {
       const std::string error = error_in_use(check, declarations, subject, includes);
       if (error.empty()) throw;
@@ -66,7 +67,8 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
           .name = std::filesystem::path(pool->file).filename(),
           .includes = {pool->file},
           .has_adapter = true,
-          .c_interface = pool};
+          .c_interface = pool,
+          .declaration = {.members = declarations.all}};
 }
 
 BuiltPool build_given(const PoolCheck& check, const Declarations& declarations) {

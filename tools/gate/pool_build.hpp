@@ -18,6 +18,7 @@ struct BuiltPool {
   bool has_adapter = false;    // Its functions need no second-guessing.
   bool size_is_fixed = false;  // The type has PoolCheck::workers workers.
   std::optional<CInterface> c_interface{};
+  Declaration declaration{};  // Of the class; in C, one whose members are the pool's functions.
 };
 
 BuiltPool build_pool(const PoolCheck& check);

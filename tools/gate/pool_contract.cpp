@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "models/contract/catalogue.hpp"
 #include "models/contract/scenarios.hpp"
+#include "tools/gate/comments.hpp"
 #include "tools/gate/pool_source.hpp"
 #include "tools/gate/usage.hpp"
 
@@ -36,6 +38,23 @@ std::vector<std::string> detected_in(const BuiltPool& pool, const Usage& usage) 
       "End: " + call("", "shutdown", ", then ") + call("", "join", ", then ") + "destruction"};
   std::erase(lines, "");
   return lines;
+}
+
+// Most pools leave it to one thread to end them, so only one that claims more is held to it.
+void take_at_its_word(const BuiltPool& pool, const Usage& usage, Contract& found) {
+  if (!usage.offer.shutdown) return;
+  const std::string call =
+      pool.c_interface ? pool.c_interface->shutdown : usage.calls.at("shutdown");
+  const std::string name = call.substr(0, call.find('('));
+  std::string comments;
+  for (const Declaration& member : pool.declaration.members) {
+    if (member.name == name) comments += member.comment + ".\n";
+  }
+  const std::string words = promise_of_thread_safety(name, comments, pool.declaration.comment);
+  if (words.empty()) return;
+  found.promises.emplace_back(contract::one_thread_shuts_down.promise);
+  found.detected.push_back(
+      fmt::format("Promise: {}, as a comment says \"{}\"", found.promises.back(), words));
 }
 
 bool offers(const contract::Offer& offer, Op op) {
@@ -74,6 +93,7 @@ Contract pool_contract(const BuiltPool& pool, const PoolCheck& check) {
                  .name = pool.name,
                  .detected = detected_in(pool, usage),
                  .calls = usage.calls};
+  take_at_its_word(pool, usage, found);
   found.scenario = [offer_at](std::string_view name, int workers, int tasks) {
     return contract::pool_scenario(name, offer_at(workers, tasks));
   };

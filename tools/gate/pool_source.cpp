@@ -134,11 +134,13 @@ class Printer {
     return may_throw ? fmt::format("try {} catch (...) {{}}", block({statement})) : statement;
   }
 
-  void expect_covered(const std::vector<int>& tasks, Lines& lines) {
-    for (const int task : tasks) {
+  // Leaves in `known` the tasks that only the next wait must cover.
+  void expect_covered(std::vector<int>& known, Lines& lines) {
+    for (const int task : std::exchange(known, {})) {
       lines.push_back(expectation(task));
-      expect_covered(children_[task], lines);
+      std::ranges::copy(children_[task], std::back_inserter(known));
     }
+    if (!known.empty() && !usage_.offer.wait_ignores_later_tasks) expect_covered(known, lines);
   }
 
   void fork(int thread, std::vector<int> known, Lines& lines) {
@@ -213,7 +215,7 @@ class Printer {
         lines.push_back(on_semaphore("sem_wait", "released", label.number));
       } else if (step.op == Op::wait) {
         lines.push_back(spelt_.calls[Op::wait] + ";");
-        expect_covered(std::exchange(known, {}), lines);
+        expect_covered(known, lines);
       } else {
         lifecycle_statements(step, known, lines);
       }

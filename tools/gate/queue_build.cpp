@@ -51,8 +51,12 @@ void lifeguard_describe_queue(struct lifeguard_queue* described) {{
 }}
 )";
 
+constexpr std::string_view words_for_capacity =
+    "capacity cap size sz max maxsize limit bound count num n len length depth slots items "
+    "elements reserve";
+
 // The item is an int, and a number with no default is the capacity.
-std::string completed(const Declaration& type, BuiltQueue& queue) {
+std::string completed(const Declaration& type, int capacity, BuiltQueue& queue) {
   std::vector<std::string> arguments;
   for (const Parameter& parameter : type.template_parameters) {
     const bool is_item = parameter.type.empty() && std::ranges::count(arguments, "int") == 0;
@@ -62,8 +66,8 @@ std::string completed(const Declaration& type, BuiltQueue& queue) {
           fmt::format("{0} is a template: give its arguments, as in --queue '{0}<int, ...>'",
                       type.full_name()));
     }
-    queue.capacity_is_in_type = queue.capacity_is_in_type || !is_item;
-    arguments.push_back(is_item ? "int" : std::to_string(contract::tight_capacity));
+    if (!is_item) queue.capacity_in_type = capacity;
+    arguments.push_back(is_item ? "int" : std::to_string(capacity));
   }
   if (type.template_parameters.empty()) return type.full_name();
   return fmt::format("{}<{}>", type.full_name(), fmt::join(arguments, ", "));
@@ -81,10 +85,13 @@ struct Candidates {
 };
 
 Candidates candidates_in(const Declaration& type) {
-  const auto takes_capacity = [](const Declaration& constructor) {
-    const auto& parameters = constructor.parameters;
-    return !parameters.empty() && parameters[0].is_integer &&
-           !has_word(parameters[0].name, "threads producers consumers timeout ms");
+  const bool can_take_nothing = std::ranges::any_of(
+      type.constructors, [](const Declaration& each) { return each.parameters.empty(); });
+  const auto takes_capacity = [&](const Declaration& constructor) {
+    if (constructor.parameters.empty() || !constructor.parameters[0].is_integer) return false;
+    const std::string& name = constructor.parameters[0].name;
+    if (has_word(name, "threads producers consumers timeout ms")) return false;
+    return !can_take_nothing || name.size() <= 1 || has_word(name, words_for_capacity);
   };
   Candidates found{std::ranges::any_of(type.constructors, takes_capacity)
                        ? "LIFEGUARD_CONSTRUCTOR(capacity), LIFEGUARD_CONSTRUCTOR()"
@@ -182,11 +189,18 @@ BuiltQueue build_named(const PoolCheck& check, const Declarations& declarations)
     return queue;
   }
   const std::size_t arguments = check.queue.find('<');
-  queue.name = arguments == std::string::npos ? completed(type, queue)
-                                              : queue.name + check.queue.substr(arguments);
-  build_class(check, declarations,
-              check.queue_calls.empty() ? candidates_in(type) : declared_in(check), queue);
-  return queue;
+  // A template may insist on more room than two items.
+  for (int capacity = contract::tight_capacity;; capacity *= capacity) {
+    queue.name = arguments == std::string::npos ? completed(type, capacity, queue)
+                                                : type.full_name() + check.queue.substr(arguments);
+    try {
+      build_class(check, declarations,
+                  check.queue_calls.empty() ? candidates_in(type) : declared_in(check), queue);
+      return queue;
+    } catch (const support::CompileError&) {
+      if (queue.capacity_in_type == 0 || capacity >= largest_capacity) throw;
+    }
+  }
 }
 
 // A class whose calls are declared needs no parsing, which takes longer than compiling it.

@@ -9,6 +9,8 @@
 
 namespace lifeguard::gate {
 
+inline constexpr int largest_capacity = 16;  // That a queue may insist on.
+
 // How a queue in C is called, in terms of `queue`, `capacity`, and the item's `number`.
 struct CQueue {
   struct Call {
@@ -32,7 +34,7 @@ struct BuiltQueue {
   std::string name{};  // With any template arguments.
   Paths includes{};
   std::vector<std::string> inferred_flags{};
-  bool capacity_is_in_type = false;  // It is contract::tight_capacity.
+  int capacity_in_type = 0;  // If Lifeguard gave it as a template argument.
   std::optional<CQueue> c_queue{};
 };
 

@@ -14,14 +14,13 @@
 namespace lifeguard::gate {
 namespace {
 
-constexpr int most_items = 1100;  // Past the capacity of 1024 that many queues have.
-constexpr int largest_capacity = 16;
+constexpr int most_items = 1100;     // Past the capacity of 1024 that many queues have.
 constexpr int tries_of_a_probe = 8;  // A call may fail now and then, as a weak CAS does.
 
 class QueueProber {
  public:
   QueueProber(const BuiltQueue& queue, const PoolCheck& check) : queue_(queue), check_(check) {
-    usage_.executable = {queue.executable, {}, check.search_limits};
+    usage_.executable = executable_at(queue.executable, check);
   }
 
   QueueUsage run() {
@@ -152,9 +151,10 @@ class QueueProber {
   // A queue may insist on more room than two items.
   void find_capacity_and_codes() {
     const std::vector<int> pushes = calls_for("push");
-    int& asked = offer_.sizes[0].asked = contract::tight_capacity;
+    int& asked = offer_.sizes[0].asked =
+        std::max(contract::tight_capacity, queue_.capacity_in_type);
     const bool takes_capacity = !usage_.constructor.empty();
-    offer_.chooses_capacity = takes_capacity || queue_.capacity_is_in_type;
+    offer_.chooses_capacity = takes_capacity || queue_.capacity_in_type != 0;
     while (takes_capacity && asked <= largest_capacity && !last_return({{Op::try_push, pushes[0]}}))
       asked *= 2;
     if (asked > largest_capacity) asked = contract::tight_capacity;

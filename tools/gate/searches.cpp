@@ -40,6 +40,14 @@ void put_in_contract_words(report::Failure& failure) {
   }
 }
 
+report::Result not_offered(const contract::Policy& policy, std::string_view failure_kind = "any") {
+  const std::string_view words = policy.words_for(failure_kind);
+  report::Result result =
+      waived(Waiver::not_offered, fmt::format("it {} (--promise {})", words, policy.promise));
+  result.policy = words;
+  return result;
+}
+
 class Runner {
  public:
   Runner(const Contract& contract, const PoolCheck& check, double seconds)
@@ -122,7 +130,9 @@ class Runner {
     const report::Result before = result;
     const contract::Scenario scenario = scenario_of(search);
     job.replay = std::exchange(search.schedule, "");
-    if (scenario.programs.empty()) {
+    if (scenario.is_lacking) {
+      result = not_offered(search.clause->policy);
+    } else if (scenario.programs.empty()) {
       result = waived(Waiver::skipped, scenario.skipped);
     } else {
       search_once(search, scenario.programs, job);
@@ -164,12 +174,8 @@ class Runner {
     job.explain = explain && !may_be_excused;
     report::Result result = executable.search(programs, job);
     if (result.failure && is_excused(clause, result.failure->kind, check_.promises)) {
-      search.result = waived(Waiver::skipped, result.failure->message);
-      if (policy.promise.empty()) return;
-      const std::string_view words = policy.words_for(result.failure->kind);
-      search.result =
-          waived(Waiver::not_offered, fmt::format("it {} (--promise {})", words, policy.promise));
-      search.result.policy = words;
+      search.result = policy.promise.empty() ? waived(Waiver::skipped, result.failure->message)
+                                             : not_offered(policy, result.failure->kind);
       return;
     }
     if (result.failure && explain && !job.explain) {

@@ -20,8 +20,9 @@ std::string advice_for(const report::Result& failed) {
   if (failed.failure->kind == "lost-task" && failed.name == "exactly-once") {
     return "If the pool drops queued tasks at shutdown on purpose, pass --drops-at-shutdown.";
   }
-  if (failed.failure->kind == "early-wait" && failed.name == "children") {
-    return "If a wait is meant to cover only the tasks from before it began, pass --skip children.";
+  if (failed.name == "shutdowns") {
+    return "If only one thread may shut the pool down, take back the promise, or pass --skip "
+           "shutdowns.";
   }
   if (failed.failure->kind == "idle-worker") {
     return "If tasks may wait behind a busy worker on purpose, pass --skip parallel.";

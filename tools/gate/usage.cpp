@@ -21,7 +21,7 @@ constexpr int longest_backlog = 1100;  // Past the capacity of 1024 that many po
 class Prober {
  public:
   Prober(const BuiltPool& pool, const PoolCheck& check) : pool_(pool), check_(check) {
-    usage_.executable = {pool.executable, {}, check.search_limits};
+    usage_.executable = executable_at(pool.executable, check);
     offer_.workers = check.workers;
     offer_.drops = check.drops_at_shutdown;
     set("drops", offer_.drops);
@@ -32,6 +32,8 @@ class Prober {
     if (!describe()) return usage_;
     find_start_and_codes();
     find_ending(find_wait());
+    offer_.wait_ignores_later_tasks = wait_ignores_later_tasks();
+    set("wait-ignores-later-tasks", offer_.wait_ignores_later_tasks);
     find_pause_and_resize();
     find_backlog();
     for (const char* role : {"start", "wait", "shutdown", "join", "resize", "pause", "resume"}) {
@@ -190,6 +192,27 @@ class Prober {
     Endings endings = try_scenario("start-stop");
     endings.failures.erase("stuck-shutdown");
     return endings.failures.empty() && endings.some_passed;
+  }
+
+  // It is a design if it takes no preemption, and if a child and another thread's task are treated
+  // alike. In both programs the later task is still blocked when the wait should return.
+  bool wait_ignores_later_tasks() const {
+    if (!offer_.wait || std::ranges::count(check_.promises, "wait-for-children") != 0) return false;
+    const auto without_preemption = [this](const Writer& program) {
+      checker::Job job;
+      job.strategy = checker::Strategy::follow;
+      job.explain = false;
+      return usage_.executable.search({program.text()}, job);
+    };
+    Writer child(offer_, 2);
+    child.task(1, {{Op::block}});
+    Writer other = child;
+    child.task(0, {{Op::submit, 1}}).add(Op::submit, 0).add(Op::wait);
+    const report::Result with_child = without_preemption(child);
+    if (!with_child.failure || with_child.failure->kind != "early-wait") return false;
+    other.task(0, {{Op::block}}).add(Op::submit, 0).add(Op::await_start, 0);
+    other.fork(1, {{Op::submit, 1}, {Op::release, 0}}).add(Op::wait).add(Op::join, 1);
+    return without_preemption(other).verdict == report::Verdict::no_bug_found;
   }
 
   // Each of these is a design only if every execution shows it.

@@ -80,7 +80,7 @@ std::string examine(const Examination& examination) {
   }
 
   graded.scenarios = charge_faults_once(rubric, judgements);
-  return without_stage_paths(report::to_json(graded));
+  return without_stage_paths(report::to_message(graded));
 }
 
 }  // namespace lifeguard::course

@@ -32,6 +32,14 @@ std::string last_words(const support::Completion& completion) {
   return words.empty() ? fmt::format("grading ended with status {}", completion.exit_code) : words;
 }
 
+// Builds by another compiler would be of no use.
+std::string warm_cache_name(std::string identity) {
+  for (const char* variable : {"CC", "CXX"}) {
+    if (const char* compiler = std::getenv(variable)) identity += compiler;
+  }
+  return "warm-" + checker::digest(identity);
+}
+
 Names files_and_notes(const Submission& submission) {
   std::set<std::string> origins;
   for (const auto& [wanted, project] : submission.projects) {
@@ -50,7 +58,7 @@ Grader::Grader(Rubric rubric, Confinement confinement)
     : rubric_(std::move(rubric)),
       confinement_(confinement),
       tests_digest_(digest_of_tests(rubric_)),
-      warm_cache_(checker::cache_directory() / "builds" / ("warm-" + tests_digest_)) {
+      warm_cache_(checker::cache_directory() / "builds" / warm_cache_name(tests_digest_)) {
   copy_assignment(rubric_, assignment_.path());
 }
 

@@ -119,8 +119,8 @@ std::optional<Result> seq_cst_failure(const Result& run, const Stage& stage) {
 // Whether longer turns make a longer execution. It takes a tenth of the time that a trace does.
 bool fills_its_turn(TestRunner& runner, const RubricTest& test, checker::Job job, Waiter waiter) {
   job.explain = false;
-  return runner.search(test, probe(job, waiter, short_turn)).states !=
-         runner.search(test, probe(job, waiter, long_turn)).states;
+  const std::uint64_t steps = runner.search(test, probe(job, waiter, long_turn)).states;
+  return steps >= long_turn && steps != runner.search(test, probe(job, waiter, short_turn)).states;
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ gate::PoolCheck read_contract(const support::StrictTable& table, const fs::path&
     table.reject("capacity", "goes only with the 'calls' of a bounded queue");
   check.producers = static_cast<int>(table.integer("producers", 0, 1, gate::most_queue_threads));
   check.consumers = static_cast<int>(table.integer("consumers", 0, 1, gate::most_queue_threads));
-  check.promises = table.texts("promises", gate::promise_names(check));
+  check.promises = table.texts("promises", gate::promise_names(check, gate::Promises::every_one));
   check.drops_at_shutdown = table.flag("drops_at_shutdown");
   check.workers = static_cast<int>(table.integer("workers", check.workers, 1, gate::most_workers));
   check.tasks = static_cast<int>(table.integer("tasks", check.tasks, 1, gate::most_tasks));

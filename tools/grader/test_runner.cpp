@@ -117,6 +117,7 @@ checker::Program TestRunner::program(const RubricTest& test) const {
   checker::Program program = stage_.program(test);
   program.limits = limited_to(compiler_cpu_seconds, compiler_megabytes);
   program.prelude = checker::share_directory() / "course/harness/prelude.hpp";
+  program.is_short_lived = true;
   return program;
 }
 
@@ -128,6 +129,7 @@ gate::PoolCheck TestRunner::pool_check(const RubricTest& test) const {
   check.flags = built.flags;
   check.compile_limits = built.limits;
   check.prelude = built.prelude;
+  check.is_one_of_many = true;
   check.search_limits = search_limits();
   return check;
 }

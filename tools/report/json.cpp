@@ -108,9 +108,11 @@ void fields(auto& field, Finding& finding) {
   field("trace", finding.trace);
 }
 
-// The stored list holds the first finding too, so that a reader needs only the list.
+// The list begins with the first finding, which only a stored report spells out a second time.
 void findings_field(FieldWriter& field, const Result& result) {
-  field("findings", findings_of(result));
+  std::vector<Finding> findings = result.further_findings;
+  if (result.failure) findings.emplace(findings.begin());
+  field("findings", findings);
 }
 
 void findings_field(FieldReader& field, Result& result) {
@@ -160,6 +162,7 @@ void fields(auto& field, Result& result) {
   field("shard_complete", result.shard_complete);
   field("shares_scenarios", result.shares_scenarios);
   field("interrupted", result.interrupted);
+  field("out_of_budget", result.out_of_budget);
   field("fingerprint", result.fingerprint);
   field("failure", result.failure);
   field("replay", result.replay);
@@ -175,9 +178,14 @@ void fields(auto& field, Result& result) {
 
 namespace {
 
-void stamp_schema(nlohmann::json& report) {
+// With the first finding in the list, a reader needs only the list.
+void complete(nlohmann::json& report) {
   report["schema"] = json_schema;
-  for (auto& scenario : report["scenarios"]) stamp_schema(scenario);
+  for (const char* key : {"failure", "replay", "trace"}) {
+    if (report.contains("failure") && report.contains(key))
+      report["findings"][0][key] = report[key];
+  }
+  for (auto& scenario : report["scenarios"]) complete(scenario);
 }
 
 // Renderers index by these numbers.
@@ -211,8 +219,14 @@ void check_references(const Result& result) {
 
 std::string to_json(const Result& result) {
   nlohmann::json report = result;
-  stamp_schema(report);
+  complete(report);
   return dump(report);
+}
+
+std::string to_message(const Result& result) {
+  nlohmann::json message = result;
+  message["schema"] = json_schema;
+  return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Result from_json(std::string_view text) try {

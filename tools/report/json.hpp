@@ -12,7 +12,10 @@ inline constexpr int json_schema = 1;
 
 std::string to_json(const Result& result);
 
-// Throws std::runtime_error, with the cause, if the text is not a report.
+// The same in fewer bytes, for one of Lifeguard's processes to hand to another.
+std::string to_message(const Result& result);
+
+// Reads either. Throws std::runtime_error, with the cause, if the text is not a report.
 Result from_json(std::string_view text);
 
 }  // namespace lifeguard::report

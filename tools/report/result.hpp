@@ -151,7 +151,8 @@ struct Result {
   bool shard_complete = false;    // This shard covered all of its share.
   bool shares_scenarios = false;  // A shard has whole scenarios, and not a part of each.
   bool interrupted = false;
-  std::string fingerprint;  // Of the sources and options. Shards of one search share it.
+  bool out_of_budget = false;  // It is unsupported only as no execution ended within the budget.
+  std::string fingerprint;     // Of the sources and options. Shards of one search share it.
   std::optional<Failure> failure;
   std::string replay;
   std::optional<Trace> trace;

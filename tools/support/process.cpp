@@ -85,8 +85,7 @@ class Pipe {
 struct ChildPipes {
   Pipe output;
   Pipe errors;
-  Pipe start_failure;  // Carries errno if exec fails.
-  Pipe lifeline;       // Closes when this process dies.
+  Pipe lifeline;  // Closes when this process dies.
 };
 
 std::vector<std::string> environment_for(const Command& command) {
@@ -119,7 +118,7 @@ void die_with_parent(int lifeline) {
   fcntl(lifeline, F_SETFL, O_ASYNC);
 }
 
-// Runs between fork and exec, so it must not allocate.
+// Runs between clone and exec, so it must not allocate.
 void prepare_child(const Command& command, const ChildPipes& pipes) {
   die_with_parent(pipes.lifeline.reader());
   std::signal(SIGTTOU, SIG_IGN);  // Its group is in the terminal's background.
@@ -139,28 +138,39 @@ void prepare_child(const Command& command, const ChildPipes& pipes) {
   if (command.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
 }
 
+// What a new process needs until it calls exec.
+struct Launch {
+  const Command& command;
+  const ChildPipes& pipes;
+  std::vector<char*> argv;
+  std::vector<char*> envp;
+  int failure = 0;  // An errno.
+};
+
+int become_command(void* given) {
+  auto& [command, pipes, argv, envp, failure] = *static_cast<Launch*>(given);
+  prepare_child(command, pipes);
+  if (command.directory.empty() || chdir(command.directory.c_str()) == 0)
+    execvpe(argv[0], argv.data(), envp.data());
+  failure = errno;
+  _exit(EXIT_FAILURE);
+}
+
+// As in posix_spawn, the child borrows this process's memory until it calls exec. To copy that
+// takes longer than many a search.
 pid_t start_child(const Command& command, ChildPipes& pipes) {
   const auto environment = environment_for(command);
-  const auto argv = c_strings(command.arguments);
-  const auto envp = c_strings(environment);
-  const pid_t child = fork();
-  int cause = errno;
-  if (child == 0) {
-    prepare_child(command, pipes);
-    if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
-      execvpe(argv[0], argv.data(), envp.data());
-    }
-    cause = errno;
-    std::ignore = write(pipes.start_failure.writer(), &cause, sizeof cause);
-    _exit(EXIT_FAILURE);
-  }
-  for (Pipe* pipe : {&pipes.output, &pipes.errors, &pipes.start_failure}) pipe->close_writer();
-  if (child > 0) {
-    if (read(pipes.start_failure.reader(), &cause, sizeof cause) <= 0) return child;
-    waitpid(child, nullptr, 0);
-  }
+  Launch launch{command, pipes, c_strings(command.arguments), c_strings(environment)};
+  // For a script, execvpe copies the arguments' pointers to the stack.
+  std::vector<std::max_align_t> stack(2048 + launch.argv.size());
+  const pid_t child =
+      clone(become_command, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  const int cause = child < 0 ? errno : launch.failure;
+  for (Pipe* pipe : {&pipes.output, &pipes.errors}) pipe->close_writer();
+  if (cause == 0) return child;
+  if (child > 0) waitpid(child, nullptr, 0);
   throw UserError(
-      fmt::format("cannot run {}: {}", argv[0], std::generic_category().message(cause)));
+      fmt::format("cannot run {}: {}", launch.argv[0], std::generic_category().message(cause)));
 }
 
 // Returns whether there was anything to read.

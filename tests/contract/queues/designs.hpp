@@ -78,3 +78,34 @@ class SingleProducerSingleConsumer {
   std::atomic<unsigned> head_ = 0;
   std::atomic<unsigned> tail_ = 0;
 };
+
+// It insists on room for four, a constructor's number is no capacity, and remove() also takes a
+// count of items to discard.
+template <class T, unsigned Slots>
+class Overloaded {
+  static_assert(Slots > 2);
+
+ public:
+  Overloaded() = default;
+  explicit Overloaded(int seed) : items_(1, seed) {}
+
+  bool insert(T item) {
+    const std::lock_guard lock(mutex_);
+    return items_.size() < Slots && (items_.push_back(item), true);
+  }
+
+  bool remove(T& item) {
+    const std::lock_guard lock(mutex_);
+    return !items_.empty() && (item = items_.front(), items_.pop_front(), true);
+  }
+
+  std::size_t remove(std::size_t count) {
+    std::size_t removed = 0;
+    for (T item; removed < count && remove(item);) ++removed;
+    return removed;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<T> items_;
+};

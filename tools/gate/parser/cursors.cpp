@@ -157,6 +157,7 @@ bool has_body(CXCursor function) {
 Declaration function_at(CXCursor cursor) {
   Declaration function{.kind = Declaration::Kind::function,
                        .name = name_of(cursor),
+                       .comment = text_of(clang_Cursor_getRawCommentText(cursor)),
                        .is_public = clang_getCursorLinkage(cursor) != CXLinkage_Internal,
                        .is_definition = has_body(cursor),
                        .result = described(clang_getCursorResultType(cursor), false)};
@@ -194,7 +195,8 @@ void gather_members(CXCursor definition, int depth, Declaration& type) {
 
 Declaration type_at(CXCursor cursor) {
   Declaration type{.kind = is_alias(cursor) ? Declaration::Kind::alias : Declaration::Kind::type,
-                   .name = name_of(cursor)};
+                   .name = name_of(cursor),
+                   .comment = text_of(clang_Cursor_getRawCommentText(cursor))};
   for (const CXCursor child : children_of(cursor)) {
     if (is_template_parameter(child)) type.template_parameters.push_back(parameter_at(child));
   }
@@ -256,6 +258,20 @@ std::string file_of(CXCursor cursor) {
   CXFile file = nullptr;
   clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, nullptr, nullptr, nullptr);
   return path_of(file);
+}
+
+std::vector<Declaration> enumerators_under(CXCursor root,
+                                           const std::function<bool(CXCursor)>& is_wanted) {
+  std::vector<Declaration> found;
+  for (const CXCursor cursor : children_of(root)) {
+    if (cursor.kind == CXCursor_EnumConstantDecl)
+      found.push_back({.name = name_of(cursor), .file = file_of(cursor)});
+    const bool may_hold_some =
+        cursor.kind == CXCursor_EnumDecl || cursor.kind == CXCursor_LinkageSpec;
+    if (may_hold_some && is_wanted(cursor))
+      std::ranges::copy(enumerators_under(cursor, is_wanted), std::back_inserter(found));
+  }
+  return found;
 }
 
 std::vector<Declaration> declarations_under(CXCursor root,

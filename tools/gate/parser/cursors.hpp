@@ -23,4 +23,7 @@ std::string file_of(CXCursor cursor);
 std::vector<Declaration> declarations_under(CXCursor root,
                                             const std::function<bool(CXCursor)>& is_wanted);
 
+std::vector<Declaration> enumerators_under(CXCursor root,
+                                           const std::function<bool(CXCursor)>& is_wanted);
+
 }  // namespace lifeguard::gate

@@ -109,6 +109,7 @@ Parse parse(const fs::path& file, bool with_bodies, const std::string& wanted,
            (folder.starts_with("/usr/") && file_of(cursor).starts_with(folder));
   };
   found.all = declarations_under(clang_getTranslationUnitCursor(unit.get()), is_wanted);
+  found.enumerators = enumerators_under(clang_getTranslationUnitCursor(unit.get()), is_wanted);
   return found;
 }
 

@@ -22,6 +22,7 @@ void fields(auto& field, Declaration& declared) {
   field("name", declared.name);
   field("scope", declared.scope);
   field("file", declared.file);
+  field("comment", declared.comment);
   field("is_public", declared.is_public);
   field("is_definition", declared.is_definition);
   field("result", declared.result);
@@ -33,6 +34,7 @@ void fields(auto& field, Declaration& declared) {
 
 void fields(auto& field, Parse& parse) {
   field("all", parse.all);
+  field("enumerators", parse.enumerators);
   field("included", parse.included);
   field("inferred_flags", parse.inferred_flags);
   field("errors", parse.errors);

@@ -1,0 +1,59 @@
+#include "tools/gate/comments.hpp"
+
+#include <re2/re2.h>
+
+#include <vector>
+
+#include "tools/gate/vocabulary.hpp"
+
+namespace lifeguard::gate {
+namespace {
+
+std::vector<std::string> sentences_in(std::string comment) {
+  static const RE2 marks(R"((?:\s*(?://[/!]?|/\*[*!]?|\*/|\n\s*\*+/?)|\s)+)", RE2::Latin1);
+  static const RE2 sentence(R"(\s*([^.]+)\.*)", RE2::Latin1);
+  RE2::GlobalReplace(&comment, marks, " ");
+  std::vector<std::string> sentences;
+  re2::StringPiece rest(comment);
+  for (std::string found; RE2::FindAndConsume(&rest, sentence, &found);)
+    sentences.push_back(found.substr(0, found.find_last_not_of(' ') + 1));
+  return sentences;
+}
+
+bool claims_safety(const std::string& sentence) {
+  static const RE2 claim(
+      R"((?i)thread[- ]?safe|call(ed|able)?( \w+)? (from|by) (any|multiple|several|many) thread)",
+      RE2::Latin1);
+  return RE2::PartialMatch(sentence, claim);
+}
+
+bool is_about_every_member(const std::string& sentence) {
+  static const RE2 members(
+      R"((?i)\b(all|every|each)( \w+){0,3} (member|method|function|operation|call))", RE2::Latin1);
+  return RE2::PartialMatch(sentence, members);
+}
+
+bool has_reservation(const std::string& sentence) {
+  return has_word(sentence,
+                  "not non no never t cannot only once except unless but apart other than must "
+                  "todo fixme unsafe");
+}
+
+}  // namespace
+
+std::string promise_of_thread_safety(const std::string& function, const std::string& own_comment,
+                                     const std::string& class_comment) {
+  std::string promise;
+  for (const bool is_own : {false, true}) {
+    for (const std::string& sentence : sentences_in(is_own ? own_comment : class_comment)) {
+      const bool is_about_it = is_own || sentence.find(function) != std::string::npos;
+      const bool promises =
+          claims_safety(sentence) && (is_about_it || is_about_every_member(sentence));
+      if ((promises || is_about_it) && has_reservation(sentence)) return "";
+      if (promises) promise = sentence;
+    }
+  }
+  return promise;
+}
+
+}  // namespace lifeguard::gate

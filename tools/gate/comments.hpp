@@ -1,0 +1,13 @@
+// What a pool's own comments promise.
+#pragma once
+
+#include <string>
+
+namespace lifeguard::gate {
+
+// The sentence, if there is one, that lets several threads call the function at once. It is in the
+// function's comment, or in its class's and about every member. Any reservation cancels it.
+std::string promise_of_thread_safety(const std::string& function, const std::string& own_comment,
+                                     const std::string& class_comment);
+
+}  // namespace lifeguard::gate
