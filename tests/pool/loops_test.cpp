@@ -36,6 +36,9 @@ TEST(Loops, TakeAnyBounds) {
   EXPECT_EQ(count(std::int8_t{-128}, std::int8_t{127}), 255);
   EXPECT_EQ(count(INT_MAX - 3, INT_MAX), 3);
   EXPECT_EQ(count(UINT64_MAX - 3, UINT64_MAX), 3);
+  EXPECT_EQ(count(INT_MIN, INT_MIN + 3000), 3000);
+  EXPECT_EQ(count(INT_MAX - 3000, INT_MAX), 3000);
+  EXPECT_EQ(count(std::int16_t{INT16_MIN}, std::int16_t{INT16_MAX}), 65'535);
   EXPECT_THROW(count(-1, 5U), std::invalid_argument);
 }
 
@@ -43,8 +46,8 @@ TEST(Loops, AReductionKeepsTheOrderAndUsesTheInitialValueOnce) {
   ThreadPool pool(3);
   const auto text = [](int i) { return std::to_string(i); };
   std::string expected = "x";
-  for (int i = 0; i < 500; ++i) expected += text(i);
-  EXPECT_EQ(parallel_reduce(pool, 0, 500, std::string("x"), std::plus(), text), expected);
+  for (int i = 0; i < 2000; ++i) expected += text(i);
+  EXPECT_EQ(parallel_reduce(pool, 0, 2000, std::string("x"), std::plus(), text), expected);
 }
 
 TEST(Loops, UseEveryWorkersPlaceAndNoMore) {

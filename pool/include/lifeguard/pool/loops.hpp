@@ -59,6 +59,23 @@ class IndexRange {
   Chunks chunks_;
 };
 
+// Visits the indices in order, in whole blocks of `size`, and returns the first one that is left.
+template <int size, typename Index, typename Visit>
+inline Index visit_blocks(Index i, Index end, const Visit& visit) {
+  for (; static_cast<std::uintmax_t>(end) - static_cast<std::uintmax_t>(i) >= size; i += size) {
+    for (int offset = 0; offset < size; ++offset) visit(static_cast<Index>(i + offset));
+  }
+  return i;
+}
+
+// At -O2, g++ vectorises only a loop whose length it knows. It keeps the items' order all the same.
+template <typename Index, typename Visit>
+inline void visit_each(Index i, Index end, const Visit& visit) {
+  i = visit_blocks<64>(i, end, visit);
+  i = visit_blocks<8>(i, end, visit);
+  for (; i < end; ++i) visit(i);
+}
+
 template <typename T, typename Combine, typename Item>
 concept Folds =
     std::is_constructible_v<T, Item> && std::is_invocable_r_v<T, const Combine&, T, Item> &&
@@ -73,7 +90,8 @@ requires std::invocable<const Body&, Index>
 void parallel_for(ThreadPool& pool, First first, Last last, const Body& body,
                   Where where = Where::here()) {
   const auto run = [&body](std::size_t /*chunk*/, Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) static_cast<void>(std::invoke(body, Index{i}));
+    detail::visit_each(begin, end,
+                       [&](Index i) { static_cast<void>(std::invoke(body, Index{i})); });
   };
   detail::IndexRange<Index>(first, last, pool.options().max_workers)
       .for_each_chunk(pool, run, where);
@@ -90,9 +108,11 @@ requires detail::Folds<T, Combine, std::invoke_result_t<const Item&, Index>>
                                 Where where = Where::here()) {
   const detail::IndexRange<Index> range(first, last, pool.options().max_workers);
   std::vector<std::optional<T>> parts(range.chunk_count());
-  const auto run = [&](std::size_t chunk, Index i, Index end) {
-    T part = static_cast<T>(std::invoke(item, Index{i}));
-    while (++i < end) part = std::invoke(combine, std::move(part), std::invoke(item, Index{i}));
+  const auto run = [&](std::size_t chunk, Index begin, Index end) {
+    T part = static_cast<T>(std::invoke(item, Index{begin}));
+    detail::visit_each(++begin, end, [&](Index i) {
+      part = std::invoke(combine, std::move(part), std::invoke(item, Index{i}));
+    });
     parts[chunk].emplace(std::move(part));
   };
   range.for_each_chunk(pool, run, where);
