@@ -26,13 +26,15 @@
 
 namespace lifeguard::bench {
 
-// inside(f) calls f where tasks can be grouped, and group() gives something with post() and wait().
+// inside(f) calls f as a task, and outside(f) on the calling thread. In either, group() gives
+// something with post() and wait().
 class LifeguardFeatures {
  public:
   static constexpr const char* name = "lifeguard";
   explicit LifeguardFeatures(int workers) : pool_(workers) {}
 
   void inside(auto function) { pool_.submit(function).get(); }
+  static void outside(auto function) { function(); }
   TaskGroup group() { return TaskGroup(pool_); }
 
   int chain(int length) {
@@ -62,6 +64,7 @@ class TbbFeatures {
   };
 
   void inside(auto function) { arena_.execute(function); }
+  void outside(auto function) { inside(function); }  // The caller joins the arena.
   static Group group() { return {}; }
 
   int chain(int length) {
@@ -81,7 +84,10 @@ class TbbFeatures {
   }
 
   void loop(int items, auto body) {
-    inside([&] { tbb::parallel_for(0, items, body); });
+    const auto run = [&](const tbb::blocked_range<int>& range) {
+      for (int i = range.begin(); i < range.end(); ++i) body(i);
+    };
+    inside([&] { tbb::parallel_for(tbb::blocked_range(0, items), run); });
   }
 
   std::uint64_t sum(int items, auto item) {
@@ -135,13 +141,13 @@ class OpenMp {
   explicit OpenMp(int workers) : workers_(workers) {}
 
   void loop(int items, auto body) {
-#pragma omp parallel for num_threads(workers_)
+#pragma omp parallel for simd num_threads(workers_)
     for (int i = 0; i < items; ++i) body(i);
   }
 
   std::uint64_t sum(int items, auto item) {
     std::uint64_t total = 0;
-#pragma omp parallel for num_threads(workers_) reduction(+ : total)
+#pragma omp parallel for simd num_threads(workers_) reduction(+ : total)
     for (int i = 0; i < items; ++i) total += item(i);
     return total;
   }
@@ -151,17 +157,26 @@ class OpenMp {
 };
 #endif
 
+void time_groups(benchmark::State& state, auto& library, int tasks) {
+  for ([[maybe_unused]] auto _ : state) {
+    auto group = library.group();
+    for (int task = 0; task < tasks; ++task) group.post([] { tiny_task(); });
+    group.wait();
+  }
+  report(state, tasks);
+}
+
+// Only the group is timed, and not the way into the pool, which round_trip measures.
 template <typename Library>
 void flat_group(benchmark::State& state, int workers, int tasks) {
   Library library(workers);
-  for ([[maybe_unused]] auto _ : state) {
-    library.inside([&] {
-      auto group = library.group();
-      for (int task = 0; task < tasks; ++task) group.post([] { tiny_task(); });
-      group.wait();
-    });
-  }
-  report(state, tasks);
+  library.inside([&] { time_groups(state, library, tasks); });
+}
+
+template <typename Library>
+void outside_group(benchmark::State& state, int workers, int tasks) {
+  Library library(workers);
+  library.outside([&] { time_groups(state, library, tasks); });
 }
 
 template <typename Library>
@@ -223,12 +238,17 @@ void register_features() {
   for (const int workers : {1, 2}) {
     const auto add = registrar<Library>(workers);
     if constexpr (requires(Library library) { library.group(); }) {
-      add("group", flat_group<Library>, 10'000);
+      for (const int tasks : {1000, 10'000, 100'000}) {
+        add("group_" + std::to_string(tasks), flat_group<Library>, tasks);
+        add("then_" + std::to_string(tasks), chain<Library>, tasks);
+      }
       add("group_fork_join", nested_groups<Library>);
-      add("then", chain<Library>, 10'000);
+    }
+    if constexpr (requires(Library library) { library.outside(tiny_task); }) {
+      add("group_outside", outside_group<Library>, 10'000);
     }
     if constexpr (requires(Library library) { library.loop(0, std::identity()); }) {
-      for (const int items : {100, 1000, 10'000, 10'000'000}) {
+      for (const int items : {100, 1000, 10'000, 100'000, 10'000'000}) {
         add("loop_" + std::to_string(items), loop<Library>, items);
         add("sum_" + std::to_string(items), sum<Library>, items);
       }

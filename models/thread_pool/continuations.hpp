@@ -5,6 +5,7 @@
 #include <lifeguard/pool/coroutines.hpp>
 #include <lifeguard/pool/std_future.hpp>
 #include <stdexcept>
+#include <thread>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -26,6 +27,38 @@ inline void then_get(Size size) {
 inline void then_nested(Size size) {
   ThreadPool pool(size.workers);
   pool.post([&] { expect(one_then_two(pool).get() == 2, "a continuation gave the wrong value"); });
+}
+
+// Main adds links while a worker runs and frees the earlier ones. The later links share a slab.
+inline void then_chain(Size size) {
+  detail::tuning.largest_slab = 512;
+  ThreadPool pool(size.workers);
+  auto last = pool.submit([] { return 0; });
+  for (int link = 0; link < size.tasks; ++link) {
+    last = then(pool, std::move(last), [](int before) { return before + 1; });
+  }
+  pool.wait();
+  expect(last.ready(), "wait() did not cover a continuation");
+  expect(last.get() == size.tasks, "a chain gave the wrong value");
+}
+
+// The input posts a task, which is then ahead of the continuation in the queue.
+inline void then_order(Size /*size*/) {
+  bool earlier_ran = false;
+  ThreadPool pool(1);
+  auto input = pool.submit([&] { pool.post([&] { earlier_ran = true; }); });
+  then(pool, std::move(input), [&] { expect(earlier_ran, "a continuation overtook a task"); });
+}
+
+// A continuation that races a shutdown is refused, or has run when the shutdown returns.
+inline void then_shutdown(Size size) {
+  oracle::Ledger ledger(1);
+  ThreadPool pool(size.workers);
+  auto input = pool.submit([] {});
+  std::thread other([&] { pool.shutdown(); });
+  expect_ran_or_rejected(ledger, 0, Reason::shut_down,
+                         [&] { then(pool, std::move(input), [&] { ledger.ran(0); }).get(); });
+  other.join();
 }
 
 // The pool is destroyed while its continuation waits for another pool, and its worker stays free.

@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
       {"scarce-start", scarce_start},
       {"scarce-leftover", scarce_leftover},
       {"scarce-features", scarce_features},
+      {"scarce-trigger", scarce_trigger},
       {"scarce-loop", scarce_loop},
       {"scarce-stack", scarce_stack},
   };

@@ -99,6 +99,17 @@ inline void feature_forms(Size size) {
         inputs[0] = pool.submit(fail);
         expect_throws<int>([&] { when_all(pool, std::move(inputs)).get(); });
       },
+      [&] {  // The continuation's callable cannot be moved into its slab.
+        struct Brittle {
+          Brittle() = default;
+          Brittle(Brittle&& other) noexcept(false) : moves(other.moves + 1) {
+            if (moves > 2) throw 1;
+          }
+          void operator()() const {}
+          int moves = 0;
+        };
+        expect_throws<int>([&] { then(pool, pool.submit([] {}), Brittle()); });
+      },
       [&] { to_std_future(pool.submit([] {})).get(); },
       [&] {
         std::coroutine_handle<> handle;
@@ -108,6 +119,7 @@ inline void feature_forms(Size size) {
       },
       [&] {
         right(parallel_reduce(pool, 0, 9, 0, std::plus(), std::identity()) == 36);
+        right(parallel_reduce(pool, 0, 600, 0, std::plus(), std::identity()) == 599 * 300);
         right(parallel_reduce(pool, 1, 1, 0, std::plus(), std::identity()) == 0);
         expect_throws<std::invalid_argument>([&] { parallel_for(pool, -1, 1U, [](unsigned) {}); });
       },
@@ -165,6 +177,7 @@ inline void hooks(Size size) {
     any_one_of(
         [&] { pool.post([] { throw 1; }); },
         [&] { pool.post([] { throw std::range_error("on purpose"); }); },
+        [&] { then(pool, pool.submit([] {}), [&] { right(depth == 1); }); },
         [&] { parallel_for(pool, 0, 1, [&](int) { right(depth == 1); }); },
         [&] { expect_throws<std::logic_error>([&] { pool.submit([&] { pool.wait(); }).get(); }); },
         [] { expect_throws<std::invalid_argument>([] { const ThreadPool none(0); }); });

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <lifeguard/pool/priority.hpp>
 #include <lifeguard/pool/task_group.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -64,6 +65,90 @@ inline void group_waiters(Size size) {
   if (!group.wait_for(std::chrono::seconds(1))) group.wait();
   expect(result == 1, "wait() returned early");
   pool.wait();
+}
+
+// A task fetches its own group's member while main waits for it.
+inline void group_shared(Size size) {
+  Signal posted;
+  Signal done;
+  int runs = 0;
+  ThreadPool pool(size.workers);
+  std::optional<TaskGroup> group;
+  const auto wait = [&] {
+    group->wait();
+    expect(runs == 1, "wait() returned early");
+  };
+  pool.post([&] {
+    pool.submit([] {}).get();  // Opens the lane, so that the member takes the quick way.
+    group.emplace(pool).post([&] { ++runs; });
+    posted.give();
+    wait();
+    done.give();
+  });
+  posted.take();
+  wait();
+  done.take();
+}
+
+// One worker runs `member` as a task of a group. Once that has called its argument, the other
+// worker waits for the group and then calls `afterwards`. Main is quiet meanwhile, which keeps the
+// proofs small.
+template <typename Member, typename Afterwards>
+void wait_for_running_member(ThreadPool& pool, Member member, Afterwards afterwards) {
+  Signal started;
+  Signal go;
+  Signal forked;
+  Signal done;
+  TaskGroup group(pool);
+  pool.post([&] {
+    started.give();
+    forked.take();
+    group.wait();
+    afterwards();
+    done.give();
+  });
+  started.take();
+  group.post([&] {
+    started.give();
+    go.take();
+    member([&] { forked.give(); });
+  });
+  started.take();
+  go.give();
+  done.take();
+  pool.wait();
+}
+
+// The waiting worker runs the task of the member's own group. The member either races it for that
+// task, or cannot go on until it has.
+inline void group_recursion(Size size) {
+  const bool races = size.tasks > 1;
+  Signal ran;
+  int runs = 0;
+  ThreadPool pool(2);
+  const auto member = [&](auto let_it_wait) {
+    TaskGroup inner(pool);
+    inner.post([&] {
+      ++runs;
+      if (!races) ran.give();
+    });
+    let_it_wait();
+    if (!races) ran.take();
+  };
+  wait_for_running_member(pool, member,
+                          [&] { expect(runs == 1, "a group's task did not run exactly once"); });
+}
+
+// The member makes a group that outlives it, so that group's task may need the waiting one.
+inline void group_outliving(Size /*size*/) {
+  Signal waited;
+  ThreadPool pool(2);
+  std::optional<TaskGroup> outliving;
+  const auto member = [&](auto let_it_wait) {
+    outliving.emplace(pool).post([&] { waited.take(); });
+    let_it_wait();
+  };
+  wait_for_running_member(pool, member, [&] { waited.give(); });
 }
 
 inline void group_cancel(Size size) {

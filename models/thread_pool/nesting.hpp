@@ -1,6 +1,7 @@
 // Tasks that submit tasks and wait for them.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <iterator>
 #include <lifeguard/pool/completion_queue.hpp>
@@ -28,6 +29,30 @@ inline void steal(Size size) {
     pool.submit([&] { child_ran.give(); });
     child_ran.take();
   });
+}
+
+// The thief finds the children tiny and stands by. The parent fetches none, so it must come back.
+inline void tiny_children(Size size) {
+  detail::tuning.steal_window = 1;
+  detail::tuning.tiny_task = std::chrono::hours(1'000'000);
+  Signal held;
+  Signal forked;
+  Signal last_ran;
+  Signal done;
+  ThreadPool pool(size.workers);
+  pool.post([&] {
+    held.give();
+    forked.take();
+  });
+  held.take();
+  pool.post([&] {
+    for (int child = 0; child < 2; ++child) pool.submit([] {});
+    pool.submit([&] { last_ran.give(); });
+    forked.give();
+    last_ran.take();
+    done.give();
+  });
+  done.take();
 }
 
 // A task waits for one that was queued after it, and main waits for that one too.

@@ -79,14 +79,26 @@ inline void scarce_features(Size /*size*/) {
       } else if (feature == 1) {
         TaskGroup(pool).post([] {});
       } else {
-        oracle::Ledger ledger(1);
         auto input = pool.submit([] {});
         input.wait();
-        expect_ran_or_rejected(ledger, 0, Reason::queue_full,
-                               [&] { then(pool, std::move(input), [&] { ledger.ran(0); }).get(); });
+        expect(then(pool, std::move(input), [] { return 1; }).get() == 1, "a result was lost");
       }
     });
   });
+}
+
+// The thread that finishes the input cannot make the queue grow, and can tell only the future.
+inline void scarce_trigger(Size /*size*/) {
+  Signal attached;
+  ThreadPool pool(1);
+  ThreadPool other(1);
+  auto input = other.submit([&] {
+    attached.take();
+    allocations_until_failure = 0;
+  });
+  auto last = then(pool, std::move(input), [] {});
+  attached.give();
+  expect_throws<Rejected>([&] { last.get(); });
 }
 
 // A loop that cannot offer its chunks to another worker runs them all itself.

@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
       {"cancel", cancel},
       {"fork-join", fork_join},
       {"steal", steal},
+      {"tiny-children", tiny_children},
       {"dependency", dependency},
       {"leftover", leftover},
       {"nested-completions", nested_completions},

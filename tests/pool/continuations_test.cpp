@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <array>
+#include <cstdint>
 #include <future>
 #include <lifeguard/pool/continuations.hpp>
 #include <lifeguard/pool/coroutines.hpp>
@@ -67,6 +69,40 @@ TEST(Continuations, ALongChainEndsFromOutsideAndInside) {
   EXPECT_EQ(count_along_chain(pool, long_chain).get(), long_chain);
   EXPECT_EQ(pool.submit([&] { return count_along_chain(pool, long_chain).get(); }).get(),
             long_chain);
+}
+
+TEST(Continuations, AChainOvertakesNoQueuedTaskAndShowsEachLinkToTheHooks) {
+  for (const bool hooked : {false, true}) {
+    std::string order;
+    PoolOptions options{.workers = 1};
+    if (hooked) options.after_task = [&](Where) { order += ' '; };
+    ThreadPool pool(options);
+    Blocker blocker(pool);
+    auto last = pool.submit([&] { order += 'a'; });
+    for (const char link : {'b', 'c'})
+      last = then(pool, std::move(last), [&, link] { order += link; });
+    pool.post([&] { order += 'x'; });
+    blocker.open();
+    pool.wait();
+    EXPECT_EQ(order, hooked ? " a x b c " : "axbc");
+    EXPECT_EQ(pool.stats().completed, 5U);
+  }
+}
+
+TEST(Continuations, KeepCallablesOfAnySizeAndAlignment) {
+  struct alignas(256) Aligned {
+    int operator()(int before) const {
+      return before + static_cast<int>(reinterpret_cast<std::uintptr_t>(this) % 256 == 0);
+    }
+  };
+  ThreadPool pool(2);
+  auto last = count_along_chain(pool, 300);
+  for (int round = 0; round < 50; ++round) {
+    last = then(pool, std::move(last), Aligned());
+    last = then(pool, std::move(last),
+                [large = std::array<char, 40'000>{1}](int before) { return before + large[0]; });
+  }
+  EXPECT_EQ(last.get(), 400);
 }
 
 TEST(Continuations, ADiscardingShutdownDropsAndCountsAWholeChain) {

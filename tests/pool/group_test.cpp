@@ -3,6 +3,7 @@
 #include <atomic>
 #include <lifeguard/pool/task_group.hpp>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -45,6 +46,68 @@ TEST(Groups, NestInsideTasksAtEverySize) {
       ThreadPool pool({.workers = workers, .overload = policy});
       EXPECT_EQ(pool.submit(group_fib, std::ref(pool), 15).get(), 610);
     }
+  }
+}
+
+TEST(Groups, AWaitingWorkerRunsTheTasksOfAMembersLocalGroup) {
+  ThreadPool pool(2);
+  Latch forked(1);
+  Latch inner_ran(1);
+  std::optional<std::size_t> inner_worker;
+  const auto parent = [&] {
+    TaskGroup outer(pool);
+    outer.post([&] {
+      TaskGroup inner(pool);
+      inner.post([&] {
+        inner_worker = pool.worker_index();
+        inner_ran.count_down();
+      });
+      forked.count_down();
+      inner_ran.wait();
+    });
+    forked.wait();
+    outer.wait();
+    EXPECT_EQ(inner_worker, pool.worker_index());
+  };
+  pool.submit(parent).get();
+}
+
+TEST(Groups, OnlyAGroupInAMembersOwnFramesCountsAsLocal) {
+  ThreadPool pool(1);
+  const auto is_local = [](const auto& object) {
+    return detail::Running::around(&object) != nullptr;
+  };
+  const auto on_heap = std::make_unique<int>();
+  TaskGroup group(pool);
+  group.post([&] {
+    const int beneath = 0;
+    TaskGroup(pool).post([&] {
+      const int own = 0;
+      EXPECT_TRUE(is_local(own));
+      EXPECT_FALSE(is_local(beneath) || is_local(*on_heap) || is_local(group));
+    });
+  });
+  EXPECT_FALSE(is_local(group));
+}
+
+TEST(Groups, ATasksLargeGroupRunsEachMemberOnceAndKeepsItsErrors) {
+  for (const std::size_t workers : {1, 3}) {
+    ThreadPool pool(workers);
+    std::vector<int> runs(5000);
+    const auto parent = [&] {
+      TaskGroup group(pool);
+      for (std::size_t task = 0; task < runs.size(); ++task) {
+        group.post([&, task] {
+          ++runs[task];
+          if (task % 100 == 0) throw std::range_error("bad");
+        });
+      }
+      return group.collect_errors().size();
+    };
+    EXPECT_EQ(pool.submit(parent).get(), 50U);
+    EXPECT_EQ(runs, std::vector<int>(5000, 1));
+    pool.wait();
+    EXPECT_EQ(pool.stats().completed, 5001U);
   }
 }
 

@@ -1,12 +1,16 @@
 // pool_soak TASKS [SEED]
 //
 // Runs pool after pool with random options, submitters, throws, rejections and shutdowns, and
-// accounts for every task: it ran once, or it was dropped and the pool said so.
+// accounts for every task: it ran once, or it was dropped and the pool said so. Now and then it
+// runs groups, continuations and a loop too.
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <lifeguard/pool/completion_queue.hpp>
+#include <lifeguard/pool/continuations.hpp>
+#include <lifeguard/pool/loops.hpp>
+#include <lifeguard/pool/task_group.hpp>
 #include <lifeguard/thread_pool.hpp>
 #include <numeric>
 #include <random>
@@ -160,6 +164,40 @@ class Round {
   lifeguard::ThreadPool pool_;
 };
 
+// Counts the leaves of a tree of groups, whose workers fetch, steal and help each other.
+int count_leaves(lifeguard::ThreadPool& pool, int depth, int width) {
+  if (depth == 0) return 1;
+  std::vector<int> counts(width);
+  lifeguard::TaskGroup group(pool);
+  for (int& count : counts) group.post([&] { count = count_leaves(pool, depth - 1, width); });
+  group.wait();
+  return std::accumulate(counts.begin(), counts.end(), 0);
+}
+
+// The links of a chain share plain memory, and are added while the earlier ones run.
+int count_links(lifeguard::ThreadPool& pool, int links) {
+  int count = 0;
+  auto last = pool.submit([] {});
+  for (int link = 0; link < links; ++link) last = then(pool, std::move(last), [&] { ++count; });
+  last.get();
+  return count;
+}
+
+void play_features(std::mt19937& random) {
+  lifeguard::ThreadPool pool(1 + random() % 4);
+  const int size = static_cast<int>(1 + random() % 400);
+  const auto play = [&] {
+    require(count_leaves(pool, 7, 2) == 128, "a recursion of groups lost a task");
+    require(count_leaves(pool, 1, size) == size, "a group lost a task");
+    require(count_links(pool, size) == size, "a chain lost a link");
+    require(parallel_reduce(pool, 0, size, 0, std::plus(), [](int) { return 1; }) == size,
+            "a loop lost an item");
+  };
+  auto inside = pool.submit(play);
+  play();
+  inside.get();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -173,6 +211,7 @@ int main(int argc, char** argv) {
     Round round(std::size_t{4} << (random() % 13), random);
     ran += round.play(random);
     submitted += round.submitted();
+    if (pools % 4 == 0) play_features(random);
   }
   std::printf("%lu pools: %lu tasks ran once, %lu were rejected, none was lost\n", pools, ran,
               submitted - ran);

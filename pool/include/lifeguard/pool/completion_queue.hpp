@@ -80,7 +80,11 @@ class CompletionQueue {
         : queue(owner), future(std::move(added)), list(&owner.untried_) {}
 
     detail::Job& job() { return detail::Access::job_of(future); }
-    void job_finished() noexcept override { queue.finished(*this); }
+
+    detail::Job* job_finished(detail::Worker* /*free_worker*/) noexcept override {
+      queue.finished(*this);
+      return nullptr;
+    }
 
     CompletionQueue& queue;
     Future<T> future;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <functional>
 #include <tuple>
 #include <type_traits>
@@ -24,18 +25,53 @@ namespace detail {
 template <typename F, typename T>
 concept TakesResult = (std::is_void_v<T> && Runnable<F>) || std::is_invocable_v<std::decay_t<F>, T>;
 
+// A job that waits for the jobs of the futures that its callable owns. It lives in a slab, where it
+// leaves room for its trigger.
+template <typename T, typename Jobs>
+class Continuation : public JobResult<T> {
+ public:
+  Continuation(Where where, Scheduler& pool, Jobs inputs)
+      : JobResult<T>(where), pool_(pool), inputs_(std::move(inputs)) {}
+
+  static void* operator new(std::size_t size, Share* previous, std::size_t alignment) {
+    constexpr std::size_t for_trigger = Share::space_for(sizeof(Trigger), alignof(Trigger));
+    return Share::allocate(previous, size, alignment, for_trigger);
+  }
+  static void operator delete(void* job, Share* /*previous*/, std::size_t /*alignment*/) {
+    Share::free(job);
+  }
+  static void operator delete(void* job) { Share::free(job); }
+
+  Share* share() noexcept override { return &Share::of(this); }
+
+ protected:
+  template <typename Callable>
+  void keep_result_of(Callable& callable) {
+    for (Job* input : inputs_) {
+      if (!input->is_finished()) join(*input);
+    }
+    Trigger::refuse_if_discarding(pool_, this->where());
+    JobResult<T>::keep_result_of(callable);
+  }
+
+ private:
+  using Trigger = Scheduler::Trigger;
+
+  Scheduler& pool_;
+  const Jobs inputs_;
+};
+
 // `inputs` are the jobs of the futures that `function` owns. All have finished when it is called.
 template <typename Jobs, typename F>
-auto after(ThreadPool& pool, const Jobs& inputs, F&& function, Where where) {
+auto after(ThreadPool& pool, const Jobs& inputs, F function, Where where) {
+  using Link = JobOf<F, Continuation<std::invoke_result_t<F>, Jobs>>;
   Scheduler& scheduler = Access::scheduler_of(pool);
-  auto task = [&scheduler, inputs, function = std::forward<F>(function),
-               where]() mutable -> decltype(auto) {
-    for (Job* input : inputs) join(*input);
-    Scheduler::Trigger::refuse_if_discarding(scheduler, where);
-    return function();
-  };
-  return detail::launch(std::move(task), where,
-                        [&](Job& job) { Scheduler::Trigger::defer(scheduler, job, inputs); });
+  Share* const previous = inputs.empty() ? nullptr : inputs[0]->share();
+  auto* const job =
+      new (previous, alignof(Link)) Link(std::move(function), where, scheduler, inputs);
+  auto future = Access::future_of(job);
+  Scheduler::Trigger::defer(scheduler, *job, inputs);
+  return future;
 }
 
 template <typename T>

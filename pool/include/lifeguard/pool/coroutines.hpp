@@ -93,9 +93,14 @@ class FutureAwaiter final : Resumer, JobListener {
   }
 
  private:
+  Job* job_finished(Worker* /*free_worker*/) noexcept override {
+    go_on();
+    return nullptr;
+  }
+
   // Resuming here would put the coroutine on top of whatever this thread is running. So it goes to
   // the pool that this thread works for, if there is one and it has a use for more tasks.
-  void job_finished() noexcept override {
+  void go_on() noexcept {
     const std::coroutine_handle<> coroutine = coroutine_;
     Inside* const scope = Access::job_of(future_).place().home->innermost();
     if (scope == nullptr) return coroutine.resume();

@@ -8,9 +8,10 @@
 // group's own tasks may. The pool must outlive the group.
 #pragma once
 
-#include <atomic>
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <exception>
-#include <functional>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -23,33 +24,27 @@ namespace lifeguard {
 
 class TaskGroup {
  public:
-  explicit TaskGroup(ThreadPool& pool) : pool_(detail::Access::scheduler_of(pool)) {}
+  explicit TaskGroup(ThreadPool& pool)
+      : state_{detail::Access::scheduler_of(pool), detail::Running::around(this)},
+        home_(state_.pool.forking_worker()),
+        members_(home_ != nullptr ? &home_->lane : nullptr) {}
   TaskGroup(const TaskGroup&) = delete;
   TaskGroup& operator=(const TaskGroup&) = delete;
 
   // Waits. Errors that nobody has collected go to the pool's on_error.
   ~TaskGroup() {
-    if (members_.is_settled() || pool_.id().is_inherited()) return;
-    for (const TaskFailure& failure : collect_errors()) report(failure);
+    if (!members_.is_settled()) finish_and_report();
   }
 
   // Follows the overload policy, like ThreadPool::post(). A task that the policy drops counts as an
   // error of the group.
   template <Runnable F>
   void post(F&& function, Where where = Where::here()) {
-    auto task = [this, function = std::forward<F>(function)]() mutable {
-      if (cancelled()) return pool_.count_skipped(Reason::cancelled);
-      const Running running(*this);
-      static_cast<void>(std::invoke(std::move(function)));
-    };
-    auto* const member = new detail::JobOf<decltype(task), detail::Member>(std::move(task), where);
-    try {
-      pool_.submit(*member);
-    } catch (...) {
-      member->release();
-      throw;
-    }
-    members_.add(*member);
+    auto* const member = new detail::JobOf<std::decay_t<F>, detail::Member>(
+        std::forward<F>(function), where, state_);
+    const auto add = [&] { members_.add_under_lock(*member); };
+    if (scope_at_home() == nullptr || !state_.pool.fork_quickly(*home_, *member, add))
+      submit(*member);
   }
 
   void post(detail::NotCallableWithTheseArguments, ...) = delete;
@@ -57,15 +52,14 @@ class TaskGroup {
   // Waits for the tasks posted so far, and for those that they post. On a worker, it runs those
   // that have not started. Then it throws the earliest task's error; any others go to on_error.
   void wait() {
-    finish(detail::never);
-    if (!members_.is_settled()) throw_earliest();
+    if (finish(detail::never) == Ending::with_errors) throw_earliest();
   }
 
   // False means timed out. It never runs a task.
   [[nodiscard]] bool wait_for(detail::Timeout timeout) {
-    if (!finish(detail::deadline_after(timeout))) return false;
-    if (!members_.is_settled()) throw_earliest();
-    return true;
+    const Ending ending = finish(detail::deadline_after(timeout));
+    if (ending == Ending::with_errors) throw_earliest();
+    return ending != Ending::timed_out;
   }
 
   // Waits like wait(), and returns all the errors in order of posting.
@@ -76,46 +70,73 @@ class TaskGroup {
 
   // From now on none of the group's tasks starts. That is no error. Running ones may poll
   // cancelled() to stop part-way.
-  void cancel() noexcept { cancelled_ = true; }
-  [[nodiscard]] bool cancelled() const noexcept { return cancelled_; }
+  void cancel() noexcept { state_.cancelled = true; }
+  [[nodiscard]] bool cancelled() const noexcept { return state_.cancelled; }
 
  private:
-  // Marks the time for which one of a group's tasks is on this thread's stack.
-  class Running {
-   public:
-    explicit Running(const TaskGroup& group)
-        : group_(&group), outer_(std::exchange(innermost, this)) {}
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
-    ~Running() { innermost = outer_; }
+  enum class Ending : std::uint8_t { clean, with_errors, timed_out };
 
-    static bool task_of(const TaskGroup& group) {
-      const Running* running = innermost;
-      while (running != nullptr && running->group_ != &group) running = running->outer_;
-      return running != nullptr;
+  // Null unless the caller is the worker that made the group.
+  [[nodiscard]] detail::Inside* scope_at_home() const {
+    if (home_ == nullptr) return nullptr;
+    detail::Inside* const scope = detail::Inside::as_worker_of(state_.pool.id());
+    return scope != nullptr && scope->worker == home_ ? scope : nullptr;
+  }
+
+  [[gnu::noinline]] void submit(detail::Member& member) {
+    try {
+      state_.pool.submit(member);
+    } catch (...) {
+      member.release();
+      throw;
     }
+    members_.add(member);
+  }
 
-   private:
-    static inline thread_local const Running* innermost = nullptr;
-
-    const TaskGroup* group_;
-    const Running* outer_;
-  };
-
-  // Newest first, because thieves take the oldest. False means timed out.
-  bool finish(detail::Deadline deadline) {
-    pool_.id().refuse_if_inherited();
-    detail::Member* member = nullptr;
-    while ((member = members_.hold_unfinished(member)) != nullptr) {
-      if (deadline == detail::never) detail::help(*member);
-      if (member->is_finished()) continue;
-      const bool waits_for_itself = Running::task_of(*this);
-      if (!waits_for_itself && member->wait(deadline)) continue;
-      members_.let_go(*member);
-      if (!waits_for_itself) return false;
-      throw std::logic_error("a task cannot wait for its own group: it would wait for itself");
+  // Newest first, because thieves take the oldest.
+  Ending finish(detail::Deadline deadline) {
+    state_.pool.id().refuse_if_inherited();
+    detail::Inside* const at_home = deadline == detail::never ? scope_at_home() : nullptr;
+    detail::Members::Hold hold;
+    while (members_.hold_next(hold, at_home != nullptr)) {
+      if (hold.fetched) {
+        detail::execute_nested(*at_home, *hold.member);
+      } else if (!await(*hold.member, deadline)) {
+        return Ending::timed_out;
+      }
     }
-    return true;
+    return hold.errors ? Ending::with_errors : Ending::clean;
+  }
+
+  // Unless it returns true, it lets go of the member.
+  [[gnu::noinline]] bool await(detail::Member& member, detail::Deadline deadline) {
+    if (deadline == detail::never) help(member);
+    if (member.is_finished()) return true;
+    const bool waits_for_itself = detail::Running::any_from(
+        detail::Running::here(), [&](const detail::Member& own) { return &own.group == &state_; });
+    if (!waits_for_itself && member.wait(deadline)) return true;
+    members_.let_go(member);
+    if (!waits_for_itself) return false;
+    throw std::logic_error("a task cannot wait for its own group: it would wait for itself");
+  }
+
+  // On a worker, runs the member or else the tasks that hold it up, unless those prove to be tiny.
+  void help(detail::Member& member) {
+    detail::help(member);
+    detail::Inside* const scope = detail::Inside::as_worker_of(state_.pool.id());
+    if (scope == nullptr) return;
+    detail::Loot loot;
+    while (!member.is_finished() && !loot.was_tiny()) {
+      detail::Job* const job = state_.pool.withdraw_for(member);
+      if (job == nullptr) return;
+      loot.run([&] { detail::execute_nested(*scope, *job); });
+      job->finish();
+    }
+  }
+
+  [[gnu::noinline]] void finish_and_report() {
+    if (state_.pool.id().is_inherited()) return;
+    for (const TaskFailure& failure : collect_errors()) report(failure);
   }
 
   [[gnu::cold]] void throw_earliest() {
@@ -126,14 +147,16 @@ class TaskGroup {
   }
 
   void report(const TaskFailure& failure) noexcept {
-    pool_.runner().guarded(failure.where, [&] { std::rethrow_exception(failure.error); });
+    state_.pool.runner().guarded(failure.where, [&] { std::rethrow_exception(failure.error); });
   }
 
-  detail::Scheduler& pool_;
-  std::atomic<bool> cancelled_{false};
+  detail::GroupState state_;
+  detail::Worker* const home_;  // Null unless a task made the group, and its children go to a lane.
 
-  // Every task reads the two above, so they keep off the line that every post() writes.
-  alignas(detail::cache_line) detail::Members members_;
+  // Every task reads the fields above, so they keep off the line that every post() writes. Aligning
+  // would cost each function that has a group on its stack.
+  [[maybe_unused]] std::array<std::byte, detail::cache_line> gap_;
+  detail::Members members_;
 };
 
 }  // namespace lifeguard

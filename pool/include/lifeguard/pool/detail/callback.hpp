@@ -20,12 +20,13 @@ class Callback final : public JobListener {
     Job& job = Access::job_of(future);
     callback->future_ = std::move(future);
     Callback* const listener = callback.release();
-    if (!job.listen(*listener)) listener->job_finished();
+    if (!job.listen(*listener)) listener->job_finished(nullptr);
   }
 
-  void job_finished() noexcept override {
+  Job* job_finished(Worker* /*free_worker*/) noexcept override {
     const std::unique_ptr<Callback> self(this);
     function_(std::move(future_));
+    return nullptr;
   }
 
  private:

@@ -23,10 +23,14 @@ namespace lifeguard::detail {
 
 class Job;
 class Lane;
+class Share;
+struct Worker;
 
 class JobListener {
  public:
-  virtual void job_finished() noexcept = 0;
+  // `free_worker` is null unless the caller is a worker that has nothing else to do. Then the
+  // listener may return a job, which that worker must run.
+  virtual Job* job_finished(Worker* free_worker) noexcept = 0;
 
  protected:
   ~JobListener() = default;
@@ -88,16 +92,18 @@ class Job {
     finish();
   }
 
-  // Once the job is finished its future may delete it, so the listener is read before.
-  void finish() noexcept {
+  // Once the job is finished its future may delete it, so the listener is read before. Returns what
+  // the listener does.
+  Job* finish(Worker* free_worker = nullptr) noexcept {
     std::uint32_t before = 0;
     JobListener* listener = nullptr;
     while ((before & slept_on) != 0 ? !state_.replace_and_wake(before, finished)
                                     : !state_.word.compare_exchange_strong(before, finished)) {
       listener = (before & listened_to) != 0 ? listener_ : nullptr;
     }
-    if (listener != nullptr) listener->job_finished();
+    Job* const next = listener != nullptr ? listener->job_finished(free_worker) : nullptr;
     if ((before & abandoned) != 0) delete this;
+    return next;
   }
 
   void drop(Reason reason) noexcept {
@@ -132,6 +138,12 @@ class Job {
 
   [[nodiscard]] Where where() const { return {file_, line_}; }
   JobPlace& place() { return place_; }
+
+  // True only if the other job is running, and cannot end before this one has. See member.hpp.
+  [[nodiscard]] virtual bool holds_up(const Job& /*other*/) const noexcept { return false; }
+
+  // Null unless the job is a continuation.
+  virtual Share* share() noexcept { return nullptr; }
 
  protected:
   virtual void destroy_callable() noexcept = 0;
@@ -205,19 +217,24 @@ class JobResult : public Job {
   }
 
  private:
+  struct Nothing {};
   using Stored =
       std::conditional_t<std::is_object_v<T>, std::remove_cv_t<T>, std::add_pointer_t<T>>;
-  std::optional<Stored> value_;
+  [[no_unique_address]] std::conditional_t<std::is_void_v<T>, Nothing, std::optional<Stored>>
+      value_;
 };
 
+// A base may put its own keep_result_of() around the call.
 template <typename Callable, typename Base = JobResult<std::invoke_result_t<Callable>>>
 class JobOf final : public Base {
  public:
-  template <typename F>
-  JobOf(F&& callable, Where where)
-      : Base(where), callable_(std::in_place, std::forward<F>(callable)) {}
+  template <typename F, typename... ForBase>
+  JobOf(F&& callable, Where where, ForBase&&... for_base)
+      : Base(where, std::forward<ForBase>(for_base)...),
+        callable_(std::in_place, std::forward<F>(callable)) {}
 
-  void execute() noexcept override {
+  // Not inlined, so that its frame holds only what ends with the job.
+  [[gnu::noinline]] void execute() noexcept override {
     try {
       this->keep_result_of(*callable_);
     } catch (...) {

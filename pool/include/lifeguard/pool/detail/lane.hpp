@@ -7,9 +7,11 @@
 
 #include <cstddef>
 #include <mutex>
+#include <utility>
 
 #include "lifeguard/pool/detail/job.hpp"
 #include "lifeguard/pool/detail/os.hpp"
+#include "lifeguard/pool/detail/tuning.hpp"
 
 namespace lifeguard::detail {
 
@@ -17,6 +19,7 @@ namespace lifeguard::detail {
 class JobList {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Job& oldest() const { return *oldest_; }
 
   void push(Job& job) {
     job.place().older = newest_;
@@ -48,22 +51,30 @@ class JobList {
 
 class Lane {
  public:
-  // False once the lane is closed.
-  bool push(Job& job) {
+  // False once the lane is closed. Otherwise it calls the action before it gives up the lock.
+  template <typename Action>
+  bool push(Job& job, Action under_lock) {
     const std::lock_guard lock(mutex_);
     if (closed_) return false;
     job.place().lane = this;
     job.place().in_lane = true;
     jobs_.push(job);
+    if (jobs_.size() >= tuning.steal_window) ++churn_;
+    under_lock();
     return true;
   }
 
   // False if somebody else has removed it.
   bool remove(Job& job) {
     const std::lock_guard lock(mutex_);
+    return remove_under_lock(job);
+  }
+
+  bool remove_under_lock(Job& job) {
     if (!job.place().in_lane) return false;
     job.place().in_lane = false;
     jobs_.remove(job);
+    ++churn_;
     return true;
   }
 
@@ -71,6 +82,12 @@ class Lane {
   Job* steal() {
     const std::lock_guard lock(mutex_);
     return pop_oldest();
+  }
+
+  // Null unless the oldest job holds up that one.
+  Job* steal_for(const Job& awaited) {
+    const std::lock_guard lock(mutex_);
+    return jobs_.size() > 0 && jobs_.oldest().holds_up(awaited) ? pop_oldest() : nullptr;
   }
 
   void close_into(JobList& removed) {
@@ -84,6 +101,17 @@ class Lane {
     return jobs_.size();
   }
 
+  [[nodiscard]] std::size_t size_under_lock() const { return jobs_.size(); }
+
+  // The jobs that were fetched back, or pushed on to a long list, since the last call.
+  std::size_t take_churn() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(churn_, 0);
+  }
+
+  // A task group keeps its own list under this lock too: see members.hpp.
+  LightMutex& mutex() { return mutex_; }
+
  private:
   Job* pop_oldest() {
     Job* const job = jobs_.pop_oldest();
@@ -91,9 +119,10 @@ class Lane {
     return job;
   }
 
-  LightMutex mutex_;
-  JobList jobs_;         // Guarded by mutex_.
-  bool closed_ = false;  // Guarded by mutex_.
+  LightMutex mutex_;  // Guards the rest.
+  bool closed_ = false;
+  JobList jobs_;
+  std::size_t churn_ = 0;
 };
 
 }  // namespace lifeguard::detail

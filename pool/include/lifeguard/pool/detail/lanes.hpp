@@ -38,10 +38,25 @@ class Lanes {
     return nullptr;
   }
 
+  Job* steal_for(const Job& awaited) {
+    for (Lane* lane : lanes_) {
+      if (Job* job = lane->steal_for(awaited)) return job;
+    }
+    return nullptr;
+  }
+
   [[nodiscard]] std::size_t size() const {
     std::size_t jobs = 0;
     for (Lane* lane : lanes_) jobs += lane->size();
     return jobs;
+  }
+
+  // Whether, since the last call, the parents have been fetching their children themselves, or
+  // making them faster than thieves take them.
+  bool parents_outpace_thieves() {
+    std::size_t churn = 0;
+    for (Lane* lane : lanes_) churn += lane->take_churn();
+    return churn >= tuning.steal_window;
   }
 
   JobList close() {

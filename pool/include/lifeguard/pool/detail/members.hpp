@@ -2,10 +2,13 @@
 //
 // A member stays in the list until somebody sees that it has finished, so a worker that runs one
 // touches nothing that the group's other tasks touch.
+//
+// A group that a task has made usually gets its members from that task, which then fetches most of
+// them back. So the list shares the lock of that task's lane, its home, and one critical section
+// serves both.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -13,47 +16,57 @@
 #include <utility>
 #include <vector>
 
-#include "lifeguard/pool/detail/job.hpp"
+#include "lifeguard/pool/detail/lane.hpp"
+#include "lifeguard/pool/detail/member.hpp"
 #include "lifeguard/pool/detail/os.hpp"
 #include "lifeguard/pool/detail/tuning.hpp"
 
 namespace lifeguard::detail {
 
-// Its fields are guarded by the lock of its Members.
-struct Member : JobResult<void> {
-  using JobResult<void>::JobResult;
-
-  Member* next = nullptr;
-  std::uint64_t number = 0;  // In order of posting.
-  unsigned holders = 1;      // The group, and each thread that waits for it.
-};
-
 class Members {
  public:
-  Members() = default;
+  // A member that a waiter holds, so that it is not freed.
+  struct Hold {
+    Member* member = nullptr;
+    bool fetched = false;  // It is out of the lane, and the waiter must execute it.
+    bool errors = false;   // All members have finished, and there are failures to take.
+  };
+
+  explicit Members(Lane* home)
+      : home_(home), mutex_(home != nullptr ? home->mutex() : own_mutex_) {}
   Members(const Members&) = delete;
   Members& operator=(const Members&) = delete;
 
-  // True if there is neither a member nor a failure. Acquire pairs with the release in settle().
-  [[nodiscard]] bool is_settled() const { return settled_.load(std::memory_order_acquire); }
+  // True if there is neither a member nor a failure. The group's destructor may ask with no lock:
+  // only members can use the group then, and while there is one, nobody writes the answer.
+  [[nodiscard]] bool is_settled() const { return settled_; }
 
   void add(Member& member) {
     const std::lock_guard lock(mutex_);
-    // Relaxed: only a wait that the caller orders after this post has to see it.
-    settled_.store(false, std::memory_order_relaxed);
+    add_under_lock(member);
+  }
+
+  void add_under_lock(Member& member) {
+    if (settled_) settled_ = false;
     member.number = added_++;
     member.next = std::exchange(newest_, &member);
     if (++size_ >= sweep_at_) sweep();
   }
 
-  // Lets go of `held`, if any, and holds the newest member that has not finished. Null if all have.
-  Member* hold_unfinished(Member* held) {
+  // Moves the hold on to the newest member that has not finished. False means that all have. With
+  // `fetch`, which needs a home, that member is taken out of the home lane if it is there.
+  bool hold_next(Hold& hold, bool fetch) {
     const std::lock_guard lock(mutex_);
-    if (held != nullptr) release(*held);
+    if (hold.member != nullptr) end(hold);
     while (newest_ != nullptr && newest_->is_finished()) retire(newest_);
-    if (newest_ != nullptr) ++newest_->holders;
-    settle();
-    return newest_;
+    if (newest_ == nullptr) {
+      settle();
+      hold = {.errors = failed_ != nullptr};
+      return false;
+    }
+    ++newest_->holders;
+    hold = {newest_, fetch && newest_->place().lane == home_ && home_->remove_under_lock(*newest_)};
+    return true;
   }
 
   void let_go(Member& held) {
@@ -86,9 +99,16 @@ class Members {
   }
 
  private:
-  // Release pairs with the acquire in is_settled(); relaxed, a waiter could miss what tasks wrote.
   void settle() {
-    settled_.store(newest_ == nullptr && failed_ == nullptr, std::memory_order_release);
+    if (newest_ == nullptr && failed_ == nullptr) settled_ = true;
+  }
+
+  // A fetched member that nobody else holds is retired without being marked as finished.
+  void end(const Hold& hold) {
+    Member& member = *hold.member;
+    if (!hold.fetched) return release(member);
+    if (--member.holders == 1 && newest_ == &member) return retire(newest_);
+    member.finish();
   }
 
   static void release(Member& member) {
@@ -104,8 +124,10 @@ class Members {
   }
 
   // Keeps a group that nobody waits for from growing for ever, at a constant cost for each task.
+  // While most members wait in the home lane, there is little to find.
   [[gnu::noinline]] void sweep() {
-    for (Member** link = &newest_; *link != nullptr;) {
+    const bool worthwhile = home_ == nullptr || home_->size_under_lock() * 2 < size_;
+    for (Member** link = &newest_; worthwhile && *link != nullptr;) {
       if ((*link)->is_finished()) {
         retire(*link);
       } else {
@@ -115,8 +137,10 @@ class Members {
     sweep_at_ = std::max(tuning.first_sweep, size_ * 2);
   }
 
-  LightMutex mutex_;  // Guards the rest. settled_ may be read without it.
-  std::atomic<bool> settled_{true};
+  Lane* const home_;
+  LightMutex own_mutex_;
+  LightMutex& mutex_;  // Guards the rest.
+  bool settled_ = true;
   Member* newest_ = nullptr;
   Member* failed_ = nullptr;
   std::size_t size_ = 0;

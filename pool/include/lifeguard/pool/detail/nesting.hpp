@@ -4,8 +4,9 @@
 // Follow any chain of waits, and unless it is a cycle it ends at a job that is running. So it
 // cannot deadlock, and it needs no extra thread.
 //
-// The worker must not pass the time with any other task. That task would sit on the same stack,
-// above the waiting one, and if it waited for the one beneath it, neither could ever finish.
+// The worker must not pass the time with a task that the job does not need. That task would sit on
+// the same stack, above the waiting one, and if it waited for the one beneath it, neither could
+// ever finish.
 //
 // A chain of waits can be far longer than a stack is deep, so it goes on to new stacks as needed.
 #pragma once
@@ -20,8 +21,7 @@ namespace lifeguard::detail {
 
 // If this or fork() throws, the job has been dropped.
 inline void Scheduler::submit(Job& job) {
-  Worker* const worker = own_worker();
-  if (worker != nullptr && own_tasks_pass_capacity()) return fork(*worker, job);
+  if (Worker* const worker = forking_worker()) return fork(*worker, job);
   admit(job);
 }
 
@@ -33,28 +33,36 @@ inline void Scheduler::submit(Job& job) {
 
 // Accepts a job from a running task, whatever the capacity.
 inline void Scheduler::fork(Worker& worker, Job& job) {
+  if (!fork_quickly(worker, job, [] {})) fork_slowly(worker, job);
+}
+
+// Calls the action under the lane's lock, once the job is in the lane. False means that it is not.
+template <typename Action>
+inline bool Scheduler::fork_quickly(Worker& worker, Job& job, Action under_lock) {
   job.place().set_id(id_);
   job.place().pool_is_warm = worker.pool_is_warm;
-  if (!worker.lane_enlisted || id_.is_inherited() || !worker.lane.push(job))
-    fork_slowly(worker, job);
+  if (!worker.lane_enlisted || id_.is_inherited() || !worker.lane.push(job, under_lock))
+    return false;
   worker.lane_used = true;
   if (lanes_.thief_wanted()) summon_thief();
+  return true;
 }
 
 // The lane has not been used before, or has been closed.
 [[gnu::cold, gnu::noinline]] inline void Scheduler::fork_slowly(Worker& worker, Job& job) {
   Task dropped_on_failure(job);
   id_.refuse_if_inherited();
+  Wakeup wakeup;
   const std::lock_guard lock(queue_.back_mutex());
   if (discarding_) {
     count(Reason::shut_down);
     throw Rejected(Reason::shut_down, job.where());
   }
   lanes_.enlist(worker.lane);
-  lanes_.set_thief_wanted(crew_.could_summon());
-  worker.lane_enlisted = true;
-  worker.lane.push(job);
+  worker.lane_enlisted = worker.lane_used = true;
+  worker.lane.push(job, [] {});
   dropped_on_failure.forget_job();
+  summon(wakeup);
 }
 
 [[gnu::cold, gnu::noinline]] inline void Scheduler::summon_thief() {
@@ -64,12 +72,10 @@ inline void Scheduler::fork(Worker& worker, Job& job) {
 }
 
 // True means that the job had not started, and the caller must now run it.
-inline bool Scheduler::withdraw(Worker& worker, Job& job) {
+inline bool Scheduler::withdraw(Job& job) {
   id_.refuse_if_inherited();
   Lane* const lane = job.place().lane;
-  const bool withdrawn = (lane != nullptr && lane->remove(job)) || withdraw_from_queue(job);
-  if (withdrawn) ++worker.completed;
-  return withdrawn;
+  return (lane != nullptr && lane->remove(job)) || withdraw_from_queue(job);
 }
 
 [[gnu::cold, gnu::noinline]] inline bool Scheduler::withdraw_from_queue(Job& job) {
@@ -81,6 +87,12 @@ inline bool Scheduler::withdraw(Worker& worker, Job& job) {
   if (!queue_.remove(job)) return false;
   announce_room();
   return true;
+}
+
+// A job that holds up the awaited one, which the caller must now run. Null if none was found.
+inline Job* Scheduler::withdraw_for(const Job& awaited) {
+  const std::lock_guard lock(queue_.back_mutex());
+  return lanes_.steal_for(awaited);
 }
 
 // Jobs that outlive the task that submitted them go to the shared queue, to wait their turn. Left
@@ -122,17 +134,23 @@ inline void Scheduler::share_leftovers(Worker& worker) {
   }
 }
 
+// For a job that the worker of this scope has withdrawn.
+inline void execute_nested(Inside& scope, Job& job) noexcept {
+  ++scope.worker->completed;
+  if (scope.stack_start - stack_position() <= tuning.safe_stack) {
+    job.execute();
+  } else {
+    execute_deep(scope, job);
+  }
+}
+
 // If the calling thread works for the job's pool and the job has not started, executes it and
 // returns true. The job is not yet marked as finished.
 inline bool take_over(Job& job) {
   if (job.is_finished()) return false;
   Inside* const scope = Inside::as_worker_of(job.place().id());
-  if (scope == nullptr || !scope->pool.withdraw(*scope->worker, job)) return false;
-  if (scope->stack_start - stack_position() <= tuning.safe_stack) {
-    job.execute();
-  } else {
-    execute_deep(*scope, job);
-  }
+  if (scope == nullptr || !scope->pool.withdraw(job)) return false;
+  execute_nested(*scope, job);
   return true;
 }
 

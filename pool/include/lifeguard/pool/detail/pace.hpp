@@ -80,6 +80,13 @@ class Pace {
     if (size >= tuning.stream && size < big) delay_ = std::min(size * 2, longest);
   }
 
+  // A long chain of continuations may still be growing. Running each link as it comes would slow
+  // its maker tenfold.
+  void follows_long_chain() {
+    constexpr std::size_t enough_for_dozens = 128;
+    delay_ = enough_for_dozens;
+  }
+
   // After a small batch, gives a stream of submissions the time to build a bigger one.
   void linger() { pause(std::exchange(delay_, 0)); }
 
@@ -102,6 +109,30 @@ class Pace {
   unsigned tasks_ = 0;
   Clock::time_point window_start_;
   std::uint64_t taken_at_start_ = 0;
+};
+
+// One worker's view of the jobs that it steals. A steal costs the parent as much as dozens of tiny
+// children, so a parent that has such children is faster alone.
+class Loot {
+ public:
+  template <typename Action>
+  void run(Action run_stolen_job) {
+    const bool timed = ++steals_ > tuning.steal_window;
+    const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
+    run_stolen_job();
+    if (timed) spent_ += Clock::now() - start;
+  }
+
+  // Call after each. It is true at most once in a window.
+  bool was_tiny() {
+    if (steals_ < tuning.steal_window * 2) return false;
+    steals_ = 0;
+    return std::exchange(spent_, {}) < tuning.steal_window * tuning.tiny_task;
+  }
+
+ private:
+  unsigned steals_ = 0;
+  Clock::duration spent_{};
 };
 
 }  // namespace lifeguard::detail

@@ -53,6 +53,9 @@ class Runner {
     if (watchdog_) watchdog_->task_ended(worker);
   }
 
+  // Whether anything is told of each task that a worker takes.
+  [[nodiscard]] bool observes_tasks() const { return observed_; }
+
   // Whether a task may run on any thread without the user's hooks noticing.
   [[nodiscard]] bool is_unobserved() const {
     return !observed_ && !options_.on_worker_start && !options_.on_worker_stop;

@@ -10,8 +10,9 @@
 // admission.hpp (tasks coming in), working.hpp (a worker's loop), nesting.hpp (tasks that submit
 // and wait) and lifecycle.hpp. Loops add seat.hpp, and continuations add trigger.hpp.
 //
-// The locks are taken in the order front, back, lane, and no task,
-// hook or handler is called under any of them.
+// The locks are taken in the order front, back, lane, and no task, hook or handler is called under
+// any of them. Every atomic operation is seq_cst: a single weaker one makes the proofs of all that
+// uses it many times larger.
 #pragma once
 
 #include <array>
@@ -60,12 +61,21 @@ class Scheduler {
   // nesting.hpp
   void submit(Job& job);
   void fork(Worker& worker, Job& job);
-  bool withdraw(Worker& worker, Job& job);
+  template <typename Action>
+  bool fork_quickly(Worker& worker, Job& job, Action under_lock);
+  bool withdraw(Job& job);
+  Job* withdraw_for(const Job& awaited);
 
   [[nodiscard]] const PoolId& id() const { return id_; }
   Runner& runner() { return runner_; }
   [[nodiscard]] bool stop_requested() const { return stop_requested_; }
   [[nodiscard]] const PoolOptions& options() const { return options_; }
+
+  // Null unless a job that the caller submitted would go to a worker's lane.
+  [[nodiscard]] Worker* forking_worker() const {
+    Worker* const worker = own_worker();
+    return worker != nullptr && own_tasks_pass_capacity() ? worker : nullptr;
+  }
 
   // Null unless the calling thread is one of this pool's workers.
   [[nodiscard]] Worker* own_worker() const {
@@ -93,6 +103,7 @@ class Scheduler {
   // working.hpp
   void work(Worker& worker, Role first_role);
   Step run_next(Worker& worker, bool busy);
+  void run_taken(Worker& worker, Task& task);
   Step take(Worker& worker, Task& task, bool busy);
   Step look(Worker& worker, Task& task, bool crowded, Wakeup& wakeup);
   Step choose_step(Worker& worker, Task& task, bool crowded, Wakeup& wakeup);
@@ -119,8 +130,10 @@ class Scheduler {
     lanes_.set_thief_wanted(crew_.could_summon());
   }
 
+  [[nodiscard]] bool has_waiting_tasks() const { return queue_.size() > 0 || lanes_.size() > 0; }
+
   void summon_if_needed(Wakeup& wakeup) {
-    if (crew_.could_summon() && (queue_.size() > 0 || lanes_.size() > 0)) summon(wakeup);
+    if (crew_.could_summon() && has_waiting_tasks()) summon(wakeup);
   }
 
   void count(Reason reason, std::size_t tasks = 1) {

@@ -1,34 +1,50 @@
-// Holds a job back until the jobs that it needs have finished, and then puts it in the queue.
+// Holds a job back until the jobs that it needs have finished, and then puts it in the queue. If it
+// would be the next to run, the worker that finished the last input runs it at once instead.
 //
 // The job is accepted at the start: from then on the pool is not quiet. A worker that waits for it
 // may withdraw it early, as from the queue. That is why the job waits for its inputs all the same,
 // and why the trigger is an object of its own, which can outlive the job.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <utility>
 
 #include "lifeguard/pool/detail/admission.hpp"
 #include "lifeguard/pool/detail/scheduler.hpp"
+#include "lifeguard/pool/detail/slab.hpp"
 
 namespace lifeguard::detail {
 
 class Scheduler::Trigger final : public JobListener {
  public:
+  static void* operator new(std::size_t size, Share& of_job) noexcept {
+    return of_job.cut(size, alignof(Trigger));
+  }
+  static void operator delete(void* trigger) { Share::free(trigger); }
+
   // Ignores the capacity, because the thread that finishes an input cannot wait for room.
   // If this throws, the job has been dropped.
   template <typename Jobs>
   static void defer(Scheduler& pool, Job& job, const Jobs& inputs) {
-    Task dropped_on_failure(job);
-    auto* const trigger = new Trigger(pool, job, inputs.size());
-    dropped_on_failure.forget_job();
-    if (inputs.empty()) return trigger->fire();
-    for (Job* input : inputs) {
-      if (!input->listen(*trigger)) trigger->job_finished();
+    Task task(job);
+    pool.id_.refuse_if_inherited();
+    job.place().set_id(pool.id_);
+    if (std::all_of(inputs.begin(), inputs.end(),
+                    [](Job* input) { return input->is_finished(); })) {
+      Wakeup wakeup;
+      const std::lock_guard lock(pool.queue_.back_mutex());
+      refuse_if_stopping(pool, job.where());
+      return pool.accept(std::move(task), wakeup);
     }
+    std::unique_ptr<Trigger> trigger(new (*job.share()) Trigger(pool, job, inputs.size()));
+    if (inputs.size() > 1 || !trigger->follow(*inputs[0])) trigger->follow_as_guest(inputs);
+    task.forget_job();
+    static_cast<void>(trigger.release());
   }
 
   // Asked by a deferred job as its turn comes. Dropping it any earlier would finish it, which would
@@ -42,39 +58,72 @@ class Scheduler::Trigger final : public JobListener {
     throw Rejected(Reason::shut_down, where);
   }
 
-  void job_finished() noexcept override {
-    if (unfinished_.fetch_sub(1) == 1) fire();
+  Job* job_finished(Worker* free_worker) noexcept override {
+    const bool was_last = !is_guest_ || unfinished_.fetch_sub(1) == 1;
+    return was_last ? fire(free_worker) : nullptr;
   }
 
  private:
-  Trigger(Scheduler& pool, Job& job, std::size_t count)
-      : pool_(pool), job_(&job), unfinished_(count) {
-    pool_.id_.refuse_if_inherited();
-    job.place().set_id(pool_.id_);
-    const std::lock_guard lock(pool_.queue_.back_mutex());
-    if (pool_.stop_requested() && !pool_.is_own_work()) {
-      pool_.count(Reason::shut_down);
-      throw Rejected(Reason::shut_down, job.where());
-    }
-    job.place().pool_is_warm = is_warm(pool_.queue_.taken_seen());
+  Trigger(Scheduler& pool, Job& job, std::size_t inputs) noexcept
+      : pool_(pool), job_(&job), unfinished_(inputs) {
     job.place().deferred_in = &job_;
-    ++pool_.guests_;
   }
 
-  void fire() noexcept {
+  // Under the back lock.
+  static void refuse_if_stopping(Scheduler& pool, Where where) {
+    if (!pool.stop_requested() || pool.is_own_work()) return;
+    pool.count(Reason::shut_down);
+    throw Rejected(Reason::shut_down, where);
+  }
+
+  // The quick way, with no lock. An unfinished job of this pool keeps the pool from being quiet
+  // until that job's listener has returned, so the trigger need not be counted.
+  bool follow(Job& input) {
+    if (input.place().pool != &pool_ || pool_.stop_requested()) return false;
+    job_->place().pool_is_warm = input.place().pool_is_warm;
+    return input.listen(*this);
+  }
+
+  template <typename Jobs>
+  void follow_as_guest(const Jobs& inputs) {
     {
-      Wakeup wakeup;
-      std::unique_lock lock(pool_.queue_.back_mutex());
-      if (job_ != nullptr) enqueue_or_drop(lock, wakeup);
+      const std::lock_guard lock(pool_.queue_.back_mutex());
+      refuse_if_stopping(pool_, job_->where());
+      job_->place().pool_is_warm = is_warm(pool_.queue_.taken_seen());
+      is_guest_ = true;
+      ++pool_.guests_;
+    }
+    for (Job* input : inputs) {
+      if (!input->listen(*this)) job_finished(nullptr);
+    }
+  }
+
+  Job* fire(Worker* free_worker) noexcept {
+    const std::unique_ptr<Trigger> self(this);
+    Wakeup wakeup;
+    std::unique_lock lock(pool_.queue_.back_mutex());
+    if (job_ != nullptr) {
+      job_->place().deferred_in = nullptr;
+      if (!is_next_for(free_worker)) {
+        enqueue_or_drop(lock, wakeup);
+      } else if (Share::of(this).is_in_long_chain()) {
+        free_worker->pace.follows_long_chain();
+      }
+    }
+    if (is_guest_) {
       --pool_.guests_;
       pool_.settle(wakeup);
     }
-    delete this;
+    return job_;
+  }
+
+  // Whether that worker would take the job next, so that it overtakes nothing.
+  bool is_next_for(const Worker* worker) const {
+    return worker != nullptr && &worker->pool == &pool_ && !pool_.has_waiting_tasks();
   }
 
   void enqueue_or_drop(std::unique_lock<Mutex>& lock, Wakeup& wakeup) noexcept {
-    job_->place().deferred_in = nullptr;
-    Task task(*job_);
+    Task task(*std::exchange(job_, nullptr));
     try {
       pool_.enqueue(std::move(task), wakeup);
     } catch (const std::bad_alloc&) {
@@ -86,8 +135,9 @@ class Scheduler::Trigger final : public JobListener {
   }
 
   Scheduler& pool_;
-  Job* job_;  // Null once withdrawn. Guarded by the queue's back lock.
+  Job* job_;  // Null once withdrawn or queued. Guarded by the queue's back lock.
   std::atomic<std::size_t> unfinished_;
+  bool is_guest_ = false;  // Otherwise it has one input.
 };
 
 }  // namespace lifeguard::detail

@@ -14,6 +14,9 @@ struct Tuning {
   // Threads spin only in a pool that has run this many tasks.
   std::uint64_t warm_after = 8;
 
+  // So many tasks are not timed in a program that never calls stats().
+  unsigned untimed = 16;
+
   // See SpinBudget.
   std::chrono::nanoseconds short_spin{2000};
   std::chrono::nanoseconds long_spin{50'000};
@@ -32,6 +35,9 @@ struct Tuning {
   unsigned pace_window = 128;
   std::chrono::nanoseconds tiny_task{400};
 
+  // A thief leaves this many steals alone, and then times as many to see whether they are tiny.
+  unsigned steal_window = 8;
+
   // A worker lingers after a batch of at least this size.
   std::size_t stream = 4;
 
@@ -48,6 +54,9 @@ struct Tuning {
 
   // The bytes of stack that nested tasks may use on any system.
   std::size_t safe_stack = std::size_t{64} * 1024;
+
+  // The bytes that a chain of continuations allocates at a time, once it is long.
+  std::size_t largest_slab = std::size_t{32} * 1024;
 
   // A task group first looks for finished tasks to free when it holds this many.
   std::size_t first_sweep = 64;

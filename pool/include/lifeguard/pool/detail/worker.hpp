@@ -41,8 +41,10 @@ struct Worker {
   bool pool_is_warm = false;
   bool lane_enlisted = false;
   bool lane_used = false;       // By the task that is running.
+  bool stole = false;           // The task that it took last came from a lane.
   std::uint64_t completed = 0;  // Not yet added to the pool's count.
   Pace pace;
+  Loot loot;
 };
 
 }  // namespace lifeguard::detail

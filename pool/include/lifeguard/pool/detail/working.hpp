@@ -31,11 +31,29 @@ inline void Scheduler::work(Worker& worker, Role first_role) {
   Task task;
   const Step step = take(worker, task, busy);
   if (step != Step::run) return step;
-  runner_.run_on_worker(task, worker.index);
-  ++worker.completed;
+  if (std::exchange(worker.stole, false)) {
+    worker.loot.run([&] { run_taken(worker, task); });
+  } else {
+    run_taken(worker, task);
+  }
   if (worker.lane_used) share_leftovers(worker);
   worker.pace.linger();
   return step;
+}
+
+// A job may hand its worker on to its continuation, unless hooks must see each task.
+inline void Scheduler::run_taken(Worker& worker, Task& task) {
+  Job* job = task.job();
+  if (job == nullptr || runner_.observes_tasks()) {
+    runner_.run_on_worker(task, worker.index);
+    ++worker.completed;
+    return;
+  }
+  task.forget_job();
+  for (; job != nullptr; job = job->finish(&worker)) {
+    job->execute();
+    ++worker.completed;
+  }
 }
 
 inline Scheduler::Step Scheduler::take(Worker& worker, Task& task, bool busy) {
@@ -70,8 +88,10 @@ inline Scheduler::Step Scheduler::look(Worker& worker, Task& task, bool crowded,
 inline Scheduler::Step Scheduler::choose_step(Worker& worker, Task& task, bool crowded,
                                               Wakeup& wakeup) {
   const std::uint64_t taken_before = std::exchange(worker.taken_when_summoned, 0);
+  const bool meddles =
+      worker.loot.was_tiny() && queue_.size() == 0 && lanes_.parents_outpace_thieves();
   const bool superfluous = worker.role == Role::busy
-                               ? crowded && crew_.busy() > 1
+                               ? (crowded || meddles) && crew_.busy() > 1
                                : !(closed_ && is_quiet()) &&
                                      others_keep_up(queue_.taken() - taken_before, queue_.size());
   if (superfluous) {
@@ -96,7 +116,7 @@ inline bool Scheduler::find_task(Worker& worker, Task& task, Wakeup& wakeup) {
     stolen = lanes_.steal();
     lanes_busy_ = stolen != nullptr;
   }
-  stole_last_ = stolen != nullptr;
+  worker.stole = stole_last_ = stolen != nullptr;
   if (stolen == nullptr && queue_.size() == 0) return false;
   task = stolen != nullptr ? Task(*stolen) : queue_.pop();
   crew_.set_busy(worker);
