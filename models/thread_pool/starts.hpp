@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <lifeguard/pool/detail/queue_times.hpp>
 #include <lifeguard/pool/detail/tuning.hpp>
 #include <string_view>
 
@@ -14,7 +15,9 @@ inline void start(std::string_view state) {
   using std::chrono::hours;
   using std::chrono::nanoseconds;
   detail::Tuning& tuning = detail::tuning;
-  if (state == "warm") {  // Threads spin before they sleep.
+  if (state == "cold") {  // As in a program that never calls stats(): it reads no clock.
+    detail::program_reads_stats = false;
+  } else if (state == "warm") {  // Threads spin before they sleep.
     tuning.warm_after = 0;
     tuning.waiter_spin = nanoseconds(1);
     tuning.short_spin = tuning.long_spin = tuning.spin_income = tuning.spin_savings =
@@ -31,8 +34,8 @@ inline void start(std::string_view state) {
     tuning.prefetch_ahead = 0;
   } else if (state == "deep") {  // Each nested task needs a new stack.
     tuning.safe_stack = 0;
-  } else if (state != "cold") {
-    oracle::fail("usage", "a pool starts cold, warm, busy, flooded or deep");
+  } else if (state != "timed") {  // As in one that does. That takes 10 to 30 times the states.
+    oracle::fail("usage", "a pool starts cold, timed, warm, busy, flooded or deep");
   }
 }
 

@@ -79,4 +79,10 @@ foreach(proof IN LISTS proofs)
     SOURCES "${PROJECT_SOURCE_DIR}/models/thread_pool/${program}.cpp"
     LIBRARIES lifeguard::pool FLAGS ${flags})
   set_tests_properties(${name} PROPERTIES LABELS ${label})
+  # A program's first proof compiles it. The others wait for that, and find it in the cache.
+  if(DEFINED first_of_${program}_${system})
+    set_tests_properties(${name} PROPERTIES DEPENDS ${first_of_${program}_${system}})
+  else()
+    set(first_of_${program}_${system} ${name})
+  endif()
 endforeach()

@@ -105,6 +105,16 @@ TEST(Operating, TheSnapshotShowsDepthWorkersAndTimeInQueue) {
   EXPECT_EQ(pool.stats().queue_time_p99.count(), 0);
 }
 
+TEST(Operating, EvenAPoolsFirstTasksAreTimed) {
+  ThreadPool pool(1);
+  {
+    const Blocker blocker(pool);
+    pool.post([] {});
+    std::this_thread::sleep_for(10 * moment);  // A lower bound on how long that task waits.
+  }
+  EXPECT_GE(pool.stats().queue_time_p99, 9 * moment);
+}
+
 TEST(Operating, PercentilesWeighSamplesAndStayWithinSevenPercent) {
   for (std::uint64_t time = 1; time < 400'000'000'000; time = time * 3 / 2 + 1) {
     detail::QueueTimes times;

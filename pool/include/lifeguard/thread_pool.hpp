@@ -33,7 +33,21 @@ namespace lifeguard {
 template <typename F, typename... Args>
 using FutureOf = Future<std::invoke_result_t<std::decay_t<F>, std::decay_t<Args>...>>;
 
-class ThreadPool {
+namespace detail {
+
+// A template's member exists only if it is used, which tells the pool whether the program calls
+// stats(): see queue_times.hpp.
+template <typename Pool>
+struct StatsOf {
+  [[nodiscard]] PoolStats stats() const {
+    static_cast<void>(reads_stats<Pool>);
+    return Access::scheduler_of(static_cast<const Pool&>(*this)).stats();
+  }
+};
+
+}  // namespace detail
+
+class ThreadPool : public detail::StatsOf<ThreadPool> {
  public:
   using Timeout = detail::Timeout;
 
@@ -216,7 +230,7 @@ class ThreadPool {
   }
 
   [[nodiscard]] const PoolOptions& options() const { return scheduler_->options(); }
-  [[nodiscard]] PoolStats stats() const { return scheduler_->stats(); }
+  using StatsOf::stats;  // PoolStats stats() const
   void reset_queue_times() { scheduler_->reset_queue_times(); }
 
   // The tasks that have been running for longer than options().stuck_after.

@@ -2,9 +2,13 @@
 //
 // Reading the clock costs more than posting a task. So every task is stamped only while they come
 // at a leisurely rate; in a flood one in 64 is, and it counts for the others.
+//
+// Each reading also multiplies the schedules that a proof has to cover. So in a program that never
+// calls stats(), where nobody could tell, a pool's first few tasks are not stamped.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cstddef>
@@ -22,6 +26,12 @@ inline std::uint64_t microseconds_now() {
 
 inline std::uint64_t weight_of(unsigned level) { return std::uint64_t{1} << (level - 1); }
 
+inline std::atomic<bool> program_reads_stats{false};
+
+// Code that names this sets that flag as the program starts.
+template <typename Unused>
+inline const bool reads_stats = program_reads_stats = true;
+
 // Picks the tasks to stamp.
 class Stamper {
  public:
@@ -35,6 +45,11 @@ class Stamper {
   static constexpr unsigned top_level = 7;
 
   void stamp(Task& task) {
+    if (skipped_ < tuning.untimed && !wanted_) {
+      ++skipped_;
+      countdown_ = 1;
+      return;
+    }
     const std::uint64_t now = microseconds_now();
     task.set_stamp({now, level_});
     if (++stamps_ == tuning.flood_window || level_ > 1) {
@@ -51,6 +66,8 @@ class Stamper {
   std::uint64_t window_start_ = 0;
   unsigned stamps_ = 0;
   unsigned level_ = 1;
+  unsigned skipped_ = 0;
+  const std::atomic<bool>& wanted_ = program_reads_stats;  // The copy that the pool's maker sees.
 };
 
 // A histogram with eight buckets to each doubling, so a percentile is right to within 7%.
