@@ -80,6 +80,20 @@ void refuse_module_assembly(Module& module) {
   appendToGlobalCtors(module, start, 0);
 }
 
+// Code that walks the stack would read between the locals, where there are no frame pointers. It
+// gets a frame record of its own instead, which ends the chain.
+void end_frame_chains(Function& function) {
+  for (Instruction* instruction : instructions_of(function)) {
+    auto* call = dyn_cast<IntrinsicInst>(instruction);
+    if (call == nullptr || call->getIntrinsicID() != Intrinsic::frameaddress) continue;
+    Type* record_type = ArrayType::get(call->getType(), 2);
+    Value* record = IRBuilder<>(&*function.getEntryBlock().begin()).CreateAlloca(record_type);
+    Emitter(call).CreateStore(Constant::getNullValue(record_type), record);
+    call->replaceAllUsesWith(record);
+    call->eraseFromParent();
+  }
+}
+
 void replace_machine_code(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     auto* call = dyn_cast<CallBase>(instruction);

@@ -67,6 +67,7 @@ void fill_as_junk(Emitter& emit, llvm::Value* address, llvm::Value* size, bool d
 
 // Before the optimiser, in this order.
 void refuse_module_assembly(llvm::Module& module);         // machine_code.cpp
+void end_frame_chains(llvm::Function& function);           // machine_code.cpp
 void complete_scopes(llvm::Function& function);            // scopes.cpp
 void check_indices(llvm::Function& function);              // indices.cpp
 void watch_iterators(llvm::Function& function);            // iterators.cpp

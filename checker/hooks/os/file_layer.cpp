@@ -74,6 +74,15 @@ std::vector<std::string> list_on_disk(const std::string& path) {
   return names;
 }
 
+// The working folder is taken to be writable, so that no verdict depends on where a search starts.
+int refusal_by_disk(const std::string& path) {
+  const std::string folder = path + '/';
+  const bool is_kernels = folder.starts_with("/proc/") || folder.starts_with("/sys/");
+  if (is_kernels && access(folder.c_str(), F_OK) == 0) return path[1] == 'p' ? ENOENT : EPERM;
+  if (folder.starts_with(real_form_of(".") + '/') || access(path.c_str(), W_OK) == 0) return 0;
+  return errno == EACCES ? EACCES : 0;
+}
+
 bool is_hidden_by_a_parent(std::string path) {
   while (path != "/" && !path.empty()) {
     path = parent_of(path);
@@ -175,6 +184,8 @@ Inode* find_inode(const std::string& path) {
   return real.exists ? (*file_layer)[path] = new Inode(real.kind, real.descriptor, real.size)
                      : nullptr;
 }
+
+int why_unwritable(const std::string& path) { return remembered<int, refusal_by_disk>(path); }
 
 void put_inode(const std::string& path, Inode* inode) {
   Inode*& entry = (*file_layer)[path];

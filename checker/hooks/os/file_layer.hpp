@@ -25,6 +25,7 @@ class Inode {
   // Call before a change. It is a step only if the program observes files that it changes.
   void begin_change(std::uintptr_t site);
 
+  bool is_on_disk() const { return real_ >= 0; }
   off_t size() const { return size_; }
   std::size_t read(char* bytes, std::size_t size, off_t offset) const;
   void write(const char* bytes, std::size_t size, off_t offset);
@@ -53,6 +54,8 @@ std::string parent_of(const std::string& path);
 
 // Null if there is nothing at the path.
 Inode* find_inode(const std::string& path);
+// The errno value with which the real disk would refuse a change to this file or folder, or 0.
+int why_unwritable(const std::string& path);
 // Null removes what is there.
 void put_inode(const std::string& path, Inode* inode);
 std::vector<std::string> names_in_folder(const std::string& path);

@@ -1,4 +1,4 @@
-// The system calls on files and folders, on top of file_layer.hpp.
+// The system calls that open files and folders, on top of file_layer.hpp.
 #include "checker/hooks/os/files.hpp"
 
 #include <dirent.h>
@@ -7,13 +7,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <map>
 #include <utility>
 
-#include "checker/hooks/libc/allocation.hpp"
 #include "checker/hooks/os/descriptors.hpp"
 #include "checker/hooks/os/entropy.hpp"
 #include "checker/hooks/os/file_layer.hpp"
@@ -115,26 +113,6 @@ class DiskFile final : public OpenFile {
   int lock_mode_ = LOCK_UN;
 };
 
-// Takes the file system's step, and returns the path in full.
-std::string enter_at(int folder, const char* path, std::uintptr_t site) {
-  read_text(path);
-  const auto* base = folder == AT_FDCWD ? nullptr : dynamic_cast<DiskFile*>(use_descriptor(folder));
-  enter_file_system(site);
-  return path[0] == '\0' ? "" : resolve_path(base == nullptr ? "" : base->path, path);
-}
-
-// Answers an errno value.
-int create(const std::string& path, Kind kind) {
-  const Inode* parent = path.empty() ? nullptr : find_inode(parent_of(path));
-  if (parent == nullptr || parent->kind != Kind::folder)
-    return parent == nullptr ? ENOENT : ENOTDIR;
-  if (find_inode(path) != nullptr) return EEXIST;
-  auto* made = new Inode(kind, -1, 0);
-  made->hides_real_folder = true;
-  put_inode(path, made);
-  return 0;
-}
-
 int truncate_inode(Inode* inode, off_t size, std::uintptr_t site) {
   if (inode == nullptr || inode->kind != Kind::file || size < 0)
     return fail_with(inode == nullptr ? ENOENT : EINVAL);
@@ -150,19 +128,6 @@ int open_inode(Inode& inode, const std::string& path, int flags, std::uintptr_t 
   return add_descriptor(new DiskFile(inode, path, flags), (flags & O_CLOEXEC) != 0);
 }
 
-void move_tree(const std::string& from, const std::string& to) {
-  Inode* inode = find_inode(from);
-  if (inode->kind == Kind::folder) {
-    for (const std::string& name : names_in_folder(from)) {
-      const std::string rest = '/' + name;
-      move_tree(from + rest, to + rest);
-    }
-    inode->hides_real_folder = true;
-  }
-  put_inode(to, inode);
-  put_inode(from, nullptr);
-}
-
 // Replaces the six X's before the suffix with the first number that gives a new name.
 int create_unique(char* pattern, std::size_t suffix, Kind kind, std::uintptr_t site) {
   constexpr std::string_view marks = "XXXXXX";
@@ -173,7 +138,7 @@ int create_unique(char* pattern, std::size_t suffix, Kind kind, std::uintptr_t s
   int error = EEXIST;
   for (int number = 0; error == EEXIST; ++number) {
     std::memcpy(digits, formatted("%06d", number), marks.size());
-    error = create(resolve_path("", pattern), kind);
+    error = create_inode(resolve_path("", pattern), kind);
   }
   log_write(digits, marks.size());
   return error;
@@ -188,11 +153,30 @@ struct Listing {
 
 }  // namespace
 
+std::string enter_at(int folder, const char* path, std::uintptr_t site) {
+  read_text(path);
+  const auto* base = folder == AT_FDCWD ? nullptr : dynamic_cast<DiskFile*>(use_descriptor(folder));
+  enter_file_system(site);
+  return path[0] == '\0' ? "" : resolve_path(base == nullptr ? "" : base->path, path);
+}
+
+int create_inode(const std::string& path, Kind kind) {
+  const Inode* parent = path.empty() ? nullptr : find_inode(parent_of(path));
+  if (parent == nullptr || parent->kind != Kind::folder)
+    return parent == nullptr ? ENOENT : ENOTDIR;
+  if (find_inode(path) != nullptr) return EEXIST;
+  if (const int error = why_unwritable(parent_of(path)); error != 0) return error;
+  auto* made = new Inode(kind, -1, 0);
+  made->hides_real_folder = true;
+  put_inode(path, made);
+  return 0;
+}
+
 int open_path(int folder, const char* given, int flags, std::uintptr_t site) {
   cancellation_point(site);
   const std::string path = enter_at(folder, given, site);
   if ((flags & O_CREAT) != 0) {
-    const int error = create(path, Kind::file);
+    const int error = create_inode(path, Kind::file);
     if (error != 0 && (error != EEXIST || (flags & O_EXCL) != 0)) return fail_with(error);
   }
   Inode* inode = path.empty() ? nullptr : find_inode(path);
@@ -202,6 +186,8 @@ int open_path(int folder, const char* given, int flags, std::uintptr_t site) {
     refuse("the program reads from a named pipe or a device, which is not modelled");
   if (inode->kind == Kind::folder ? writes : (flags & O_DIRECTORY) != 0)
     return fail_with(writes ? EISDIR : ENOTDIR);
+  if (const int error = writes && inode->is_on_disk() ? why_unwritable(path) : 0; error != 0)
+    return fail_with(error);
   return open_inode(*inode, path, flags, site);
 }
 
@@ -228,107 +214,10 @@ LIFEGUARD_MODEL(int, mkstemps, (char* pattern, int suffix)) {
 LIFEGUARD_MODEL(int, mkstemp, (char* pattern)) { return model_mkstemps(pattern, 0); }
 LIFEGUARD_ALIAS(mkstemp64, mkstemp);
 LIFEGUARD_ALIAS(mkostemp, mkstemp);
+LIFEGUARD_ALIAS(mkostemp64, mkstemp);
 LIFEGUARD_MODEL(char*, mkdtemp, (char* pattern)) {
   return with_errno(create_unique(pattern, 0, Kind::folder, LIFEGUARD_SITE)) == 0 ? pattern
                                                                                   : nullptr;
-}
-
-LIFEGUARD_MODEL(int, fstatat, (int folder, const char* given, struct stat* status)) {
-  const std::string path = enter_at(folder, given, LIFEGUARD_SITE);
-  Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
-  struct stat facts {};
-  inode->observe(LIFEGUARD_SITE);
-  inode->describe(facts);
-  write_value(status, facts);
-  return 0;
-}
-LIFEGUARD_MODEL(int, stat, (const char* path, struct stat* status)) {
-  return model_fstatat(AT_FDCWD, path, status);
-}
-LIFEGUARD_ALIAS(stat64, stat);
-LIFEGUARD_ALIAS(lstat, stat);
-LIFEGUARD_ALIAS(lstat64, stat);
-
-// Every file may be read and written, and links have already been followed.
-LIFEGUARD_MODEL(int, access, (const char* given)) {
-  const std::string path = enter_at(AT_FDCWD, given, LIFEGUARD_SITE);
-  return path.empty() || find_inode(path) == nullptr ? fail_with(ENOENT) : 0;
-}
-LIFEGUARD_ALIAS(chmod, access);
-LIFEGUARD_MODEL(ssize_t, readlink, (const char* path)) {
-  return model_access(path) == 0 ? fail_with(EINVAL) : -1;
-}
-// The limits of Linux's usual file systems.
-LIFEGUARD_MODEL(long, fpathconf, (int descriptor, int name)) {
-  if (descriptor != AT_FDCWD && use_descriptor(descriptor) == nullptr) return fail_with(EBADF);
-  if (name == _PC_NAME_MAX) return NAME_MAX;
-  if (name == _PC_PATH_MAX) return PATH_MAX;
-  if (name == _PC_PIPE_BUF) return PIPE_BUF;
-  refuse(formatted("the program calls pathconf(%d), which is not modelled", name));
-}
-LIFEGUARD_MODEL(long, pathconf, (const char* path, int name)) {
-  return model_access(path) != 0 ? -1 : model_fpathconf(AT_FDCWD, name);
-}
-LIFEGUARD_MODEL(mode_t, umask, ()) { return S_IWGRP | S_IWOTH; }
-
-LIFEGUARD_MODEL(char*, realpath, (const char* given, char* buffer)) {
-  if (model_access(given) != 0) return nullptr;
-  const std::string path = resolve_path("", given);
-  if (buffer == nullptr)
-    buffer = static_cast<char*>(allocate_for_program(path.size() + 1, LIFEGUARD_SITE));
-  if (buffer != nullptr)
-    log_write(std::memcpy(buffer, path.c_str(), path.size() + 1), path.size() + 1);
-  return buffer;
-}
-
-LIFEGUARD_MODEL(char*, getcwd, (char* buffer, std::size_t size)) {
-  const std::string path = resolve_path("", ".");
-  if (buffer != nullptr && size <= path.size()) return fail_with(ERANGE) != 0 ? nullptr : buffer;
-  if (buffer == nullptr)
-    buffer = static_cast<char*>(allocate_for_program(path.size() + 1, LIFEGUARD_SITE));
-  if (buffer != nullptr)
-    log_write(std::memcpy(buffer, path.c_str(), path.size() + 1), path.size() + 1);
-  return buffer;
-}
-
-LIFEGUARD_MODEL(int, mkdir, (const char* path)) {
-  return with_errno(create(enter_at(AT_FDCWD, path, LIFEGUARD_SITE), Kind::folder));
-}
-
-LIFEGUARD_MODEL(int, unlinkat, (int folder, const char* given, int flags)) {
-  const std::string path = enter_at(folder, given, LIFEGUARD_SITE);
-  const Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
-  const bool is_folder = inode->kind == Kind::folder;
-  if (is_folder != ((flags & AT_REMOVEDIR) != 0)) return fail_with(is_folder ? EISDIR : ENOTDIR);
-  if (is_folder && !names_in_folder(path).empty()) return fail_with(ENOTEMPTY);
-  put_inode(path, nullptr);
-  return 0;
-}
-LIFEGUARD_MODEL(int, unlink, (const char* path)) { return model_unlinkat(AT_FDCWD, path, 0); }
-LIFEGUARD_MODEL(int, rmdir, (const char* path)) {
-  return model_unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
-}
-LIFEGUARD_MODEL(int, remove, (const char* path)) {
-  return model_unlink(path) == 0 ? 0 : errno == EISDIR ? model_rmdir(path) : -1;
-}
-
-LIFEGUARD_MODEL(int, rename, (const char* old_name, const char* new_name)) {
-  read_text(new_name);
-  const std::string from = enter_at(AT_FDCWD, old_name, LIFEGUARD_SITE);
-  const std::string to = resolve_path("", new_name);
-  const Inode* moved = from.empty() ? nullptr : find_inode(from);
-  if (moved == nullptr || find_inode(parent_of(to)) == nullptr) return fail_with(ENOENT);
-  if (from == to) return 0;
-  if (to.starts_with(from + '/')) return fail_with(EINVAL);
-  if (const Inode* replaced = find_inode(to)) {
-    if ((replaced->kind == Kind::folder) != (moved->kind == Kind::folder))
-      return fail_with(replaced->kind == Kind::folder ? EISDIR : ENOTDIR);
-    if (replaced->kind == Kind::folder && !names_in_folder(to).empty()) return fail_with(ENOTEMPTY);
-  }
-  move_tree(from, to);
-  return 0;
 }
 
 LIFEGUARD_MODEL(int, truncate, (const char* path, off_t size)) {
@@ -339,6 +228,15 @@ LIFEGUARD_MODEL(int, ftruncate, (int descriptor, off_t size)) {
   return file == nullptr ? fail_with(EBADF) : truncate_inode(&file->inode, size, LIFEGUARD_SITE);
 }
 LIFEGUARD_ALIAS(ftruncate64, ftruncate);
+LIFEGUARD_ALIAS(truncate64, truncate);
+LIFEGUARD_MODEL(int, posix_fallocate, (int descriptor, off_t offset, off_t size)) {
+  auto* file = dynamic_cast<DiskFile*>(use_descriptor(descriptor));
+  if (file == nullptr || offset < 0 || size <= 0) return file == nullptr ? EBADF : EINVAL;
+  file->inode.observe(LIFEGUARD_SITE);
+  const off_t end = std::max(file->inode.size(), offset + size);
+  return truncate_inode(&file->inode, end, LIFEGUARD_SITE) == 0 ? 0 : errno;
+}
+LIFEGUARD_ALIAS(posix_fallocate64, posix_fallocate);
 
 LIFEGUARD_MODEL(int, flock, (int descriptor, int operation)) {
   const int mode = operation & ~LOCK_NB;

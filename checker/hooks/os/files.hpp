@@ -1,8 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+
+#include "checker/hooks/os/file_layer.hpp"
 
 namespace lifeguard::checker {
+
+// Takes the file system's step, and returns the path in full.
+std::string enter_at(int folder, const char* path, std::uintptr_t site);
+// Answers an errno value.
+int create_inode(const std::string& path, Inode::Kind kind);
 
 // As openat().
 int open_path(int folder, const char* path, int flags, std::uintptr_t site);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "checker/hooks/hook.hpp"
@@ -46,6 +47,11 @@ LIFEGUARD_MODEL(int, getrlimit, (int resource, rlimit* limit)) {
   return 0;
 }
 LIFEGUARD_ALIAS(getrlimit64, getrlimit);
+
+// Frames of the checker's would be among the callers, so none is given.
+LIFEGUARD_LOGGED(int, backtrace, ()) { return 0; }
+LIFEGUARD_LOGGED(void, backtrace_symbols_fd, ()) {}
+LIFEGUARD_LOGGED(void*, backtrace_symbols, ()) { return std::malloc(1); }
 
 LIFEGUARD_MODEL(int, gethostname, (char* name, std::size_t size)) {
   constexpr std::string_view host = "localhost";

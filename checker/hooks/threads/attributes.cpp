@@ -1,7 +1,10 @@
 // A thread's name, processors and priority. They are kept and given back, but change no schedule:
 // the search already tries every one that they could bring about.
 #include <sched.h>
+#include <sys/prctl.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -66,11 +69,13 @@ LIFEGUARD_MODEL(int, pthread_getname_np, (pthread_t thread, char* name, std::siz
 }
 
 LIFEGUARD_MODEL(int, prctl, (int option, char* name)) {
-  constexpr int set_name = 15;
-  constexpr int get_name = 16;
-  if (option == get_name)
+  // These concern debuggers, other processes, or how late a timer may be.
+  constexpr std::array ignored{PR_SET_VMA, PR_SET_PTRACER, PR_SET_DUMPABLE, PR_SET_PDEATHSIG,
+                               PR_SET_TIMERSLACK};
+  if (std::ranges::count(ignored, option) != 0) return 0;
+  if (option == PR_GET_NAME)
     return model_pthread_getname_np(port.handle, name, thread_attributes.name.size());
-  if (option != set_name)
+  if (option != PR_SET_NAME)
     refuse(formatted("the program calls prctl(%d), which is not modelled", option));
   read_text(name, thread_attributes.name.size());
   describe(Action::name,

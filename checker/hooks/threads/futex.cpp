@@ -3,12 +3,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdarg>
+#include <tuple>
 
 #include "checker/hooks/os/descriptors.hpp"
-#include "checker/hooks/os/entropy.hpp"
 #include "checker/hooks/os/signals.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
 #include "checker/hooks/threads/locks.hpp"
@@ -56,6 +57,31 @@ long futex_wake(std::uintptr_t address, unsigned count, std::uintptr_t site) {
   return woken;
 }
 
+// A system call whose function in libc takes the same arguments.
+struct WrappedCall {
+  long number;
+  std::string_view name;
+  bool answers_long = false;
+};
+
+constexpr WrappedCall wrapped_calls[]{
+    {SYS_read, "read", true},     {SYS_write, "write", true},
+    {SYS_mmap, "mmap", true},     {SYS_getrandom, "getrandom", true},
+    {SYS_munmap, "munmap"},       {SYS_openat, "openat"},
+    {SYS_pipe2, "pipe2"},         {SYS_dup3, "dup3"},
+    {SYS_eventfd2, "eventfd"},    {SYS_epoll_create1, "epoll_create1"},
+    {SYS_epoll_ctl, "epoll_ctl"}, {SYS_clock_gettime, "clock_gettime"},
+    {SYS_nanosleep, "nanosleep"}, {SYS_sched_yield, "sched_yield"},
+    {SYS_getpid, "getpid"},       {SYS_gettid, "gettid"}};
+
+long call_model(const WrappedCall& call, const std::array<long, 6>& arguments) {
+  const Model* model = Model::first;
+  while (model->name != call.name) model = model->next;
+  const long answer = std::apply(
+      reinterpret_cast<long (*)(long, long, long, long, long, long)>(model->function), arguments);
+  return call.answers_long ? answer : static_cast<int>(answer);
+}
+
 }  // namespace
 
 LIFEGUARD_HOOK long syscall(long number, ...) noexcept {
@@ -68,10 +94,10 @@ LIFEGUARD_HOOK long syscall(long number, ...) noexcept {
   const auto [word, command, value, timeout, unused, bits] = arguments;
   if (!is_checked(site))
     return LIFEGUARD_LIBC(syscall)(number, word, command, value, timeout, unused, bits);
-  if (number == SYS_gettid) return pretended_thread_id();
-  if (number == SYS_getpid) return pretended_process_id;
+  if (const auto* call = std::ranges::find(wrapped_calls, number, &WrappedCall::number);
+      call != std::end(wrapped_calls))
+    return call_model(*call, arguments);
   if (number == SYS_close) return close_descriptor(static_cast<int>(word), site);
-  if (number == SYS_getrandom) return fill_with_entropy(pointer_to<void>(word), command);
   if (number == SYS_tgkill)
     return with_errno(signal_thread(static_cast<int>(command) - pretended_process_id,
                                     static_cast<int>(value), site));
