@@ -8,7 +8,7 @@ lifeguard_add_library(lifeguard_job
 
 lifeguard_add_library(lifeguard_launch
   SOURCES binary.cpp cache.cpp compile.cpp debugger.cpp file_kind.cpp flags.cpp frameworks.cpp
-          search.cpp search_series.cpp toolchain.cpp
+          libcxx.cpp search.cpp search_series.cpp toolchain.cpp
   PUBLIC lifeguard_job lifeguard_report lifeguard_support
   PRIVATE ${RE2_LIBRARY} ${ELF_LIBRARY} ${XXHASH_LIBRARY})
 target_compile_definitions(lifeguard_launch PRIVATE LIFEGUARD_CLANG_VERSION=${LIFEGUARD_CLANG_VERSION})

@@ -9,6 +9,7 @@
 #include "checker/launch/flags.hpp"
 #include "checker/launch/frameworks.hpp"
 #include "checker/launch/launch.hpp"
+#include "checker/launch/libcxx.hpp"
 #include "checker/launch/toolchain.hpp"
 
 namespace lifeguard::checker {
@@ -25,8 +26,7 @@ bool has_cpp(const Program& program) {
 
 // The checker does that job itself; and clang has these language features on, but not the flags.
 bool is_needless(std::string_view flag) {
-  return flag == "-fsanitize=thread" || flag == "-fcoroutines" || flag.starts_with("-fconcepts") ||
-         asks_for_libcxx(flag);
+  return flag == "-fsanitize=thread" || flag == "-fcoroutines" || flag.starts_with("-fconcepts");
 }
 
 // Puts sources among the sources and libraries among the flags, wherever the user wrote them.
@@ -64,6 +64,12 @@ Program sorted_out(const Program& given) {
   if (program.sources.empty())
     throw support::UserError("there is no C or C++ source file to compile");
   return program;
+}
+
+// Whether it was asked for.
+bool drop_libcxx(Flags& words, const Program& program) {
+  return program.instrumentation == Instrumentation::checker &&
+         std::erase_if(words, asks_for_libcxx) != 0;
 }
 
 BuildStep step_for(BuildStep::Kind kind, const Compiler& compiler, const Program& program) {
@@ -151,7 +157,9 @@ fs::path compile_object(const fs::path& source, const Program& program, const Pr
   BuildStep step = compile_step(kind_of(source), program);
   step.source = source;
   Flags& words = step.command.arguments;
-  if (cpp && prelude.valid()) {
+  const bool has_libcxx = cpp && drop_libcxx(words, program);
+  if (has_libcxx) extend(words, libcxx_marks(words, source));
+  if (cpp && prelude.valid() && !has_libcxx) {
     if (const auto object = compile_after_prelude(step, prelude)) return *object;
   }
   if (cpp && program.instrumentation == Instrumentation::checker)
@@ -171,6 +179,7 @@ BuildStep link_step(const Flags& objects, const Compiler& compiler, const Progra
   extend(words, objects);
   extend(words, program.flags);
   extend(words, program.link_flags);
+  drop_libcxx(words, program);
   extend(words, {"-Wl,--as-needed", "-lm", "-latomic"});
   return step;
 }

@@ -22,6 +22,7 @@ Flags prebuilt_libraries(const Program& program) {
   std::string_view previous;
   for (const std::string_view flag : all) {
     const bool is_value = std::ranges::count(with_value, std::exchange(previous, flag)) != 0;
+    if (asks_for_libcxx(flag)) continue;
     if (flag.starts_with("-l") && !is_modelled_library(flag.substr(2))) {
       libraries.push_back("lib" + std::string(flag.substr(2)));
     } else if (names_input_to_linker(flag) ||
@@ -45,7 +46,9 @@ bool is_modelled_library(std::string_view name) {
 }
 
 bool asks_for_libcxx(std::string_view flag) {
-  return flag == "-stdlib=libc++" || flag == "-lc++" || flag == "-lc++abi";
+  return flag == "-stdlib=libc++" || flag == "-lc++" || flag == "-lc++abi" ||
+         flag == "--stdlib=libc++" || flag == "-lc++experimental" ||
+         flag == "-fexperimental-library";
 }
 
 bool names_input_to_linker(std::string_view flag) {

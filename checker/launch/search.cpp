@@ -7,6 +7,7 @@
 #include "checker/launch/cache.hpp"
 #include "checker/launch/debugger.hpp"
 #include "checker/launch/launch.hpp"
+#include "checker/launch/libcxx.hpp"
 #include "tools/report/json.hpp"
 #include "tools/support/files.hpp"
 #include "tools/support/process.hpp"
@@ -100,6 +101,7 @@ report::Result search_in(const Surroundings& surroundings, const std::filesystem
     result.shards = job.shards;
     result.search_seconds = completion.seconds;
   }
+  account_for_libcxx(executable, result);
   std::erase_if(result.coverage, [](const auto& lines) { return is_harness(lines.first); });
   if (debugs && result.failure) {
     job.debugs = true;

@@ -8,6 +8,7 @@
 
 #include "checker/driver/job_json.hpp"
 #include "checker/driver/job_server.hpp"
+#include "checker/launch/libcxx.hpp"
 #include "tools/report/json.hpp"
 
 namespace lifeguard::checker {
@@ -53,9 +54,11 @@ SearchSeries::~SearchSeries() {
 report::Result SearchSeries::search(Job job, const std::vector<std::string>& arguments) {
   const std::lock_guard lock(one_at_a_time_);
   job.result_path = folder_.path() / "result.json";
-  if (is_served(job, arguments)) return report::from_json(support::read_file(job.result_path));
   // The server may have been ended for lying idle. If it was the job, this says what went wrong.
-  return checker::search(executable_, job, arguments, limits_);
+  if (!is_served(job, arguments)) return checker::search(executable_, job, arguments, limits_);
+  report::Result result = report::from_json(support::read_file(job.result_path));
+  account_for_libcxx(executable_, result);
+  return result;
 }
 
 bool SearchSeries::is_served(const Job& job, const std::vector<std::string>& arguments) {

@@ -99,8 +99,9 @@ CompilerCommand parse_compiler_command(const Words& words, bool is_cpp) {
   for (std::size_t index = 0; index < all.size(); ++index) {
     const std::string& word = all[index];
     const std::string value = takes_value(word) && index + 1 < all.size() ? all[++index] : "";
-    if (checker::asks_for_libcxx(word)) continue;
-    if (word == "-c") {
+    if (checker::asks_for_libcxx(word)) {
+      command.asks_for_libcxx = true;
+    } else if (word == "-c") {
       only_compiles = true;
     } else if (word.starts_with("-o")) {
       command.output = word.substr(2) + value;

@@ -23,6 +23,7 @@ struct CompilerCommand {
   std::vector<Argument> arguments;  // In order, without -c, -o and -x.
   std::string output;
   Words library_folders;
+  bool asks_for_libcxx = false;
 
   bool has(std::string_view option) const;
   Words options() const;

@@ -7,6 +7,7 @@
 
 #include "checker/launch/cache.hpp"
 #include "checker/launch/frameworks.hpp"
+#include "checker/launch/libcxx.hpp"
 #include "checker/launch/toolchain.hpp"
 #include "tools/project/link_inputs.hpp"
 #include "tools/support/files.hpp"
@@ -89,6 +90,11 @@ class Wrapper {
   int compile(const Argument& source, const std::string& object) const {
     const std::string file = file_of(source);
     Words words = source.language.starts_with("assembler") ? command_.options() : compile_options();
+    if (source.language == "c++" && command_.asks_for_libcxx) {
+      Words whole = compiler_.words;
+      extend(whole, words);
+      extend(words, checker::libcxx_marks(whole, file));
+    }
     if (source.language == "c++") extend(words, checker::listener_flags(file, scratch_.path()));
     extend(words, {"-Qunused-arguments", "-c", "-x", source.language, file});
     if (!object.empty()) extend(words, {"-o", object});
