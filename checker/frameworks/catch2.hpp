@@ -30,13 +30,22 @@ struct Catch2 : CatchBase {
   CatchAnswer assertionEnded(const ::Catch::AssertionStats& assertion) override {
     const ::Catch::AssertionResult& result = assertion.assertionResult;
     if (!result.isOk() && !may_fail) {
-      std::string text = result.hasExpression() ? result.getExpressionInMacro() + " fails" : "";
-      if (result.hasExpandedExpression()) text += ": " + result.getExpandedExpression();
+      std::string text = what_failed(result);
       for (const auto& note : assertion.infoMessages) text += "\n" + note.message;
       __lifeguard_expectation_failed(result.getSourceInfo().file,
                                      static_cast<int>(result.getSourceInfo().line), text.c_str());
     }
     return CatchAnswer(true);
+  }
+
+  static std::string what_failed(const ::Catch::AssertionResult& result) {
+    const std::string macro(result.getTestMacroName());
+    if (result.getResultType() == ::Catch::ResultWas::ThrewException)
+      return macro.empty() || !result.hasExpression() ? "the test throws after this line:"
+                                                      : result.getExpressionInMacro() + " throws:";
+    if (!result.hasExpression()) return macro + "() is reached";
+    return result.getExpressionInMacro() + " fails" +
+           (result.hasExpandedExpression() ? ": " + result.getExpandedExpression() : "");
   }
 
   bool may_fail = false;

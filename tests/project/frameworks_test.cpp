@@ -43,7 +43,10 @@ TEST(LongFrameworks, GoogleTest) {
 
 TEST(LongFrameworks, Catch2) {
   const Report run = test_with("catch2");
-  EXPECT_EQ(statuses_in(run.result), named_in_words);
+  Statuses expected = named_in_words;
+  expected["throws"] = "bug";
+  EXPECT_EQ(statuses_in(run.result), expected);
+  EXPECT_TRUE(has(headline(scenario(run, "throws")), "the test throws after this line: no luck"));
   EXPECT_EQ(headline(run.result),
             "assertion: with_catch2.cpp:7: REQUIRE( total == 2 ) fails: 1 == 2");
 }

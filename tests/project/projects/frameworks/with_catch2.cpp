@@ -13,3 +13,5 @@ TEST_CASE("keeps, [with] odd \"signs\"") {
 
 TEST_CASE("may fail", "[!mayfail]") { CHECK(1 == 2); }
 TEST_CASE("is filtered out", "[slow]") { FAIL(); }
+
+TEST_CASE("throws") { throw std::runtime_error("no luck"); }
