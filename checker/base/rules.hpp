@@ -20,8 +20,11 @@ struct Rules {
   // A deadline nearer than this may come at any moment. A further one has to be waited for.
   double horizon_seconds = 1;
   bool fair_clock = false;  // Time passes only while no thread can run.
-  int exit_status = 0;      // The one that counts as success.
-  bool leaks = false;       // An unreachable block at the end is a failure.
+  // The clock runs ahead of the program's sleeps and waits by less than the horizon in all. An
+  // expectation that fails only with more is then no bug, but it still prevents a proof.
+  bool limits_delays = false;
+  int exit_status = 0;  // The one that counts as success.
+  bool leaks = false;   // An unreachable block at the end is a failure.
   MemoryModel memory_model = MemoryModel::rc11;
 
   bool accepts_exit(int status) const {

@@ -19,8 +19,10 @@ report::Result witness(const Session& session, std::uint64_t clock_shift) {
   port.clock_shift = clock_shift;
   Session unchecked = session;
   unchecked.junk.only = JunkUse();
-  Machine& machine = start_machine(
-      unchecked, 0, feature::of_behaviour & ~(feature::history | feature::early_in_second));
+  Machine& machine =
+      start_machine(unchecked, 0,
+                    feature::of_behaviour &
+                        ~(feature::history | feature::early_in_second | feature::long_delays));
   const Execution& execution = machine.execution();
   machine.hash_path();
   machine.boot();

@@ -52,6 +52,7 @@ class Explorer {
                     .will_fork = workers_ > 1,
                     .proof = plan_}) {
     campaign_.keep_going = job.keep_going;
+    portfolio_.sampler().cuts_off = job.samples_prefixes;
     campaign_.is_known = [this] { return session_.knows_failure_of(machine_); };
     // Counts of outcomes mean something only within one pass.
     if (job.keep_going && job.strategy >= Strategy::exhaustive) {
@@ -122,6 +123,7 @@ class Explorer {
       }
       goes_on &=
           portfolio_.is_proving() || !unbudgeted || campaign_.executions < unbudgeted_executions;
+      goes_on &= !job_.stops_at_first_end || execution_.conclusion.exits() == 0;
       if (goes_on && campaign_.steps > steps_before_forking && workers_ > 1) fork_helpers();
       report_progress();
     }

@@ -29,6 +29,9 @@ struct Job : Rules {
   Strategy strategy = Strategy::automatic;
   double budget_seconds = 0;     // 0: no limit.
   std::uint64_t executions = 0;  // 0: no limit. With no time limit, the result is repeatable.
+  // For a program whose executions are too long for the usual budget.
+  bool samples_prefixes = false;    // Cut each sample off, mostly early.
+  bool stops_at_first_end = false;  // Stop once an execution has got to its end.
   std::uint64_t seed = 0;
   int jobs = 1;
   int shard = 1;

@@ -20,6 +20,8 @@ void fields(auto& field, Job& job) {
   field("strategy", job.strategy);
   field("budget_seconds", job.budget_seconds);
   field("executions", job.executions);
+  field("samples_prefixes", job.samples_prefixes);
+  field("stops_at_first_end", job.stops_at_first_end);
   field("seed", job.seed);
   field("jobs", job.jobs);
   field("shard", job.shard);
@@ -28,6 +30,7 @@ void fields(auto& field, Job& job) {
   field("faults", job.faults);
   field("horizon_seconds", job.horizon_seconds);
   field("fair_clock", job.fair_clock);
+  field("limits_delays", job.limits_delays);
   field("exit_status", job.exit_status);
   field("leaks", job.leaks);
   field("ignore_races", job.ignore_races);

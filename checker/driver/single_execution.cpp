@@ -166,7 +166,9 @@ std::optional<report::Result> confirm_failure(Machine& machine, const Session& s
   }
   if (machine.execution().conclusion.details.races_with_end_of_life)
     prefer_use_after_free(machine, campaign, session);
-  if (session.job.explain) shrink_failure(campaign, livelock);
+  // What only looks like junk is common, so the driver shrinks such a failure once it stands.
+  if (session.job.explain && machine.execution().junk.failing_use().site == 0)
+    shrink_failure(campaign, livelock);
   return result_of_execution(machine);
 }
 
@@ -231,6 +233,8 @@ report::Result run_once(const Session& session) {
                         "the replay token no longer fits the code: the program, its arguments or "
                         "its flags have changed. Search again for a new one");
   }
+  // The use to confirm lies within the schedule.
+  if (session.junk.only && !stopped_at_junk) return {};
   conclude_if_trapped(campaign, playback);
   playback.finish(usual_patience);
   return result_with_outcome(machine);

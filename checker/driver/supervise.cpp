@@ -32,22 +32,27 @@ void silence_program() {
   setrlimit(RLIMIT_CORE, &no_core_files);
 }
 
-// False if the failure is a value of the program's own that only looks like junk. Its place in the
-// code is then no longer checked.
-bool stands_with_other_junk(Session& session, const report::Result& result) {
-  Session again = session;
-  again.job.replay = result.replay;
-  const auto junk_use_in_replay = [&] {
-    shared_status().junk_use = {};
-    Child([&] { return run_once(again); }).wait();
-    return shared_status().junk_use;
-  };
-  const JunkUse use = junk_use_in_replay();
-  if (use.site == 0) return true;
-  again.junk = {.byte = static_cast<std::uint8_t>(~session.junk.byte), .only = use};
-  if (junk_use_in_replay() == use) return true;
-  session.junk.innocent_sites.push_back(use.site);
-  return false;
+// The use of junk with which the schedule fails, if it does.
+JunkUse junk_use_in(Session session, const std::string& token) {
+  session.job.replay = token;
+  shared_status().junk_use = {};
+  Child([&] { return run_once(session); }).wait();
+  return shared_status().junk_use;
+}
+
+// False if it is a value of the program's own that only looks like junk.
+bool stands_with_other_junk(Session session, const std::string& token, const JunkUse& use) {
+  session.junk = {.byte = static_cast<std::uint8_t>(~session.junk.byte), .only = use};
+  return junk_use_in(session, token) == use;
+}
+
+// A shorter schedule may meet a look-alike at the same place in the code.
+void shrink_junk_use(const Session& session, report::Result& result) {
+  const std::string shorter =
+      Child([&] { return shrink_again(session, result.replay); }).wait().replay;
+  if (shorter.empty() || shorter == result.replay) return;
+  const JunkUse use = junk_use_in(session, shorter);
+  if (use.site != 0 && stands_with_other_junk(session, shorter, use)) result.replay = shorter;
 }
 
 bool may_be_junk(const report::Failure& failure) {
@@ -58,17 +63,56 @@ bool may_be_junk(const report::Failure& failure) {
 report::Result search_one_phase(Session& session) {
   const bool once = !session.job.replay.empty() || session.job.strategy == Strategy::follow;
   for (;;) {
+    const auto before = std::chrono::steady_clock::now();
     report::Result result =
         Child([&] { return once ? run_once(session) : explore(session); }).wait();
     if (result.reason == needs_every_order) {
       session.job.reductions.try_every_order();
-    } else if (!result.failure || !may_be_junk(*result.failure) ||
-               stands_with_other_junk(session, result)) {
+    } else if (!result.failure || !may_be_junk(*result.failure)) {
       return result;
+    } else {
+      const JunkUse use = junk_use_in(session, result.replay);
+      if (use.site == 0) return result;
+      if (stands_with_other_junk(session, result.replay, use)) {
+        if (session.job.explain && !once) shrink_junk_use(session, result);
+        return result;
+      }
+      session.junk.innocent_sites.push_back(use.site);
+      // A program with random data meets dozens before its first end, and needs the time.
+      if (!shared_status().some_execution_ended)
+        session.start += std::chrono::steady_clock::now() - before;
     }
     shared_status().stop = shared_status().interrupted.load();
     shared_status().some_execution_ended = false;
   }
+}
+
+// These are the program's own judgements.
+bool may_be_time_limit(const report::Failure& failure) {
+  constexpr std::array kinds{FailureKind::assertion, FailureKind::abort, FailureKind::terminate,
+                             FailureKind::exit_status};
+  return failure.kind == "wrong-output" || std::ranges::any_of(kinds, [&](FailureKind kind) {
+           return failure.kind == Failure{kind}.name();
+         });
+}
+
+bool is_proof_that_watches_clock(const report::Result& result) {
+  return !result.failure && result.shard_complete && shared_status().watches_clock;
+}
+
+// Where in its second the clock starts is the search's first choice, if the program can tell.
+report::Result search_both_phases(Session& session) {
+  report::Result late = search_one_phase(session);
+  if (!is_proof_that_watches_clock(late)) return late;
+  shared_status().stop = shared_status().interrupted.load();
+  session.first_features |= feature::early_in_second;
+  report::Result early = search_one_phase(session);
+  session.first_features &= ~feature::early_in_second;
+  early.executions += late.executions;
+  early.states += late.states;
+  early.search_seconds = std::max(early.search_seconds, late.search_seconds);
+  early.outcomes.merge(late.outcomes);
+  return early;
 }
 
 report::Result do_job(Session session) try {
@@ -130,19 +174,26 @@ int supervise(const CheckedProgram& program) {
 
 }  // namespace
 
-// Where in its second the clock starts is the search's first choice, if the program can tell.
+// A proof with limited delays is only the first half of one.
 report::Result search(Session& session) {
-  report::Result late = search_one_phase(session);
-  if (late.failure || !late.shard_complete || !shared_status().watches_clock) return late;
+  report::Result limited = search_both_phases(session);
+  if (!is_proof_that_watches_clock(limited) || !session.job.limits_delays ||
+      session.job.fair_clock || !session.job.replay.empty())
+    return limited;
   shared_status().stop = shared_status().interrupted.load();
-  session.first_features |= feature::early_in_second;
-  report::Result early = search_one_phase(session);
-  session.first_features &= ~feature::early_in_second;
-  early.executions += late.executions;
-  early.states += late.states;
-  early.search_seconds = std::max(early.search_seconds, late.search_seconds);
-  early.outcomes.merge(late.outcomes);
-  return early;
+  session.first_features |= feature::long_delays;
+  report::Result unlimited = search_both_phases(session);
+  session.first_features &= ~feature::long_delays;
+  if (unlimited.failure ? !may_be_time_limit(*unlimited.failure) : unlimited.shard_complete)
+    return unlimited;
+  shared_status().some_execution_ended = true;
+  limited.verdict = report::Verdict::no_bug_found;
+  limited.shard_complete = false;
+  limited.reason = unlimited.failure ? "it fails only if a thread is held up for a long time, as "
+                                       "when a test limits the time that it takes"
+                                     : "every schedule was covered, except those in which a thread "
+                                       "is held up for a long time";
+  return limited;
 }
 
 report::Result told(const Session& session, report::Result result) {

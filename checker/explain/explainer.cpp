@@ -163,7 +163,13 @@ Schedule highlighted_schedule(const Story& story, const Diagnosis& diagnosis,
 namespace lifeguard::checker {
 
 struct Explainer::State {
-  explain::DebugInfo debug;
+  // Indexing a large program takes a second, so a forked process goes on with its parent's index.
+  static explain::DebugInfo& shared_debug_info() {
+    static auto* const debug = new explain::DebugInfo;
+    return *debug;
+  }
+
+  explain::DebugInfo& debug = shared_debug_info();
   std::optional<explain::History> history{std::in_place, debug};
   Ending ending;
   std::vector<explain::Stuck> stuck;

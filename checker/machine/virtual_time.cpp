@@ -37,9 +37,16 @@ std::uint64_t VirtualTime::now(const Thread& thread) const {
   return stands_still() ? stopped_at_ : thread.actor.time.clock - thread.clock.last_tick;
 }
 
-bool VirtualTime::may_stall(const Thread& thread) const {
+std::uint64_t VirtualTime::longest_delay(const Thread& thread, bool has_threads) const {
+  if (!limits_delays()) return day;
+  const Time& time = thread.actor.time;
+  const std::uint64_t allowed = has_threads ? state.horizon / 10 * 9 : 0;
+  return allowed - std::min(allowed, time.clock - std::min(time.clock, time.slept));
+}
+
+bool VirtualTime::may_stall(const Thread& thread, bool has_threads) const {
   return port.booted && model_.has(feature::absolute_time) && !port.rules.fair_clock &&
-         !in_library_header(thread.request.site);
+         !in_library_header(thread.request.site) && longest_delay(thread, has_threads) != 0;
 }
 
 std::uint64_t VirtualTime::fair_delay(const Thread& thread) {
@@ -62,7 +69,7 @@ bool VirtualTime::counts_as_spin(Thread& thread, bool writes) {
   return true;
 }
 
-std::uint64_t VirtualTime::read(Thread& thread, bool stalls) {
+std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
   ThreadClock& reads = thread.clock;
   const std::uintptr_t site = thread.request.site;
   const bool own = !in_library_header(site);
@@ -87,14 +94,20 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls) {
     reads.unexplained = true;
   }
   if (stalls) {
-    clock = saturating_sum(clock, day);
-    tracer_.show_text(thread, Action::note, "is held up for a day");
+    clock = saturating_sum(clock, longest_delay(thread, has_threads));
+    tracer_.show_text(
+        thread, Action::note,
+        limits_delays() ? "is held up for most of the horizon" : "is held up for a day");
   }
   const std::uint64_t delay = fair_delay(thread);
   thread.actor.time = {clock + delay, thread.actor.time.slept + delay};
   reads.repeats = reads.site == site ? std::min<int>(reads.repeats + 1, ticks.size() - 1) : 0;
   reads.site = site;
-  if (!port.rules.fair_clock) reads.last_tick = ticks[reads.repeats];
+  if (!port.rules.fair_clock) {
+    const std::uint64_t least = reads.repeats == ticks.size() - 1 ? busy_round : ticks.front();
+    reads.last_tick = std::min<std::uint64_t>(ticks[reads.repeats],
+                                              std::max(longest_delay(thread, has_threads), least));
+  }
   return std::exchange(clock, saturating_sum(clock, reads.last_tick));
 }
 

@@ -33,8 +33,9 @@ class VirtualTime {
   // What a deadline computed now would count from.
   std::uint64_t now(const Thread& thread) const;
   // A thread may be kept off the processor for any time before it reads the clock.
-  bool may_stall(const Thread& thread) const;
-  std::uint64_t read(Thread& thread, bool stalls);
+  // `has_threads` is whether the program has ever started one.
+  bool may_stall(const Thread& thread, bool has_threads) const;
+  std::uint64_t read(Thread& thread, bool stalls, bool has_threads);
   // How long the thread's next reading must wait, under the fair clock.
   static std::uint64_t fair_delay(const Thread& thread);
   // Under the fair clock a thread that only polls must use time too, or no sleeper would wake.
@@ -54,6 +55,11 @@ class VirtualTime {
   bool is_late(const Thread& thread) const;
 
  private:
+  // How much further the thread's clock may get ahead of the time that it has slept.
+  std::uint64_t longest_delay(const Thread& thread, bool has_threads) const;
+  bool limits_delays() const {
+    return port.rules.limits_delays && !model_.has(feature::long_delays);
+  }
   bool stands_still() const { return port.booted && !model_.has(feature::absolute_time); }
 
   Model& model_;

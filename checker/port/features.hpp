@@ -38,12 +38,15 @@ constexpr Features join_attempts = 1 << 11;
 constexpr Features slot_reuse = 1 << 12;
 // The clock starts early in a second, and not just before its end.
 constexpr Features early_in_second = 1 << 13;
+// A thread may be held up for long, in spite of Rules::limits_delays.
+constexpr Features long_delays = 1 << 14;
 // More threads use a barrier than it waits for, so it matters which come first.
 constexpr Features crowded_barriers = 1 << 16;
 
 // Those that change which executions there are. The others change only how they are searched.
 constexpr Features of_behaviour = history | absolute_time | interruptions | address_reuse |
-                                  file_contents | ends_unsignalled | slot_reuse | early_in_second;
+                                  file_contents | ends_unsignalled | slot_reuse | early_in_second |
+                                  long_delays;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

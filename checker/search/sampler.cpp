@@ -1,6 +1,7 @@
 #include "checker/search/sampler.hpp"
 
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "checker/search/partial_order_sampling.hpp"
@@ -53,7 +54,8 @@ class Sampler::Execution final : public Chooser {
   bool may_go_on() {
     constexpr std::size_t most_picks_after_exit = 200;
     has_ended = system_.may_exit() && ++picks_after_exit_ > most_picks_after_exit;
-    if (steps >= next_probe_) {
+    if (steps >= sampler_.most_steps_) return false;
+    if (steps >= next_probe_ && !sampler_.cuts_off) {
       waits_for_deadline_ =
           sampler_.probe_.examine(0, next_probe_) == LivelockProbe::Answer::waits_for_deadline;
       next_probe_ = waits_for_deadline_ ? steps + first_probe : 8 * next_probe_;
@@ -78,6 +80,8 @@ void Sampler::sample(std::uint64_t seed) {
   odds_ = {.timeout = one_of({256, 256, 16, 3}),
            .stale = one_of({0, 0, 8, 2}),
            .spurious = one_of({0, 0, 4, usual_picks_})};
+  constexpr std::size_t shortest_prefix = 2000;
+  if (cuts_off) most_steps_ = shortest_prefix << std::countr_zero(campaign_.executions + 1);
   campaign_.system.restart(Fidelity::sampling);
   if (random_.one_in(5)) {
     run(SitePriority(random_, usual_picks_));
@@ -94,10 +98,10 @@ template <class Picker>
 void Sampler::run(Picker picker) {
   Execution execution(*this, picker);
   campaign_.system.play(execution);
+  if (execution.has_ended || cuts_off) usual_picks_ = (7 * usual_picks_ + execution.picks + 7) / 8;
   if (!execution.has_ended) return;
   campaign_.system.conclude();
   longest_ = std::max(longest_, execution.steps);
-  usual_picks_ = (7 * usual_picks_ + execution.picks + 7) / 8;
 }
 
 template <class Picker>

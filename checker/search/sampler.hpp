@@ -30,6 +30,10 @@ class Sampler {
   // The same seed gives the same execution.
   void sample(std::uint64_t seed);
 
+  // Half of the samples then stop after a few thousand steps, a quarter after twice as many, and so
+  // on. One sample of a very long program would otherwise take all the time.
+  bool cuts_off = false;
+
   int most_threads() const { return most_threads_; }
   std::size_t longest() const { return longest_; }
 
@@ -60,6 +64,7 @@ class Sampler {
   std::vector<std::uint64_t> priorities_;
   std::size_t longest_ = 0;         // Of the executions that ended.
   std::uint32_t usual_picks_ = 16;  // A running mean.
+  std::size_t most_steps_ = SIZE_MAX;
   int most_threads_ = 1;
 };
 

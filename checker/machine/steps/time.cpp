@@ -45,12 +45,13 @@ constexpr class ReadClock final : public Step {
   void options(Execution& execution, const Thread& thread, Postponement /*since*/,
                std::vector<Option>& options) const override {
     options.push_back(0);
-    if (execution.spurious_left > 0 && execution.time.may_stall(thread))
+    if (execution.spurious_left > 0 &&
+        execution.time.may_stall(thread, execution.threads.size() > 1))
       options.push_back(spurious_option);
   }
 
   Value perform(Execution& execution, Thread& thread, Option option) const override {
-    return execution.time.read(thread, option == spurious_option);
+    return execution.time.read(thread, option == spurious_option, execution.threads.size() > 1);
   }
 } read_clock_step;
 
