@@ -15,6 +15,8 @@ namespace lifeguard::testing {
 using Words = std::vector<std::string>;
 using Statuses = std::map<std::string, std::string>;
 
+inline const std::string c_wrapper = LIFEGUARD_BIN "/lifeguard-cc";
+
 class Project {
  public:
   explicit Project(const std::string& sample) {

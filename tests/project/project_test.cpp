@@ -9,7 +9,6 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::string plain = "tests/project/projects/plain";
-const std::string c_wrapper = LIFEGUARD_BIN "/lifeguard-cc";
 
 std::map<fs::path, fs::file_time_type> files_in(const fs::path& folder) {
   std::map<fs::path, fs::file_time_type> files;

@@ -112,9 +112,13 @@ bool is_instrumented(const std::string& program) {
   return checker::has_section(program, checker::instrumented_code_section);
 }
 
+std::string framework_of(const std::string& program) {
+  const std::string marks = checker::section_of(program, "lifeguard_framework").value_or("");
+  return marks.substr(0, marks.find('\0'));
+}
+
 std::vector<Test> cases_of(const Test& test) {
-  const std::string marks = checker::section_of(test.program, "lifeguard_framework").value_or("");
-  const std::string framework = marks.substr(0, marks.find('\0'));
+  const std::string framework = framework_of(test.program);
   // The verdict on these belongs to the whole run.
   const bool is_whole = test.output.is_inverted || !test.output.pass.empty();
   if (framework.empty() || is_whole || test.is_disabled || !test.obstacle.empty()) return {test};

@@ -41,9 +41,17 @@ std::optional<std::string> why_skipped(const Test& test, const report::Result& r
 
 report::Result check_case(const Test& test, checker::Job job) {
   job.output = test.output;
+  // Tests guard themselves with generous limits on the time that they take.
+  job.limits_delays = true;
   if (test.output.is_inverted) job.exit_status = checker::any_status_but_zero;
   report::Result result = checker::search_in(with_runtime(test.surroundings), test.program, job);
   if (const auto reason = why_skipped(test, result)) return skipped(*reason);
+  // Its status may mean "skipped" to the runner, or it may lack a file that the runner makes.
+  if (test.has_runner && result.failure && result.trace && result.trace->threads.size() < 2) {
+    return without_search(
+        report::Verdict::unsupported,
+        "apart from its runner it fails before it starts a thread: " + result.failure->message);
+  }
   if (test.output.is_inverted && result.failure && result.failure->kind == "exit-status")
     result.failure->message += ", though the test is meant to fail";
   return result;

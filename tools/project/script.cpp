@@ -1,11 +1,13 @@
 #include "tools/project/script.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "checker/base/watched_script.hpp"
 #include "checker/driver/job_json.hpp"
+#include "checker/launch/binary.hpp"
 #include "checker/launch/file_lock.hpp"
 #include "checker/launch/flags.hpp"
 #include "tools/project/cases.hpp"
@@ -22,7 +24,6 @@ using report::Verdict;
 // Names the folder that holds the job, and gets a report for each program that is started.
 constexpr const char* folder_variable = "LIFEGUARD_WATCH";
 
-constexpr double longest_run_seconds = 1500;  // As in ctest.
 constexpr unsigned seconds_for_faulty_program = 60;
 
 std::filesystem::path report_path(const std::filesystem::path& folder, int number) {
@@ -33,15 +34,6 @@ int reports_in(const std::filesystem::path& folder) {
   int count = 0;
   while (std::filesystem::exists(report_path(folder, count))) ++count;
   return count;
-}
-
-support::Completion start(const Test& test, double seconds) {
-  Words words{test.program};
-  checker::extend(words, test.surroundings.arguments);
-  return support::run_process({.arguments = words,
-                               .environment = test.surroundings.environment,
-                               .directory = test.surroundings.directory,
-                               .limits = {.wall_seconds = seconds}});
 }
 
 bool skips_itself(const Test& test, const support::Completion& done) {
@@ -107,9 +99,27 @@ report::Result worst_search(const std::filesystem::path& folder, bool script_pas
 
 }  // namespace
 
-std::string run_for_real(const Test& test) {
+std::filesystem::path watcher_path() {
+  return checker::library_directory().parent_path().parent_path() / "libexec/lifeguard-watcher";
+}
+
+bool can_start_a_shell(const Test& test) {
+  static const RE2 import(R"((system|popen)\x00)", RE2::Latin1);
+  return RE2::PartialMatch(checker::section_of(test.program, ".dynstr").value_or(""), import);
+}
+
+support::Completion run_as_it_is(const Test& test, double seconds) {
+  Words words{test.program};
+  checker::extend(words, test.surroundings.arguments);
+  return support::run_process({.arguments = words,
+                               .environment = test.surroundings.environment,
+                               .directory = test.surroundings.directory,
+                               .limits = {.wall_seconds = seconds}});
+}
+
+std::string run_for_real(const Test& test, double seconds) {
   if (!test.obstacle.empty() || test.program.empty()) return "it is not built";
-  return complaint_about(test, start(test, longest_run_seconds));
+  return complaint_about(test, run_as_it_is(test, seconds));
 }
 
 report::Result check_script(const Test& test, const checker::Job& job) {
@@ -117,10 +127,9 @@ report::Result check_script(const Test& test, const checker::Job& job) {
   support::write_file(folder.path() / "job.json", checker::to_json(job));
   Test watched = test;
   watched.surroundings.environment[folder_variable] = folder.path();
-  watched.surroundings.environment[checker::watcher_variable] =
-      checker::library_directory().parent_path().parent_path() / "libexec/lifeguard-watcher";
+  watched.surroundings.environment[checker::watcher_variable] = watcher_path();
   const support::Completion done =
-      start(watched, std::max(longest_run_seconds, 100 * job.budget_seconds));
+      run_as_it_is(watched, std::max(longest_run_seconds, 100 * job.budget_seconds));
   const std::string complaint = complaint_about(test, done);
 
   report::Result result = worst_search(folder.path(), complaint.empty());

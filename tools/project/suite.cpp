@@ -6,12 +6,15 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "checker/base/instrumentation.hpp"
 #include "checker/launch/binary.hpp"
 #include "checker/launch/cache.hpp"
 #include "tools/project/cases.hpp"
 #include "tools/project/check_case.hpp"
+#include "tools/project/long_test.hpp"
+#include "tools/project/runner.hpp"
 #include "tools/project/script.hpp"
 #include "tools/report/merge.hpp"
 
@@ -40,7 +43,9 @@ void make_names_distinct(std::vector<Case>& cases) {
 std::vector<Case> chosen_cases(const std::vector<Test>& tests, const SuiteOptions& options) {
   std::vector<std::vector<Test>> split(tests.size());
   support::in_parallel(tests.size(), options.job.jobs, [&](std::size_t index) {
-    if (tests[index].is_chosen) split[index] = cases_of(tests[index]);
+    if (!tests[index].is_chosen) return;
+    split[index] = starts_by(tests[index]);
+    if (split[index].empty()) split[index] = cases_of(tests[index]);
   });
   std::vector<Case> cases;
   for (std::size_t index = 0; index < tests.size(); ++index) {
@@ -165,24 +170,16 @@ class SuiteRunner {
   report::Result check(const Case& each, const checker::Job& job) const {
     const Test& test = each.test;
     if (test.is_disabled) return skipped("it is disabled");
+    if (test.known_result) return *test.known_result;
     if (!test.obstacle.empty()) return without_search(report::Verdict::error, test.obstacle);
     if (unmet_.contains(each.whole))
       return without_search(report::Verdict::error, unmet_.at(each.whole));
     try {
-      return is_script(test) ? check_script(test, job) : search_to_an_end(test, job);
+      return is_script(test) ? check_script(test, job)
+                             : check_however_long(test, job, options_.seconds_for_one_execution);
     } catch (const support::UserError& error) {
       return without_search(report::Verdict::error, error.what());
     }
-  }
-
-  // A stress test may need more than the budget for a single execution.
-  report::Result search_to_an_end(const Test& test, checker::Job job) const {
-    report::Result result = check_case(test, job);
-    const bool was_too_slow = result.verdict == report::Verdict::unsupported &&
-                              job.budget_seconds > 0 && result.search_seconds >= job.budget_seconds;
-    if (!was_too_slow || options_.seconds_for_one_execution <= job.budget_seconds) return result;
-    job.budget_seconds = options_.seconds_for_one_execution;
-    return check_case(test, job);
   }
 
   const std::vector<Test>& tests_;
@@ -222,6 +219,9 @@ report::Result check_suite(const std::vector<Test>& tests, const SuiteOptions& o
         whole.scenarios.emplace_back(each.result.value_or(skipped("the run was interrupted")));
     scenario.name = each.test.name;
     if (!each.result) scenario.waiver = report::Waiver::not_run;
+    for (std::string& note : std::exchange(scenario.detected, {})) {
+      if (std::ranges::count(whole.detected, note) == 0) whole.detected.push_back(std::move(note));
+    }
   }
   whole.seed = job.seed;
   whole.spurious = job.spurious;

@@ -17,6 +17,9 @@ struct Test {
   bool is_disabled = false;
   bool is_chosen = true;  // Otherwise it runs only if another test needs it.
 
+  bool has_runner = false;                       // Another test starts it: see runner.hpp.
+  std::optional<report::Result> known_result{};  // If there is nothing to search.
+
   std::optional<int> skip_status{};
   checker::OutputPatterns output{};
 
