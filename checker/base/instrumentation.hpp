@@ -72,7 +72,7 @@ struct alignas(8) AtomicShape {
 };
 
 // Those that can invalidate an iterator whose element stays alive.
-enum class Container : std::uint8_t { vector = 1, deque, hash_table };
+enum class Container : std::uint8_t { contiguous = 1, deque, hash_table };
 
 // Which part of a stream a member function is called on.
 enum class StreamPart : std::uint8_t { stream, state, buffer };

@@ -168,18 +168,6 @@ LIFEGUARD_HOOK void __lifeguard_text(const char* text, LogKind kind) {
     log_write(text, std::strlen(text) + 1);
 }
 
-LIFEGUARD_HOOK void __lifeguard_text_fits(const char* text, std::size_t room) {
-  if (text == nullptr || strnlen(text, room) < room) return;
-  fail_thread(FailureKind::out_of_bounds, "a string runs on into the next member", LIFEGUARD_SITE);
-}
-
-LIFEGUARD_HOOK void __lifeguard_fits(std::size_t size, std::size_t room) {
-  if (size <= room) return;
-  fail_thread(FailureKind::out_of_bounds,
-              "a call writes more than its target holds, into the next member or element",
-              LIFEGUARD_SITE);
-}
-
 // libstdc++ says where a vector's elements end.
 LIFEGUARD_HOOK void __sanitizer_annotate_contiguous_container(const void* block,
                                                               const void* /*block_end*/,

@@ -88,11 +88,24 @@ void log_slowly(std::uintptr_t address, std::size_t size, LogKind kind, std::uin
   *port.cursor++ = {address_of(pointer), size, kind};
 }
 
+// The last few that the hooks have made for the program. They are no part of any state.
+struct RecentWrites {
+  struct Write {
+    Span bytes;
+    std::uint64_t step = 0;
+  };
+  std::array<Write, 8> all{};
+  std::size_t count = 0;
+};
+inline constinit RecentWrites recent_writes;
+
 // Log a write after making it, so that a schedule shows the new value.
 inline void log_read(const volatile void* pointer, std::size_t size) {
   log_entry(pointer, size, LogKind::read);
 }
 inline void log_write(const volatile void* pointer, std::size_t size) {
+  recent_writes.all[recent_writes.count++ % recent_writes.all.size()] = {
+      {address_of(pointer), address_of(pointer) + size}, port.steps};
   log_entry(pointer, size, LogKind::write);
 }
 
@@ -104,6 +117,13 @@ void note_numbers(const volatile void* data, std::size_t size);
 
 // Fails if a part of the data, in units of this many bytes, is uninitialised or destroyed.
 void use_data(const volatile void* data, std::size_t size, std::size_t unit);
+
+// Those of a thread, a lock or the like, which may be null. Initialising any sets its first int.
+inline void use_attributes(const void* attributes) {
+  if (attributes == nullptr) return;
+  log_read(attributes, sizeof(int));
+  use_data(attributes, sizeof(int), sizeof(int));
+}
 
 void fill_as_destroyed(void* bytes, std::size_t size);
 

@@ -11,9 +11,24 @@ namespace {
 using namespace llvm;
 using checker::Container;
 
+constexpr StringLiteral string_class = "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE";
+
+// A short string's characters lie in the string itself, where they do not outlive its growing.
+bool points_into_string(const AllocaInst& local) {
+  return any_of(local.users(), [](const User* user) {
+    const auto* store = dyn_cast<StoreInst>(user);
+    const CallInst* call = store != nullptr ? as_call_to(store->getOperand(0), "_ZN") : nullptr;
+    const StringRef callee = call != nullptr ? call->getCalledFunction()->getName() : "";
+    return callee.contains(string_class) &&
+           (callee.endswith("5c_strEv") || callee.endswith("4dataEv"));
+  });
+}
+
 std::optional<Container> container_of(AllocaInst& local) {
   const auto names = FindDbgDeclareUses(&local);
-  if (names.empty() || !local.getAllocatedType()->isStructTy()) return std::nullopt;
+  if (names.empty()) return std::nullopt;
+  if (points_into_string(local)) return Container::contiguous;
+  if (!local.getAllocatedType()->isStructTy()) return std::nullopt;
   const DIType* type = names.front()->getVariable()->getType();
   while (const auto* alias = dyn_cast_or_null<DIDerivedType>(type)) type = alias->getBaseType();
   if (type == nullptr || !is_standard(type->getFilename())) return std::nullopt;
@@ -25,7 +40,7 @@ std::optional<Container> container_of(AllocaInst& local) {
   if (variable.startswith("__begin")) return std::nullopt;
   if (name.startswith("_Deque_iterator<")) return Container::deque;
   const bool of_vector = name.startswith("__normal_iterator<") && name.contains("*, std::vector<");
-  return of_vector ? std::optional(Container::vector) : std::nullopt;
+  return of_vector ? std::optional(Container::contiguous) : std::nullopt;
 }
 
 // Assigning to an invalid iterator is fine, and so is lending it to a function that may.
@@ -89,6 +104,14 @@ void mark_invalidation(Function& function) {
       Emitter emit(exit);
       emit.call("__lifeguard_deque_grew", emit.getVoidTy(), {function.getArg(0)});
     }
+  } else if (symbol.contains(string_class) && name == "_M_capacity") {
+    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    emit.call("__lifeguard_string_grows", emit.getVoidTy(), {function.getArg(0)});
+  } else if (is_plain && symbol.startswith("_ZNSt7__cxx114listI") && name == "_M_erase") {
+    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    emit.call(
+        "__lifeguard_list_erases", emit.getVoidTy(),
+        {function.getArg(0), emit.CreateBitOrPointerCast(function.getArg(1), emit.getPtrTy())});
   } else if (symbol.startswith("_ZNSt10_HashtableI") && is({"_M_rehash_aux"})) {
     for (Instruction* instruction : instructions_of(function)) {
       CallInst* first_node = as_call_to(instruction, "_ZNKSt10_HashtableI");

@@ -6,7 +6,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "checker/base/compiled_library.hpp"
 #include "checker/pass/pass.hpp"
 
 namespace lifeguard::pass {
@@ -29,20 +28,13 @@ bool only_sets_bits(const Instruction& user, bool merged = false) {
          });
 }
 
-// What such a function does with a number cannot be seen, so passing it one is a use.
-bool calls_system_library(const CallBase& call) {
-  const Function* callee = call.getCalledFunction();
-  return callee != nullptr && callee->isDeclaration() &&
-         (file_of(*callee).contains("usr/include/") ||
-          checker::acts_as_its_signature_says(callee->getName()));
-}
-
 bool is_consumed(const Value& value, int depth = 0) {
   return any_of(value.uses(), [&](const Use& use) {
     const auto& user = *cast<Instruction>(use.getUser());
     constexpr int deepest = 4;
     if (isa<PHINode, SelectInst>(user)) return depth < deepest && is_consumed(user, depth + 1);
     if (const auto* call = dyn_cast<CallBase>(&user)) {
+      // What a library does with a number cannot be seen, so passing it one is a use.
       if (!value.getType()->isPointerTy() &&
           (isa<IntrinsicInst>(call) || calls_system_library(*call)))
         return true;

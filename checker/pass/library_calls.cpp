@@ -2,6 +2,8 @@
 // arguments, and when a prebuilt library runs.
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 #include <cstdlib>
 #include <memory>
@@ -142,60 +144,19 @@ class LibraryCall {
   Emitter after_;
 };
 
-// The length of the member array that a string is written to, or 0. A last member may be meant to
-// run on.
-std::uint64_t room_for_text(const CallBase& call) {
-  constexpr StringRef writers[]{"strcpy",  "stpcpy",   "strcat",   "strncat",   "strncpy",
-                                "sprintf", "vsprintf", "snprintf", "vsnprintf", "fgets"};
-  if (!is_contained(writers, call.getCalledFunction()->getName()) || call.arg_empty()) return 0;
-  const Value* target = call.getArgOperand(0);
-  const auto* part = dyn_cast<GEPOperator>(target);
-  if (part != nullptr && part->getSourceElementType()->isArrayTy() && part->hasAllZeroIndices()) {
-    part = dyn_cast<GEPOperator>(target = part->getPointerOperand());
-  }
-  const auto* global = dyn_cast<GlobalVariable>(target);
-  Type* outer = global != nullptr                               ? global->getValueType()
-                : part != nullptr && part->getNumIndices() == 2 ? part->getSourceElementType()
-                                                                : nullptr;
-  const auto* record = dyn_cast_or_null<StructType>(outer);
-  if (record == nullptr || !record->hasName() || record->getName().startswith("union.")) return 0;
-  const auto member =
-      global != nullptr ? 0 : cast<ConstantInt>(part->getOperand(2))->getZExtValue();
-  const auto is_padding = [](Type* type) {
-    return type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8);
-  };
-  const auto later =
-      record->elements().drop_front(std::min<std::size_t>(member + 1, record->getNumElements()));
-  const bool is_last = later.empty() || (record->isPacked() && all_of(later, is_padding));
-  return !is_last && record->getElementType(member)->isArrayTy()
-             ? size_of(record->getElementType(member), call)
-             : 0;
-}
-
-void mark_text_fits(CallBase& call, std::uint64_t room) {
-  Emitter emit(Emitter::after(call), call);
+// The caller's list is of no use afterwards, although nothing in it need look wrong.
+void mark_spent_arguments(CallBase& call) {
   const StringRef name = call.getCalledFunction()->getName();
-  // strncpy() writes all that it may, and need not end the text. fgets() may write nothing.
-  if (name == "strncpy" && call.arg_size() == 3) {
-    emit.mark("__lifeguard_fits",
-              {emit.CreateZExt(call.getArgOperand(2), emit.getInt64Ty()), emit.getInt64(room)});
-  } else {
-    Value* text = name == "fgets" && call.getType()->isPointerTy() ? &call : call.getArgOperand(0);
-    emit.call("__lifeguard_text_fits", emit.getVoidTy(), {text, emit.getInt64(room)});
-  }
-}
-
-// pthread_join(thread, (void**)&status) writes a whole pointer, over whatever follows an int.
-void mark_result_fits(CallBase& call) {
-  const StringRef name = call.getCalledFunction()->getName();
-  const auto* place = name.startswith("pthread_") && name.contains("join") && call.arg_size() >= 2
-                          ? dyn_cast<GEPOperator>(call.getArgOperand(1))
-                          : nullptr;
-  if (place == nullptr || place->getNumIndices() < 2 ||
-      !place->getResultElementType()->isIntegerTy(32))
-    return;
-  Emitter emit(&call);
-  emit.mark("__lifeguard_fits", {emit.getInt64(sizeof(void*)), emit.getInt64(sizeof(int))});
+  static const Regex takes_list("^(__isoc99_)?v([a-z]*printf|[a-z]*scanf|syslog|warnx?)$");
+  if (!takes_list.match(name) || call.arg_empty() || !calls_system_library(call)) return;
+  Value* list = call.getArgOperand(call.arg_size() - 1);
+  // On aarch64 the callee gets a copy.
+  const auto* copy = dyn_cast_or_null<MemCpyInst>(call.getPrevNonDebugInstruction());
+  if (copy != nullptr && copy->getRawDest() == list) list = copy->getRawSource();
+  Emitter before(&call);
+  before.mark((use_marker + "32").str(), {before.CreateLoad(before.getInt32Ty(), list)});
+  Emitter after(Emitter::after(call), call);
+  fill_as_junk(after, list, after.getInt64(sizeof(void*)), true);
 }
 
 // These go on to a virtual function, which may be one of libstdc++'s compiled ones.
@@ -212,16 +173,20 @@ bool seeds_an_engine(const Function& function) {
 
 }  // namespace
 
+bool calls_system_library(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDeclaration() &&
+         (file_of(*callee).contains("usr/include/") ||
+          checker::acts_as_its_signature_says(callee->getName()));
+}
+
 void mark_library_calls(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     auto* call = dyn_cast<CallBase>(instruction);
     const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
     if (callee == nullptr || !callee->isDeclaration()) continue;
     if (checker::acts_as_its_signature_says(callee->getName())) LibraryCall(*call).mark();
-    mark_result_fits(*call);
-    if (const std::uint64_t room = room_for_text(*call)) {
-      mark_text_fits(*call, room);
-    }
+    mark_spent_arguments(*call);
   }
   if (asks_a_memory_resource(function)) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

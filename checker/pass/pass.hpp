@@ -55,6 +55,7 @@ bool is_same_expression(const llvm::Value* left, const llvm::Value* right);
 llvm::StringRef file_of(const llvm::Function& function);
 bool is_standard(llvm::StringRef file);
 bool is_standard(const llvm::Function& function);
+bool calls_system_library(const llvm::CallBase& call);
 bool is_destructor(const llvm::Function& function);
 // By the source, and not as a parameter.
 bool is_declared_local(llvm::AllocaInst& local);
@@ -71,6 +72,7 @@ void end_frame_chains(llvm::Function& function);           // machine_code.cpp
 void complete_scopes(llvm::Function& function);            // scopes.cpp
 void check_indices(llvm::Function& function);              // indices.cpp
 void watch_iterators(llvm::Function& function);            // iterators.cpp
+void check_members(llvm::Function& function);              // members.cpp
 void mark_uses(llvm::Function& function);                  // junk.cpp
 void mark_library_calls(llvm::Function& function);         // library_calls.cpp
 void mark_accesses(llvm::Function& function);              // accesses.cpp

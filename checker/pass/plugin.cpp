@@ -78,8 +78,8 @@ struct BeforeOptimising : PassInfoMixin<BeforeOptimising> {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;
       for (const auto stage :
-           {keep_as_written, end_frame_chains, complete_scopes, check_indices, mark_uses,
-            mark_library_calls, mark_accesses, replace_machine_code, replace_atomics,
+           {keep_as_written, end_frame_chains, complete_scopes, check_indices, check_members,
+            mark_uses, mark_library_calls, mark_accesses, replace_machine_code, replace_atomics,
             fill_destroyed_objects, fill_with_junk, watch_iterators, separate_coroutine_locals}) {
         stage(function);
       }

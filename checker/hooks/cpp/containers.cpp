@@ -49,11 +49,29 @@ bool is_dead(const void* node) {
   return layout::in_heap(address_of(node)) && !address_map::is_live(address_of(node));
 }
 
+const TreeNode* header_of(const TreeNode* node) {
+  while (node->_M_parent != nullptr && !is_header(node)) node = node->_M_parent;
+  return node;
+}
+
+[[noreturn]] void fail_with_foreign_iterator(std::uintptr_t site) {
+  fail_thread(FailureKind::misuse, "a container is told to erase an element of another", site);
+}
+
 }  // namespace
 
 LIFEGUARD_HOOK void __lifeguard_list_element(const ListNode* node) {
   if (is_dead(node) || !is_header(node)) return;
   fail_thread(FailureKind::out_of_bounds, "end() of a list is used as an element", LIFEGUARD_SITE);
+}
+
+// A long walk would make each erasure slow, and a list that is misused once is seldom long.
+LIFEGUARD_HOOK void __lifeguard_list_erases(const ListNode* header, const ListNode* node) {
+  constexpr int longest_walk = 256;
+  const ListNode* other = node;
+  for (int left = longest_walk; left > 0 && other != header && !is_dead(other); --left) {
+    if ((other = other->_M_prev) == node) fail_with_foreign_iterator(LIFEGUARD_SITE);
+  }
 }
 
 // Every deque's iterators have this layout, whatever the element.
@@ -120,18 +138,17 @@ LIFEGUARD_LOGGED(void, _ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_ba
 LIFEGUARD_LOGGED(TreeNode*, _ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_,
                  (TreeNode * node, TreeNode& header)) {
   log_write(&header, sizeof header);
+  if (!is_dead(node) && header_of(node) != &header) fail_with_foreign_iterator(LIFEGUARD_SITE);
   return std::_Rb_tree_rebalance_for_erase(node, header);
 }
 
 // A step reads the links of the nodes on its way, for which the header stands: every change writes
 // it.
-#define LIFEGUARD_TREE_STEP(symbol, function)                                              \
-  LIFEGUARD_LOGGED(TreeNode*, symbol, (TreeNode * node)) {                                 \
-    log_read(node, sizeof *node);                                                          \
-    const TreeNode* header = node;                                                         \
-    while (header->_M_parent != nullptr && !is_header(header)) header = header->_M_parent; \
-    log_read(header, sizeof *header);                                                      \
-    return function(node);                                                                 \
+#define LIFEGUARD_TREE_STEP(symbol, function)              \
+  LIFEGUARD_LOGGED(TreeNode*, symbol, (TreeNode * node)) { \
+    log_read(node, sizeof *node);                          \
+    log_read(header_of(node), sizeof *node);               \
+    return function(node);                                 \
   }
 LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base, std::_Rb_tree_increment)
 LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base, std::_Rb_tree_increment)

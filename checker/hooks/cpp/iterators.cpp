@@ -1,5 +1,6 @@
 // When a container invalidates iterators whose elements stay alive. See checker/pass/iterators.cpp.
 #include <deque>
+#include <string>
 #include <unordered_map>
 
 #include "checker/hooks/hook.hpp"
@@ -52,8 +53,15 @@ LIFEGUARD_HOOK std::uintptr_t __lifeguard_vector_end(std::uintptr_t position) {
 
 LIFEGUARD_HOOK void __lifeguard_vector_shifted(std::uintptr_t position, std::uintptr_t old_end) {
   if (position >= old_end || __lifeguard_vector_end(position) == old_end) return;
-  invalidate<std::uintptr_t>(Container::vector,
+  invalidate<std::uintptr_t>(Container::contiguous,
                              [&](std::uintptr_t at) { return at >= position && at <= old_end; });
+}
+
+// Its capacity is about to take the place of the characters that it kept in itself.
+LIFEGUARD_HOOK void __lifeguard_string_grows(const std::string* text) {
+  const Span own{address_of(text) + 2 * sizeof(void*), address_of(text + 1)};
+  invalidate<std::uintptr_t>(Container::contiguous,
+                             [&](std::uintptr_t at) { return own.contains(at); });
 }
 
 // If the map has moved, the old one has been freed.

@@ -54,10 +54,21 @@ constexpr auto logged(Result (* /*type*/)(Arguments...)) {
   return call_and_log<Function, Result, Arguments...>;
 }
 
+template <auto Function, class Attributes, class... Rest>
+constexpr auto using_attributes(int (* /*type*/)(Attributes*, Rest...)) {
+  return +[](Attributes* attributes, Rest... rest) {
+    use_attributes(attributes);
+    return call_and_log<Function, int>(attributes, rest...);
+  };
+}
+
 #define LIFEGUARD_AS(name, function) Model(name, logged<function>(function), Callers::program)
 #define LIFEGUARD_SAME(name) LIFEGUARD_AS(#name, ::name)
-#define LIFEGUARD_GET_SET(kind, what) \
-  LIFEGUARD_SAME(pthread_##kind##_get##what), LIFEGUARD_SAME(pthread_##kind##_set##what)
+#define LIFEGUARD_ON_ATTRIBUTES(name) \
+  Model(#name, using_attributes<::name>(::name), Callers::program)
+#define LIFEGUARD_GET_SET(kind, what)                  \
+  LIFEGUARD_ON_ATTRIBUTES(pthread_##kind##_get##what), \
+      LIFEGUARD_ON_ATTRIBUTES(pthread_##kind##_set##what)
 #define LIFEGUARD_ATTRIBUTES(kind) \
   LIFEGUARD_SAME(pthread_##kind##_init), LIFEGUARD_SAME(pthread_##kind##_destroy)
 

@@ -94,6 +94,36 @@ ssize_t logged_as_read_into(void* bytes, ssize_t length) {
   return length;
 }
 
+ssize_t transmit_parts(int descriptor, std::span<const iovec> parts, int socket_flags,
+                       std::uintptr_t site) {
+  log_read(parts.data(), parts.size_bytes());
+  std::string whole;
+  for (const iovec& part : parts) {
+    log_read(part.iov_base, part.iov_len);
+    whole.append(static_cast<const char*>(part.iov_base), part.iov_len);
+  }
+  return transmit(descriptor, whole.data(), whole.size(), -1, socket_flags, site);
+}
+
+ssize_t receive_parts(int descriptor, std::span<const iovec> parts, bool may_block,
+                      std::uintptr_t site) {
+  log_read(parts.data(), parts.size_bytes());
+  std::string whole;
+  for (const iovec& part : parts) whole.append(part.iov_len, '\0');
+  const ssize_t length = receive(descriptor, whole.data(), whole.size(), -1, may_block, site);
+  std::string_view rest(whole.data(), std::max<ssize_t>(length, 0));
+  for (const iovec& part : parts) {
+    const std::size_t copied = rest.copy(static_cast<char*>(part.iov_base), part.iov_len);
+    log_write(part.iov_base, copied);
+    rest.remove_prefix(copied);
+  }
+  return length;
+}
+
+std::span<const iovec> parts_of(const msghdr* message) {
+  return {read_value(&message->msg_iov), read_value(&message->msg_iovlen)};
+}
+
 }  // namespace
 
 ssize_t read_descriptor(int descriptor, void* bytes, std::size_t size, off_t offset,
@@ -141,27 +171,26 @@ LIFEGUARD_MODEL(ssize_t, send, (int descriptor, const void* bytes, std::size_t s
 }
 
 LIFEGUARD_MODEL(ssize_t, writev, (int descriptor, const iovec* parts, int count)) {
-  log_read(parts, count * sizeof *parts);
-  std::string whole;
-  for (const iovec& part : std::span(parts, count)) {
-    log_read(part.iov_base, part.iov_len);
-    whole.append(static_cast<const char*>(part.iov_base), part.iov_len);
-  }
-  return write_descriptor(descriptor, whole.data(), whole.size(), -1, LIFEGUARD_SITE);
+  return transmit_parts(descriptor, {parts, static_cast<std::size_t>(count)}, 0, LIFEGUARD_SITE);
 }
 
 LIFEGUARD_MODEL(ssize_t, readv, (int descriptor, const iovec* parts, int count)) {
-  log_read(parts, count * sizeof *parts);
-  std::string whole;
-  for (const iovec& part : std::span(parts, count)) whole.append(part.iov_len, '\0');
+  return receive_parts(descriptor, {parts, static_cast<std::size_t>(count)}, true, LIFEGUARD_SITE);
+}
+
+LIFEGUARD_MODEL(ssize_t, sendmsg, (int descriptor, const msghdr* message, int flags)) {
+  if (read_value(&message->msg_controllen) != 0)
+    refuse("the program calls sendmsg with control data, which is not modelled");
+  return transmit_parts(descriptor, parts_of(message), flags, LIFEGUARD_SITE);
+}
+
+LIFEGUARD_MODEL(ssize_t, recvmsg, (int descriptor, msghdr* message, int flags)) {
   const ssize_t length =
-      read_descriptor(descriptor, whole.data(), whole.size(), -1, LIFEGUARD_SITE);
-  std::string_view rest(whole.data(), std::max<ssize_t>(length, 0));
-  for (const iovec& part : std::span(parts, count)) {
-    const std::size_t copied = rest.copy(static_cast<char*>(part.iov_base), part.iov_len);
-    log_write(part.iov_base, copied);
-    rest.remove_prefix(copied);
-  }
+      receive_parts(descriptor, parts_of(message), waits_to_receive(flags), LIFEGUARD_SITE);
+  if (length < 0) return length;
+  write_value(&message->msg_namelen, 0);
+  write_value(&message->msg_controllen, 0);
+  write_value(&message->msg_flags, 0);
   return length;
 }
 

@@ -103,6 +103,12 @@ void optional_cancellation_point(std::uintptr_t site) {
   if (interruptions.is_cancelled() && choose(2, site) != 0) end_cancelled_thread();
 }
 
+// A handler may run between a call and the look at its errno, and change that.
+LIFEGUARD_LOGGED(int*, __errno_location, ()) {
+  if (has_feature(feature::interruptions)) ask(step::pause, {.site = LIFEGUARD_SITE});
+  return &errno;
+}
+
 LIFEGUARD_MODEL(int, pthread_cancel, (pthread_t handle)) {
   const std::uintptr_t site = LIFEGUARD_SITE;
   Interruptions& target = interruptions_of(thread_number(handle, site));

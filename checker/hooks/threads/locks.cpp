@@ -110,7 +110,7 @@ LIFEGUARD_HOOK int pthread_mutex_init(pthread_mutex_t* mutex,
                                       const pthread_mutexattr_t* attributes) noexcept {
   mutexes.initialise(mutex, LIFEGUARD_SITE);
   if (attributes == nullptr) return 0;
-  log_read(attributes, sizeof *attributes);
+  use_attributes(attributes);
   int robustness = 0;
   pthread_mutexattr_gettype(attributes, &mutex->__data.__kind);
   pthread_mutexattr_getrobust(attributes, &robustness);
@@ -172,6 +172,7 @@ LIFEGUARD_MODEL(int, pthread_mutex_setprioceiling,
 LIFEGUARD_HOOK int pthread_rwlock_init(pthread_rwlock_t* lock,
                                        const pthread_rwlockattr_t* attributes) noexcept {
   read_write_locks.initialise(lock, LIFEGUARD_SITE);
+  use_attributes(attributes);
   int kind = 0;
   if (attributes != nullptr) pthread_rwlockattr_getkind_np(attributes, &kind);
   lock->__data.__flags = kind;

@@ -44,6 +44,7 @@ ThreadAttributes attributes_for_child(const pthread_attr_t* given) {
                          .policy = thread_attributes.policy,
                          .priority = thread_attributes.priority};
   if (given == nullptr) return child;
+  use_attributes(given);
   log_read(given, sizeof *given);
   int value = 0;
   pthread_attr_getdetachstate(given, &value);

@@ -54,6 +54,7 @@ int notify(pthread_cond_t* condition, std::uint32_t flags, std::uintptr_t site) 
 LIFEGUARD_HOOK int pthread_cond_init(pthread_cond_t* condition,
                                      const pthread_condattr_t* attributes) noexcept {
   conditions.initialise(condition, LIFEGUARD_SITE);
+  use_attributes(attributes);
   return attributes == nullptr ? 0 : pthread_condattr_getclock(attributes, &clock_of(condition));
 }
 LIFEGUARD_HOOK int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
@@ -79,7 +80,8 @@ LIFEGUARD_HOOK int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
 }
 
 LIFEGUARD_MODEL(int, pthread_barrier_init,
-                (pthread_barrier_t * barrier, const void* /*attributes*/, unsigned count)) {
+                (pthread_barrier_t * barrier, const void* attributes, unsigned count)) {
+  use_attributes(attributes);
   if (count == 0) return EINVAL;
   barriers.initialise(barrier, LIFEGUARD_SITE);
   reinterpret_cast<BarrierCounts*>(barrier)->expected = count;

@@ -9,6 +9,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -206,6 +207,25 @@ CASE(iterator_outlives_a_rehash, "use-after-free") {
   seen = first->second;
 }
 
+CASE(short_string_outgrows_itself, "use-after-free") {
+  std::string text = "short";
+  const char* letters = text.c_str();
+  text.append(40, 'a');
+  seen = letters[1] + 1;
+}
+
+CASE(list_erases_from_another, "misuse") {
+  std::list one{1, 2};
+  std::list other{3, 4};
+  one.erase(other.begin());
+}
+
+CASE(set_erases_from_another, "misuse") {
+  std::set one{1, 2};
+  std::set other{3, 4};
+  one.erase(other.begin());
+}
+
 CASE(iterators_that_stay_valid, "verified") {
   std::vector numbers{1, 2, 3, 4};
   const auto first = numbers.begin();
@@ -223,6 +243,16 @@ CASE(iterators_that_stay_valid, "verified") {
   assert(*next == 2 && *back == 3);
   const auto made = queue.insert(queue.begin(), 0);
   assert(*made == 0);
+
+  std::list one{1, 2};
+  std::list spliced{3, 4};
+  const auto three = spliced.begin();
+  one.splice(one.end(), spliced);
+  assert(*one.erase(three) == 4);
+
+  const std::string name = "short";
+  const char* letters = name.c_str();
+  assert((name + std::string(40, 'a'))[0] == letters[0]);
 
   std::unordered_map<int, int> table{{0, 0}};
   std::unordered_map<int, int> other;

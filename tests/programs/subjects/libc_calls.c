@@ -190,3 +190,17 @@ CASE(facts_about_the_machine, "verified") {
 }
 
 CASE(shares_the_user_entry, "data-race") { run_both(look_up_root, look_up_root); }
+
+CASE(message_in_parts, "verified") {
+  int sockets[2];
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
+  char sent[] = "abcd";
+  char taken[5] = "";
+  struct iovec halves[] = {{sent + 2, 2}, {sent, 2}};
+  struct msghdr message = {.msg_iov = halves, .msg_iovlen = 2};
+  assert(sendmsg(sockets[0], &message, 0) == 4);
+  halves[0] = (struct iovec){taken, 1};
+  halves[1] = (struct iovec){taken + 1, 3};
+  assert(recvmsg(sockets[1], &message, 0) == 4 && strcmp(taken, "cdab") == 0);
+  assert(recvmsg(sockets[1], &message, MSG_DONTWAIT) == -1);
+}

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <err.h>
+#include <errno.h>
 #include <fenv.h>
 #include <poll.h>
 #include <setjmp.h>
@@ -124,6 +125,19 @@ CASE(installs_a_handler_that_never_runs, "verified") {
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, NULL);
   run_both(do_nothing, do_nothing);
+}
+
+static void fail_to_close(int signal) { close(-signal); }
+
+static void look_at_errno(void) {
+  if (strtol("99999999999999999999", NULL, 10) != 0) assert(errno == ERANGE);
+}
+
+CASE(handler_changes_errno, "assertion") {
+  signal(SIGUSR1, fail_to_close);
+  const pthread_t thread = spawn(look_at_errno);
+  pthread_kill(thread, SIGUSR1);
+  join(thread);
 }
 
 CASE(signals_a_thread, "verified") {

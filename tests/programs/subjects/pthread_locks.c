@@ -252,3 +252,8 @@ static void share_counted(int users) {
 
 CASE(last_user_frees_the_mutex, "verified") { share_counted(2); }
 CASE(first_user_frees_the_mutex, "@(use-after-free|misuse|data-race)") { share_counted(1); }
+
+CASE(attributes_are_never_initialised, "uninitialised") {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+}

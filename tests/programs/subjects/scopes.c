@@ -1,6 +1,7 @@
 // Lifetimes that clang does not mark, bits that were never written, and copies that overlap.
 #include <assert.h>
 #include <setjmp.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -227,6 +228,51 @@ static struct {
 
 CASE(strncpy_overruns_a_member, "out-of-bounds") { strncpy(record.name, "a", 5 + seen); }
 CASE(snprintf_overruns_a_member, "out-of-bounds") { snprintf(record.name, 8 + seen, "%d", 1234); }
+
+CASE(sscanf_overruns_a_member, "out-of-bounds") {
+  char word[8];
+  sscanf("abcde f", "%s %s", record.name, word);
+}
+
+struct Counts {
+  int each[4];
+  int total;
+};
+
+CASE(memset_overruns_a_member, "out-of-bounds") {
+  struct Counts counts;
+  memset(counts.each, 0, sizeof counts + seen);
+}
+
+CASE(memcpy_overruns_a_member, "out-of-bounds") {
+  const int more[5] = {0};
+  struct Counts counts;
+  memcpy(counts.each, more, sizeof more + seen);
+}
+
+CASE(struct_is_filled_from_its_first_member, "verified") {
+  const int more[5] = {0};
+  struct Counts counts;
+  memset(&counts.each, 1, sizeof counts);
+  memcpy(&counts, more, sizeof counts + seen);
+  memcpy(counts.each, more, sizeof counts.each + seen);
+  assert(counts.total == 0);
+}
+
+static void format_twice(int is_copied, const char* format, ...) {
+  char text[16];
+  va_list values;
+  va_list copy;
+  va_start(values, format);
+  va_copy(copy, values);
+  vsnprintf(text, sizeof text, format, values);
+  vsnprintf(text, sizeof text, format, is_copied ? copy : values);
+  va_end(copy);
+  va_end(values);
+}
+
+CASE(arguments_are_copied_for_a_second_use, "verified") { format_twice(1, "%d", 7); }
+CASE(arguments_are_used_twice, "use-after-free") { format_twice(0, "%d", 7); }
 
 CASE(text_fills_a_member, "verified") {
   strncpy(record.name, text, sizeof record.name);
