@@ -13,15 +13,24 @@ using checker::Container;
 
 constexpr StringLiteral string_class = "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE";
 
+// To ask whether the characters have moved is fine, be it here or in a function that is lent the
+// pointer.
+bool may_compare(const User* user) {
+  if (isa<CallBase>(user)) return !isa<IntrinsicInst>(user);
+  return isa<LoadInst>(user) &&
+         any_of(user->users(), [](const User* next) { return isa<ICmpInst, PtrToIntInst>(next); });
+}
+
 // A short string's characters lie in the string itself, where they do not outlive its growing.
 bool points_into_string(const AllocaInst& local) {
-  return any_of(local.users(), [](const User* user) {
-    const auto* store = dyn_cast<StoreInst>(user);
-    const CallInst* call = store != nullptr ? as_call_to(store->getOperand(0), "_ZN") : nullptr;
-    const StringRef callee = call != nullptr ? call->getCalledFunction()->getName() : "";
-    return callee.contains(string_class) &&
-           (callee.endswith("5c_strEv") || callee.endswith("4dataEv"));
-  });
+  return none_of(local.users(), may_compare) && any_of(local.users(), [](const User* user) {
+           const auto* store = dyn_cast<StoreInst>(user);
+           const CallInst* call =
+               store != nullptr ? as_call_to(store->getOperand(0), "_ZN") : nullptr;
+           const StringRef callee = call != nullptr ? call->getCalledFunction()->getName() : "";
+           return callee.contains(string_class) &&
+                  (callee.endswith("5c_strEv") || callee.endswith("4dataEv"));
+         });
 }
 
 std::optional<Container> container_of(AllocaInst& local) {

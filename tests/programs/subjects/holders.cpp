@@ -207,11 +207,18 @@ CASE(iterator_outlives_a_rehash, "use-after-free") {
   seen = first->second;
 }
 
-CASE(short_string_outgrows_itself, "use-after-free") {
+CASE(short_string_outgrows_itself, "crash") {
   std::string text = "short";
   const char* letters = text.c_str();
   text.append(40, 'a');
   seen = letters[1] + 1;
+}
+
+CASE(short_string_is_seen_to_move, "verified") {
+  std::string text = "short";
+  const char* letters = text.c_str();
+  text.append(40, 'a');
+  assert(letters != text.c_str());
 }
 
 CASE(list_erases_from_another, "misuse") {
