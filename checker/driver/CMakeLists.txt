@@ -5,6 +5,7 @@ file(GLOB machine_sources CONFIGURE_DEPENDS "${checker}/memory/*.cpp" "${checker
 file(GLOB_RECURSE hooks_sources CONFIGURE_DEPENDS "${checker}/hooks/*.cpp")
 
 # One unit, so that the search's virtual calls into the machine can be inlined.
+set(LIFEGUARD_RUNTIME_UNITY ON CACHE BOOL "Off only for scripts/lint")
 add_library(lifeguard_machine OBJECT ${machine_sources})
 add_library(lifeguard_hooks OBJECT ${hooks_sources})
 add_library(lifeguard_runtime SHARED child.cpp coverage.cpp debug.cpp evidence.cpp examine.cpp
@@ -17,7 +18,8 @@ foreach(target lifeguard_machine lifeguard_hooks lifeguard_runtime)
   target_compile_options(${target} PRIVATE ${LIFEGUARD_WARNINGS} -Wno-missing-field-initializers
                          -O2 -fvisibility=hidden -ftls-model=initial-exec -fno-stack-protector
                          -fno-semantic-interposition -U_FORTIFY_SOURCE)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIFEGUARD_RUNTIME_UNITY}
+                        UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${target} PRIVATE fmt::fmt-header-only)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(${target} PRIVATE -mno-red-zone -march=x86-64-v2)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "checker/explain/clues.hpp"
+#include "tools/report/wording.hpp"
 
 namespace lifeguard::explain {
 namespace {

@@ -136,10 +136,10 @@ void forbid_overlap(const void* to, std::size_t written, const void* from, std::
 template <class T>
 T read_value(const T* from) {
   const T value = *from;
-  log_read(from, sizeof value);
+  log_read(from, sizeof(T));
   // Padding, and the rest of a union, may be left as it is.
   if constexpr (std::has_unique_object_representations_v<T> && !std::is_same_v<T, epoll_event>) {
-    use_data(from, sizeof value, std::min(sizeof value, sizeof(int)));
+    use_data(from, sizeof(T), std::min(sizeof(T), sizeof(int)));
   }
   return value;
 }

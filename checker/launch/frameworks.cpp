@@ -76,7 +76,7 @@ std::optional<fs::path> instrumented_framework(std::string_view word) {
   const FileLock lock(cache_directory() / (name + ".lock"));
   const fs::path object = compile_framework(source);
   // As an archive, its main() gives way to the program's.
-  const fs::path archive = fs::path(object).replace_extension(".a");
+  fs::path archive = fs::path(object).replace_extension(".a");
   if (!fs::exists(archive)) {
     const support::TemporaryDirectory scratch(archive.parent_path());
     const fs::path draft = scratch.path() / "draft.a";

@@ -5,6 +5,7 @@
 
 #include "checker/machine/fingerprint.hpp"
 #include "checker/machine/log_reader.hpp"
+#include "checker/machine/step.hpp"
 
 namespace lifeguard::checker {
 namespace {

@@ -44,6 +44,7 @@ struct TrackedTask : Base {
 // The argument lists that a submit may have.
 struct TaskAlone {
   static constexpr const char* text = "task";
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): most pools take the task by value.
   static auto pass(auto call, auto& pool, auto task) -> decltype(call(pool, std::move(task))) {
     return call(pool, std::move(task));
   }

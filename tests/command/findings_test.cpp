@@ -1,6 +1,8 @@
 // Every distinct finding, and the ways to set one aside.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "checker/driver/suppressions.hpp"
 #include "tests/command/expect.hpp"
 #include "tests/support/command.hpp"

@@ -1,8 +1,3 @@
-if(CMAKE_UNITY_BUILD AND CMAKE_GENERATOR STREQUAL "Ninja")
-  add_test(NAME each_file_alone COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/each-file-alone" "${PROJECT_BINARY_DIR}")
-  set_tests_properties(each_file_alone PROPERTIES LABELS long TIMEOUT 3600)
-endif()
-
 if(NOT LIFEGUARD_SANITIZE_TOOLS)
   add_test(NAME tools_under_sanitizers
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools-under-sanitizers" "${PROJECT_SOURCE_DIR}"

@@ -28,7 +28,8 @@ TEST(Operating, WithoutAWorkingHandlerItGoesToStandardError) {
   ::testing::internal::CaptureStderr();
   ThreadPool({.workers = 1, .name = "io"})
       .post([] { throw std::range_error("bad"); }, {"a.cpp", 3});
-  ThreadPool({.workers = 1, .on_error = [](auto) { throw 1; }}).post([] { throw 2; }, {"b.cpp", 4});
+  ThreadPool({.workers = 1, .on_error = [](const auto&) { throw 1; }})
+      .post([] { throw 2; }, {"b.cpp", 4});
   EXPECT_EQ(::testing::internal::GetCapturedStderr(),
             "io: the task from a.cpp:3 threw: bad\npool: the task from b.cpp:4 threw\n");
 }

@@ -55,6 +55,7 @@ class Round {
     stop_mode_ = random() % 2 == 0 ? Shutdown::drain : Shutdown::discard;
     {
       std::vector<std::jthread> threads;
+      threads.reserve(submitters);
       for (std::size_t i = 0; i < submitters; ++i) {
         threads.emplace_back([this, i, submitters] { submit_share(i, submitters); });
       }

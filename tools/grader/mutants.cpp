@@ -92,6 +92,7 @@ std::vector<Submission> mutants_of(const Submission& solution, std::size_t most)
       changes, {}, [](const Change& change) { return std::pair(change.origin, change.offset); });
   std::vector<Submission> mutants;
   const std::size_t count = std::min(most, changes.size());
+  mutants.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     mutants.push_back(with_change(solution, changes[i * changes.size() / count]));
   return mutants;

@@ -70,7 +70,8 @@ LIFEGUARD_HOOK void __lifeguard_list_erases(const ListNode* header, const ListNo
   constexpr int longest_walk = 256;
   const ListNode* other = node;
   for (int left = longest_walk; left > 0 && other != header && !is_dead(other); --left) {
-    if ((other = other->_M_prev) == node) fail_with_foreign_iterator(LIFEGUARD_SITE);
+    other = other->_M_prev;
+    if (other == node) fail_with_foreign_iterator(LIFEGUARD_SITE);
   }
 }
 

@@ -1,4 +1,6 @@
 // The program's calls to new and delete, which must match in kind and size.
+#include <algorithm>
+
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/libc/allocation.hpp"
 #include "checker/port/address_map.hpp"
