@@ -75,6 +75,13 @@ TEST(Search, StaysCompleteWhenTheCacheIsFull) {
   EXPECT_EQ(run.result.outcomes.size(), orders_of_three_by_four);
 }
 
+TEST(Search, TakesAnOldStoreAsALongExecutionStopsKeepingThem) {
+  const auto run =
+      testing::run_for_report({"run", testing::source_path("tests/programs/long_histories.c"),
+                               "--strategy", "sample", "--executions", "30"});
+  EXPECT_EQ(run.result.verdict, report::Verdict::no_bug_found) << run.output;
+}
+
 TEST(Search, ProvesNothingWhenCutShort) {
   for (const char* strategy : {"auto", "sample", "exhaustive"}) {
     const auto run = run_orders({"--strategy", strategy, "--executions", "1000"});

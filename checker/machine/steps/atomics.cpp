@@ -86,9 +86,10 @@ bool outgrows_histories(Execution& execution) {
   return true;
 }
 
-void set_rules(Execution& execution) {
+// The step with which an execution outgrows its histories may already have chosen an old store.
+void set_rules(Execution& execution, bool takes_old_store = false) {
   const bool keeps_history = execution.model.has(feature::history) && !execution.threads.alone() &&
-                             !outgrows_histories(execution);
+                             (!outgrows_histories(execution) || takes_old_store);
   execution.atomics.rules = {keeps_history, execution.model.has(feature::fences),
                              has_store_buffers(execution)};
 }
@@ -131,11 +132,11 @@ void require_weak_memory_if_needed(Execution& execution, const Request& request)
   }
 }
 
-int open_location(Execution& execution, const Thread& thread) {
+int open_location(Execution& execution, const Thread& thread, bool takes_old_store = false) {
   SyncObject& object = execution.objects.of(thread);
   Atomics& atomics = execution.atomics;
   if (object.location < 0) object.location = atomics.add_location(object.address);
-  set_rules(execution);
+  set_rules(execution, takes_old_store);
   atomics.open(object.location, read_memory(thread.request));
   if (!atomics.rules.history || is_unpublished(execution, thread))
     atomics.truncate(object.location, 1);
@@ -220,8 +221,8 @@ constexpr class AtomicStep final : public Step {
   Value perform(Execution& execution, Thread& thread, Option option) const override {
     const Request& request = thread.request;
     Atomics& atomics = execution.atomics;
-    const int location = open_location(execution, thread);
     const int distance = static_cast<int>(option >> option_index_shift);
+    const int location = open_location(execution, thread, distance > 0);
     const Store& source = atomics.store_at(location, distance);
     const Value old = source.value;
     const int source_event = source.event;
