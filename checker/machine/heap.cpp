@@ -44,7 +44,7 @@ void Heap::hand_out(Thread& thread, Span block, const Request& request) {
   }
   const int event = parts_.tracer.show_bytes(thread, Action::allocate, block);
   // Only a relaxed atomic can pass on a block's address without ordering its allocation.
-  if (parts_.model.has(feature::history) && block.size() != 0) {
+  if (parts_.model.has(feature::history) && block.size() != 0 && !request.has(flag::unwatched)) {
     parts_.accesses.access(thread, block, AccessKind::write, event);
   }
 }

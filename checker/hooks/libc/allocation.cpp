@@ -39,6 +39,9 @@ bool may_take_steps(std::uintptr_t site) {
     const Unchecked unchecked;
     return __libc_memalign(alignment, static_cast<std::size_t>(size));
   }
+  // The models' own tables pass between threads as the kernel's do, with no race. The runtime's
+  // first address stands for a block that is the program's.
+  if (image().runtime.contains(site) && site != image().runtime.begin) flags |= flag::unwatched;
   const bool fails =
       port.rules.faults != 0 && may_take_steps(site) && has_fault(Fault::allocation, site);
   Value block = 0;

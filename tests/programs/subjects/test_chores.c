@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -109,3 +111,13 @@ CASE(debugging_aids, "verified") {
   assert(prctl(PR_SET_DUMPABLE, 0) == 0);
   run_both(walk_the_stack, walk_the_stack);
 }
+
+static _Atomic int opened;
+
+static void open_several(void) {
+  for (int count = 0; count < 3; count++) assert(eventfd(0, 0) >= 0);
+  atomic_store_explicit(&opened, 1, memory_order_relaxed);
+}
+
+// With weak memory, an allocation is an access. The table of descriptors grows in either thread.
+CASE(kernel_tables_do_not_race, "verified") { run_both(open_several, open_several); }
