@@ -12,6 +12,7 @@ bool Conclusion::stop(Status status) {
 }
 
 bool Conclusion::fail(Failure failure, std::string message, int event, int earlier) {
+  if (state.doubt != nullptr) refuse(state.doubt);
   if (!stop(Status::failed)) return false;
   details = {};
   ending_ = {std::move(failure), std::move(message), event, earlier, {}};

@@ -18,6 +18,7 @@ class Conclusion {
   struct State {
     int outcome = 0;  // Indexes the outcomes seen; 0 is none.
     bool may_exit = false;
+    const char* doubt = nullptr;  // Why a failure may not be real.
   } state;
 
   // More about the last failure.

@@ -177,6 +177,10 @@ void spoil_proof(Execution& execution, Thread& /*thread*/, const Request& reques
   execution.conclusion.spoil_proof(text_at(request.address));
 }
 
+void doubt_later_failures(Execution& execution, Thread& /*thread*/, const Request& request) {
+  execution.conclusion.state.doubt = text_at(request.address);
+}
+
 void stop_execution(Execution& execution, Thread& /*thread*/, const Request& /*request*/) {
   execution.conclusion.stop(Status::cut_short);
 }
@@ -208,6 +212,7 @@ const Handler& service::outcome = service_of<note_outcome>;
 const Handler& service::fail = service_of<fail_execution>;
 const Handler& service::unsupported = service_of<refuse_program>;
 const Handler& service::incomplete = service_of<spoil_proof>;
+const Handler& service::doubt_failures = service_of<doubt_later_failures>;
 const Handler& service::out_of_budget = service_of<stop_execution>;
 
 }  // namespace lifeguard::checker

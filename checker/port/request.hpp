@@ -99,6 +99,8 @@ extern const Handler&
     fail;  // A FailureKind in operand, its label at `other`, the message at address.
 extern const Handler& unsupported;  // What is, at address.
 extern const Handler& incomplete;   // Why the search cannot be a proof, at address.
+// From now on a failure is unsupported, for the constant reason at address.
+extern const Handler& doubt_failures;
 extern const Handler& out_of_budget;
 }  // namespace service
 

@@ -1,5 +1,5 @@
 // A thread's name, processors and priority. They are kept and given back, but change no schedule:
-// the search already tries every one that they could bring about.
+// the search already tries every one that they could bring about, and some that they rule out.
 #include <sched.h>
 #include <sys/prctl.h>
 
@@ -31,8 +31,10 @@ std::uint64_t all_processors() {
 int set_affinity(ThreadAttributes& thread, std::size_t size, const cpu_set_t* processors) {
   log_read(processors, size);
   const std::uint64_t usable = processors->__bits[0] & all_processors();
-  if (usable != 0) thread.affinity = usable;
-  return usable == 0 ? EINVAL : 0;
+  if (usable == 0) return EINVAL;
+  thread.affinity = usable;
+  doubt_failures_if_ranked(thread);
+  return 0;
 }
 
 int get_affinity(const ThreadAttributes& thread, std::size_t size, cpu_set_t* processors) {
@@ -47,10 +49,28 @@ int set_scheduling(ThreadAttributes& thread, int policy, int priority) {
     return EINVAL;
   thread.policy = policy;
   thread.priority = priority;
+  doubt_failures_if_ranked(thread);
   return 0;
 }
 
 }  // namespace
+
+// On one processor a real-time thread keeps others from running, and a program may count on that.
+void doubt_failures_if_ranked(const ThreadAttributes& changed) {
+  if (!std::has_single_bit(changed.affinity)) return;
+  const auto is_real_time = [](const ThreadAttributes& thread) {
+    return thread.policy == SCHED_FIFO || thread.policy == SCHED_RR;
+  };
+  for (int thread = 0; thread < threads_started(); ++thread) {
+    const ThreadAttributes& other = copy_in(thread, thread_attributes);
+    if (&other != &changed && other.affinity == changed.affinity &&
+        (is_real_time(changed) || is_real_time(other))) {
+      ask(service::doubt_failures,
+          {.address = address_of("a schedule fails that real-time priorities on one processor may "
+                                 "rule out, and those are not modelled")});
+    }
+  }
+}
 
 LIFEGUARD_MODEL(int, pthread_setname_np, (pthread_t thread, const char* name)) {
   auto& kept = attributes_of(thread, LIFEGUARD_SITE).name;

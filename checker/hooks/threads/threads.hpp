@@ -33,4 +33,6 @@ struct ThreadAttributes {
 };
 inline constinit thread_local ThreadAttributes thread_attributes;
 
+void doubt_failures_if_ranked(const ThreadAttributes& changed);
+
 }  // namespace lifeguard::checker
