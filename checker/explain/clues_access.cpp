@@ -136,7 +136,10 @@ void find_early_publication(Case& found, int access, int rival) {
        }) != none);
   const bool is_set_up =
       flow[access].writes() && flow[rival].reads() && flow.line(call->first).function != "main";
-  const bool is_natural = seen == none ? !is_set_up : !flow.is_own(access) && is_taking;
+  // One call takes the work, and the next does it.
+  const bool are_two_calls = call->first.level > 0 && call->second.level > 0;
+  const bool is_natural =
+      seen == none ? !is_set_up : (!flow.is_own(access) || are_two_calls) && is_taking;
   const int sure = is_natural                                ? weight::nearby
                    : flow[publication].order != Order::plain ? weight::direct - 4
                    : seen == none || !flow.is_own(access)    ? weight::likely
@@ -150,12 +153,54 @@ void find_early_publication(Case& found, int access, int rival) {
             {seen, access});
 }
 
+// A local that holds a lock is meant to be shared. Any other may have been lent by mistake.
+void find_loan(Case& found, int end, int use) {
+  const Flow& flow = found.flow;
+  const Object* local = flow[use].place.object;
+  const auto locks_it = [&](const Record& each) {
+    return each.locks() && each.place.object == local;
+  };
+  if (local == nullptr || local->owner != flow[end].thread ||
+      flow.story.last_event(flow.size(), locks_it) != none)
+    return;
+  const int loan = flow.before(end, [&](int event) {
+    const Record& record = flow[event];
+    if (event > use || !flow.is_own(event)) return false;
+    if (record.action == Action::spawn && record.other == flow[use].thread)
+      return has_word(flow.code.line(flow.line({event})), local->name);
+    return record.writes() && record.value_target.object == local && record.place.object != local;
+  });
+  found.add({loan}, weight::likely + 1,
+            fmt::format("{} lends its local {} to {}, and does not wait for it before the scope "
+                        "ends{}",
+                        flow.who(end), local->name, flow.who(use), flow.at(end)),
+            {end, use});
+}
+
+// The lock kept the object alive.
+void find_use_after_unlock(Case& found, int end, int use) {
+  const Flow& flow = found.flow;
+  const int last = flow.earlier_in_call({use}, [&](int event) {
+    return flow[event].action == Action::unlock || flow[event].locks();
+  });
+  if (last == none || flow[last].action != Action::unlock || !flow.is_own(use)) return;
+  const int next_holder = flow.before(end, [&](int event) {
+    return flow[event].locks() && flow[event].address == flow[last].address;
+  });
+  if (next_holder < last) return;
+  found.add({use}, weight::likely + 5,
+            fmt::format("{} {} {} after it has unlocked {}, and from then on {} may end it{}",
+                        flow.who(use), verb_for(flow[use]), flow.what(use), flow.what(last),
+                        flow.who(end), flow.at(end)),
+            {last, next_holder});
+}
+
 void find_early_end(Case& found, int end, int use) {
   const Flow& flow = found.flow;
   const std::string object = flow.what(flow[end].action == Action::end_life ? use : end);
   const bool is_alone = flow[end].thread == flow[use].thread;
   if (flow.is_own(end)) {
-    found.add({end}, weight::likely + 1,
+    found.add({end}, weight::likely,
               fmt::format("{} {} {} {} {} is done with it{}", flow.who(end), verb_for(flow[end]),
                           object, is_alone ? "before" : "without waiting until",
                           is_alone ? "it" : flow.who(use), flow.at(use)),
@@ -163,6 +208,8 @@ void find_early_end(Case& found, int end, int use) {
     if (!is_alone) found.add({end, 1}, weight::involved - 4, found.clues.back().why);
   }
   if (is_alone) return;
+  find_loan(found, end, use);
+  find_use_after_unlock(found, end, use);
   const auto concerns_user = [&](Action action) {
     return flow.before(end, [&](int event) {
       return flow[event].action == action && flow[event].other == flow[use].thread;

@@ -118,14 +118,53 @@ void find_exception(Case& found) {
   found.add({raise, by_task ? 0 : 1}, sure - 14, why);
 }
 
+// The two steps whose order decides, and the tests that let each thread get to its own.
+void find_deciding_order(Case& found) {
+  const Flow& flow = found.flow;
+  const Contrast& contrast = found.contrast;
+  const int fatal = found.ending.event;
+  // A check that fails is seldom the defect.
+  const auto is_failed_check = [&](int event) {
+    return fatal != none && event != none && flow.is_own(event) && flow.is_own(fatal) &&
+           same_line(flow.line({event}), flow.line({fatal}));
+  };
+  if (!is_failed_check(contrast.branch.event)) {
+    found.add_test(contrast.branch, weight::involved + (found.stuck.empty() ? 7 : -5),
+                   "takes a way that it does not take in the nearest schedule that passes");
+  }
+  for (const int event : {contrast.overtaken, contrast.overtaking}) {
+    if (event == none || !flow.is_own(event) || !flow[event].accesses()) continue;
+    const bool decides_race = found.ending.earlier != none && flow[event].order != Order::plain;
+    found.add({event},
+              decides_race && flow[event].writes() ? weight::likely - 1 : weight::involved - 5,
+              fmt::format("the failure depends on when {} {} {}", flow.who(event),
+                          verb_for(flow[event]), flow.what(event)));
+  }
+  const int early = contrast.overtaking;
+  if (early == none || contrast.overtaken_thread == none || fatal == none ||
+      found.ending.earlier != none)
+    return;
+  const int test = flow.before(early, [&](int event) {
+    return flow.is_shared(event) && flow.test_of(event) && !is_failed_check(event);
+  });
+  if (test != none && (flow[early].writes() || is_failed_check(early))) {
+    found.add_test(flow.last_test(test), weight::involved + 8,
+                   fmt::format("{} {} without waiting for {}", verb_for(flow[early]),
+                               flow.what(early), flow.story.threads[contrast.overtaken_thread]));
+  }
+}
+
 }  // namespace
 
 void Case::add_test(Spot test, int weight, std::string_view outcome) {
   if (!test) return;
   const int source = flow.source(test.event);
-  add(test, weight,
-      fmt::format("{} finds that {}, and {}", flow.who(test.event), flow.state(test.event),
-                  outcome),
+  const Record& record = flow[test.event];
+  const std::string deed = record.action == Action::update
+                               ? fmt::format("updates {} to {}", flow.what(test.event),
+                                             flow.story.step_for(record).value)
+                               : "finds that " + flow.state(test.event);
+  add(test, weight, fmt::format("{} {}, and {}", flow.who(test.event), deed, outcome),
       {source != none && flow.is_shared(source) ? source : none});
 }
 
@@ -134,15 +173,7 @@ void find_causes(Case& found) {
   find_exception(found);
   find_misused_slot(found);
   find_unfinished_publication(found);
-  const Contrast& contrast = found.contrast;
-  found.add_test(contrast.branch, weight::involved + (found.stuck.empty() ? 7 : -5),
-                 "takes a way that it does not take in the nearest schedule that passes");
-  for (const int event : {contrast.overtaken, contrast.overtaking}) {
-    if (event == none || !flow.is_own(event) || !flow[event].accesses()) continue;
-    found.add({event}, weight::involved - 5,
-              fmt::format("the failure depends on when {} {} {}", flow.who(event),
-                          verb_for(flow[event]), flow.what(event)));
-  }
+  find_deciding_order(found);
   const int fatal = found.ending.event;
   for (int thread = 0; thread < std::ssize(flow.story.threads); ++thread) {
     const int last = flow.last_of(thread);

@@ -98,7 +98,7 @@ class FalseCondition {
   void find_unbalanced_count(int look) {
     const Record& record = flow_[look];
     if (record.items || record.value_target.object != nullptr || value_after(record) == 0 ||
-        is_position(look))
+        !flow_.has_value(look) || is_position(look))
       return;
     int rise = none;
     int fall = none;

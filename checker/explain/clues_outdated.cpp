@@ -83,6 +83,16 @@ void examine_look(Case& found, int look, int change) {
   }
 }
 
+// Other tests may come before the one that guards a wait, and that one may take several lines.
+int first_of_last_test(const Flow& flow, const std::vector<int>& looks) {
+  for (auto look = looks.rbegin(); look != looks.rend(); ++look) {
+    const Spot test = flow.test_of(*look);
+    const std::string_view code = test ? flow.code.line(flow.line(test)) : "";
+    if (has_word(code, "if") || has_word(code, "while")) return *look;
+  }
+  return looks.empty() ? none : looks.front();
+}
+
 // A wake-up proves nothing: it may be spurious, or another thread may have come first.
 void examine_wake_up(Case& found, int woken) {
   const Flow& flow = found.flow;
@@ -91,11 +101,11 @@ void examine_wake_up(Case& found, int woken) {
   if (wait == none || !flow.is_own(wait) || flow.held(wait).empty()) return;
   const std::vector<int> looks = last_looks(flow, wait);
   std::set<int> tested;
-  for (const int look : looks) tested.insert(flow.variable(look));
+  for (const int each : looks) tested.insert(flow.variable(each));
   const auto is_retest = [&](int event) {
     const Spot test = flow.test_of(event);
-    return test && std::ranges::any_of(looks, [&](int look) {
-             return flow.test_of(look) && same_line(flow.line(flow.test_of(look)), flow.line(test));
+    return test && std::ranges::any_of(looks, [&](int each) {
+             return flow.test_of(each) && same_line(flow.line(flow.test_of(each)), flow.line(test));
            });
   };
   const int next = flow.after(woken, [&](int event) {
@@ -103,14 +113,15 @@ void examine_wake_up(Case& found, int woken) {
     return is_retest(event) || uses_data || flow[event].action == Action::unlock;
   });
   if (next != none ? is_retest(next) : flow[woken].thread != flow[flow.size() - 1].thread) return;
-  const auto call = looks.empty() ? std::nullopt : flow.common_call(looks.front(), wait);
-  const Spot guard = looks.empty() ? Spot{} : flow.test_of(looks.front());
+  const int look = first_of_last_test(flow, looks);
+  const auto call = look == none ? std::nullopt : flow.common_call(look, wait);
+  const Spot guard = look == none ? Spot{} : flow.test_of(look);
   const bool timed_out =
       flow[woken].action == Action::timeout ||
       (flow.next(woken) != none && flow[flow.next(woken)].action == Action::note);
-  const bool was_overtaken = std::ranges::any_of(looks, [&](int look) {
-    return std::ranges::count_if(flow.writes_to(look), [&](int write) {
-             return write > look && (next == none || write < next);
+  const bool was_overtaken = std::ranges::any_of(looks, [&](int each) {
+    return std::ranges::count_if(flow.writes_to(each), [&](int write) {
+             return write > each && (next == none || write < next);
            }) > 1;
   });
   // The test itself may be in a helper, which is not at fault.

@@ -1,6 +1,9 @@
 // A thread sleeps although it could go on: the notification was early, left out, or not enough.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "checker/explain/clues.hpp"
 
 namespace lifeguard::explain {
@@ -82,6 +85,13 @@ void find_dropped_wake_up(Case& found, const Sleeper& sleeper) {
   }
 }
 
+// Each is in a call that takes a lock for itself, so neither is a helper of their common caller.
+bool are_operations(const Flow& flow, int first, int second) {
+  return std::ranges::all_of(std::array{first, second}, [&](int event) {
+    return flow.earlier_in_call({event}, [&](int each) { return flow[each].locks(); }) != none;
+  });
+}
+
 void find_missing_notification(Case& found, const Sleeper& sleeper) {
   const Flow& flow = found.flow;
   const int change = sleeper.change;
@@ -94,7 +104,8 @@ void find_missing_notification(Case& found, const Sleeper& sleeper) {
     if (call && flow.line(call->first).line < flow.line(call->second).line &&
         std::max(call->first.level, call->second.level) <= 1 &&
         (call->second.level == 0 ||
-         flow.line({change}).function != flow.line({sleeper.notification}).function)) {
+         (flow.line({change}).function != flow.line({sleeper.notification}).function &&
+          !are_operations(flow, sleeper.notification, change)))) {
       found.add(call->first, weight::direct + 2,
                 fmt::format("{} notifies {} before it changes {}{}, and not after",
                             flow.who(change), flow.what(wait), flow.what(change), flow.at(change)),
