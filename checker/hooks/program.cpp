@@ -7,6 +7,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "checker/hooks/cpp/exceptions.hpp"
 #include "checker/hooks/imports.hpp"
@@ -85,6 +86,8 @@ int add_handler(Cleanup*& handlers, void (*function)(void*), void* argument, std
 CheckedProgram hook_program(int (*main)(int, char**, char**), int count, char** arguments) {
   program = {main, count, arguments};
   replace_imports();
+  // A struct tm points at its zone's name, which must be at one address in every process of a job.
+  tzset();
   return {run_program,
           {address_of(__start_lifeguard_state), address_of(__stop_lifeguard_state)},
           is_interruption_due,

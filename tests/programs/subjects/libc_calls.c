@@ -191,6 +191,13 @@ CASE(facts_about_the_machine, "verified") {
 
 CASE(shares_the_user_entry, "data-race") { run_both(look_up_root, look_up_root); }
 
+// The name of the time zone is in a block of libc's own.
+CASE(logs_the_time_of_day, "verified") {
+  join(spawn(look_up_root));
+  const time_t now = time(NULL);
+  printf("%d %s\n", localtime(&now)->tm_sec, localtime(&now)->tm_zone);
+}
+
 CASE(message_in_parts, "verified") {
   int sockets[2];
   assert(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
