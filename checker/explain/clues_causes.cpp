@@ -13,6 +13,14 @@ namespace {
 constexpr int deepest_slice = 3;
 constexpr int reads_followed = 3;
 
+// A check that fails is seldom the defect.
+bool is_failed_check(const Case& found, int event) {
+  const Flow& flow = found.flow;
+  const int fatal = found.ending.event;
+  return fatal != none && event != none && flow.is_own(event) && flow.is_own(fatal) &&
+         same_line(flow.line({event}), flow.line({fatal}));
+}
+
 void slice(Case& found, int event, int depth, std::set<int>& visited) {
   const Flow& flow = found.flow;
   if (depth == deepest_slice) return;
@@ -74,7 +82,8 @@ void find_unfinished_publication(Case& found) {
   const Contrast& contrast = found.contrast;
   const int read = contrast.overtaking;
   if (read == none || contrast.overtaken != none || contrast.overtaken_thread == none ||
-      !contrast.instead.writes() || !flow[read].reads() || flow.test_of(read))
+      !contrast.instead.writes() || !flow[read].reads() ||
+      (flow.test_of(read) && !is_failed_check(found, read)))
     return;
   const int seen = flow.before(read, [&](int event) {
     const int source = flow[event].reads() && flow.is_shared(event) ? flow.source(event) : none;
@@ -123,12 +132,7 @@ void find_deciding_order(Case& found) {
   const Flow& flow = found.flow;
   const Contrast& contrast = found.contrast;
   const int fatal = found.ending.event;
-  // A check that fails is seldom the defect.
-  const auto is_failed_check = [&](int event) {
-    return fatal != none && event != none && flow.is_own(event) && flow.is_own(fatal) &&
-           same_line(flow.line({event}), flow.line({fatal}));
-  };
-  if (!is_failed_check(contrast.branch.event)) {
+  if (!is_failed_check(found, contrast.branch.event)) {
     found.add_test(contrast.branch, weight::involved + (found.stuck.empty() ? 7 : -5),
                    "takes a way that it does not take in the nearest schedule that passes");
   }
@@ -145,9 +149,9 @@ void find_deciding_order(Case& found) {
       found.ending.earlier != none)
     return;
   const int test = flow.before(early, [&](int event) {
-    return flow.is_shared(event) && flow.test_of(event) && !is_failed_check(event);
+    return flow.is_shared(event) && flow.test_of(event) && !is_failed_check(found, event);
   });
-  if (test != none && (flow[early].writes() || is_failed_check(early))) {
+  if (test != none && (flow[early].writes() || is_failed_check(found, early))) {
     found.add_test(flow.last_test(test), weight::involved + 8,
                    fmt::format("{} {} without waiting for {}", verb_for(flow[early]),
                                flow.what(early), flow.story.threads[contrast.overtaken_thread]));

@@ -70,6 +70,17 @@ TEST(Findings, EachGetALineThatEditorsFollow) {
   EXPECT_TRUE(has(report.output, "\n" + file + ":49: error: assert(total == 2) fails\n"));
 }
 
+TEST(Findings, WithOneFirstSuspectShowOneSchedule) {
+  const std::string remark = "Its first suspect is that of finding 1";
+  const std::string brief = run_for_report(findings_command("write_after_store")).output;
+  EXPECT_TRUE(has(brief, remark));
+  EXPECT_EQ(brief.find("likeliest first"), brief.rfind("likeliest first"));
+  EXPECT_NE(brief.find("\nReplay: "), brief.rfind("\nReplay: "));
+  EXPECT_FALSE(
+      has(run_for_report(findings_command("write_after_store", {"--all-steps"})).output, remark));
+  EXPECT_FALSE(has(run_for_report(findings_command("race_then_lost_update")).output, remark));
+}
+
 TEST(Findings, OfACheckAreGroupedAcrossScenarios) {
   const Words command{"check", source_path("tests/command/programs/racy_flag_pool.hpp")};
   Words search = command;

@@ -35,7 +35,8 @@ std::string short_table(const report::Result& result) {
 
 TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
   for (const std::string name :
-       {"skipped-notification", "one-for-all", "never-lowered", "lost-update", "bad-pointer"}) {
+       {"skipped-notification", "one-for-all", "never-lowered", "lost-update", "bad-pointer",
+        "lent-local", "use-after-unlock", "one-test"}) {
     const Report report = run(name);
     ASSERT_TRUE(report.result.failure && !report.result.failure->suspects.empty()) << name;
     const report::Suspect& first = report.result.failure->suspects.front();

@@ -182,6 +182,47 @@ static void read_after_free(void) {
   payload = *block;
 }
 
+static void* borrower(void* number) {
+  payload = *(int*)number;
+  return NULL;
+}
+
+static pthread_t lend(void) {
+  int number = 7;
+  pthread_t thread;
+  pthread_create(&thread, NULL, borrower, &number);  // lent-local
+  return thread;
+}
+
+static void* late_user(void* unused) {
+  pthread_mutex_lock(&lock);
+  const int* kept = block;
+  pthread_mutex_unlock(&lock);
+  payload = kept ? *kept : 0;  // use-after-unlock
+  return unused;
+}
+
+static void* evictor(void* unused) {
+  pthread_mutex_lock(&lock);
+  free(block);
+  block = NULL;
+  pthread_mutex_unlock(&lock);
+  return unused;
+}
+
+static void* second_to_meet(void* unused) {
+  pthread_mutex_lock(&lock);
+  if (++active == 2) {
+    is_open = 1;
+    pthread_cond_broadcast(&bell);
+  }
+  if (!is_open)  // one-test
+    pthread_cond_wait(&bell, &lock);
+  assert(active == 2);
+  pthread_mutex_unlock(&lock);
+  return unused;
+}
+
 int main(int count, char** arguments) {
   const char* name = arguments[count - 1];
   if (!strcmp(name, "skipped-notification")) together(customer, customer, seller);
@@ -192,6 +233,12 @@ int main(int count, char** arguments) {
   if (!strcmp(name, "bad-pointer")) together(provider, user, NULL);
   if (!strcmp(name, "read-lock")) together(reader, writer, NULL);
   if (!strcmp(name, "namesakes")) together(outward, inward, NULL);
+  if (!strcmp(name, "lent-local")) pthread_join(lend(), NULL);
+  if (!strcmp(name, "one-test")) together(second_to_meet, second_to_meet, NULL);
+  if (!strcmp(name, "use-after-unlock")) {
+    block = calloc(1, sizeof *block);
+    together(late_user, evictor, NULL);
+  }
   if (!strcmp(name, "long-cycle")) dine();
   if (!strcmp(name, "read-after-free")) read_after_free();
   if (!strcmp(name, "lost-update") || !strcmp(name, "long-schedule")) {

@@ -144,6 +144,22 @@ std::string line_for_editors(const Result& result) {
          '\n';
 }
 
+std::string remark_under_headline(const Result& result, const Terminal& terminal) {
+  const std::string remark = result.failure                   ? result.reason
+                             : exit_code(result) == exit_pass ? assumptions(result)
+                                                              : "";
+  return remark.empty() ? ""
+                        : paragraph(remark, terminal.width, display_width(label_for(result)) + 2);
+}
+
+// To the failing line, and to the schedule. Neither is wrapped: they are for copying.
+std::string ways_back(const Result& result, const TextOptions& options) {
+  std::string text = result.failure && options.for_editors ? line_for_editors(result) : "";
+  if (!result.replay.empty())
+    text += printable("\nReplay: " + options.replay.with(result.replay) + '\n');
+  return text;
+}
+
 std::string one_search(const Result& result, const TextOptions& options) {
   const Terminal& terminal = options.terminal;
   std::string text = headline(result, terminal);
@@ -152,11 +168,7 @@ std::string one_search(const Result& result, const TextOptions& options) {
         paragraph(fmt::format("The defect is in {}, not in your code.", result.failure->library),
                   terminal.width, display_width(label_for(result)) + 2);
   }
-  const std::string remark = result.failure                   ? result.reason
-                             : exit_code(result) == exit_pass ? assumptions(result)
-                                                              : "";
-  if (!remark.empty())
-    text += paragraph(remark, terminal.width, display_width(label_for(result)) + 2);
+  text += remark_under_headline(result, terminal);
   if (result.trace) {
     const std::string table = schedule_table(*result.trace, terminal, options.detail);
     text += (table.empty() ? "" : "\n") + table + program_output(*result.trace, terminal);
@@ -165,18 +177,24 @@ std::string one_search(const Result& result, const TextOptions& options) {
   if (result.failure && !result.failure->program.empty()) {
     text += "\nThis program makes the same calls:\n\n" + printable(result.failure->program);
   }
-  text += outcome_counts(result, terminal);
-  if (result.failure && options.for_editors) text += line_for_editors(result);
-  if (!result.replay.empty()) {
-    // Never wrapped: it is for copying.
-    text += printable("\nReplay: " + options.replay.with(result.replay) + '\n');
-  }
-  return text;
+  return text + outcome_counts(result, terminal) + ways_back(result, options);
+}
+
+// The number of the first finding that blames the same line first, counted from 1.
+std::size_t first_to_blame(const std::vector<Finding>& findings, const Failure& failure) {
+  const auto blames_it = [&](const Finding& each) {
+    const std::vector<Suspect>& suspects = each.failure.suspects;
+    return !suspects.empty() && !failure.suspects.empty() &&
+           suspects[0].line == failure.suspects[0].line &&
+           suspects[0].file == failure.suspects[0].file;
+  };
+  return std::ranges::find_if(findings, blames_it) - findings.begin() + 1;
 }
 
 std::string further_findings(const Result& result, const TextOptions& options) {
   std::string text;
   std::size_t number = 1;
+  const std::vector<Finding> findings = findings_of(result);
   for (const Finding& finding : result.further_findings) {
     Result shown;
     shown.verdict = Verdict::bug;
@@ -187,8 +205,16 @@ std::string further_findings(const Result& result, const TextOptions& options) {
     shown.trace = finding.trace;
     const std::string title =
         fmt::format("Finding {} of {}", ++number, result.further_findings.size() + 1);
-    text += fmt::format("\n{}\n{}", options.terminal.paint(Ink::bold, title),
-                        one_search(shown, options));
+    text += fmt::format("\n{}\n", options.terminal.paint(Ink::bold, title));
+    const std::size_t first = first_to_blame(findings, finding.failure);
+    if (first >= number || options.detail == Detail::all_steps) {
+      text += one_search(shown, options);
+      continue;
+    }
+    shown.reason =
+        fmt::format("Its first suspect is that of finding {}, so fix that one first.", first);
+    text += headline(shown, options.terminal) + remark_under_headline(shown, options.terminal) +
+            ways_back(shown, options);
   }
   return text;
 }
