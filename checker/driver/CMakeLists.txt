@@ -9,8 +9,8 @@ set(LIFEGUARD_RUNTIME_UNITY ON CACHE BOOL "Off only for scripts/lint")
 add_library(lifeguard_machine OBJECT ${machine_sources})
 add_library(lifeguard_hooks OBJECT ${hooks_sources})
 add_library(lifeguard_runtime SHARED child.cpp coverage.cpp debug.cpp evidence.cpp examine.cpp
-            explore.cpp findings.cpp job_server.cpp narrate.cpp order_edits.cpp order_search.cpp
-            reruns.cpp session.cpp single_execution.cpp supervise.cpp token.cpp)
+            explore.cpp findings.cpp job_server.cpp look_alikes.cpp narrate.cpp order_edits.cpp
+            order_search.cpp reruns.cpp session.cpp single_execution.cpp supervise.cpp token.cpp)
 
 foreach(target lifeguard_machine lifeguard_hooks lifeguard_runtime)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -23,6 +23,7 @@ struct SharedStatus {
   // Of the last failure that was run again.
   std::atomic<std::uintptr_t> failing_address;
   JunkUse junk_use;
+  std::array<JunkUse, 256> first_junk_uses;  // See Junk::first_uses. Empty ones end it.
 };
 
 // The first call must come before any fork, and installs the handlers for Ctrl-C.

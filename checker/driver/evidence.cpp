@@ -18,7 +18,7 @@ report::Result witness(const Session& session, std::uint64_t clock_shift) {
   const CapturedOutput output;
   port.clock_shift = clock_shift;
   Session unchecked = session;
-  unchecked.junk.only = JunkUse();
+  unchecked.junk.only.emplace();
   Machine& machine =
       start_machine(unchecked, 0,
                     feature::of_behaviour &

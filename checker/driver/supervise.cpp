@@ -8,6 +8,7 @@
 #include "checker/driver/coverage.hpp"
 #include "checker/driver/job_json.hpp"
 #include "checker/driver/job_server.hpp"
+#include "checker/driver/look_alikes.hpp"
 #include "checker/driver/order_search.hpp"
 #include "checker/driver/progress.hpp"
 #include "checker/driver/session.hpp"
@@ -32,55 +33,15 @@ void silence_program() {
   setrlimit(RLIMIT_CORE, &no_core_files);
 }
 
-// The use of junk with which the schedule fails, if it does.
-JunkUse junk_use_in(Session session, const std::string& token) {
-  session.job.replay = token;
-  shared_status().junk_use = {};
-  Child([&] { return run_once(session); }).wait();
-  return shared_status().junk_use;
-}
-
-// False if it is a value of the program's own that only looks like junk.
-bool stands_with_other_junk(Session session, const std::string& token, const JunkUse& use) {
-  session.junk = {.byte = static_cast<std::uint8_t>(~session.junk.byte), .only = use};
-  return junk_use_in(session, token) == use;
-}
-
-// A shorter schedule may meet a look-alike at the same place in the code.
-void shrink_junk_use(const Session& session, report::Result& result) {
-  const std::string shorter =
-      Child([&] { return shrink_again(session, result.replay); }).wait().replay;
-  if (shorter.empty() || shorter == result.replay) return;
-  const JunkUse use = junk_use_in(session, shorter);
-  if (use.site != 0 && stands_with_other_junk(session, shorter, use)) result.replay = shorter;
-}
-
-bool may_be_junk(const report::Failure& failure) {
-  return failure.kind == Failure{FailureKind::uninitialised}.name() ||
-         failure.kind == Failure{FailureKind::use_after_free}.name();
-}
-
 report::Result search_one_phase(Session& session) {
   const bool once = !session.job.replay.empty() || session.job.strategy == Strategy::follow;
   for (;;) {
-    const auto before = std::chrono::steady_clock::now();
     report::Result result =
         Child([&] { return once ? run_once(session) : explore(session); }).wait();
     if (result.reason == needs_every_order) {
       session.job.reductions.try_every_order();
-    } else if (!result.failure || !may_be_junk(*result.failure)) {
+    } else if (!dismiss_look_alike(session, result, session.job.explain && !once)) {
       return result;
-    } else {
-      const JunkUse use = junk_use_in(session, result.replay);
-      if (use.site == 0) return result;
-      if (stands_with_other_junk(session, result.replay, use)) {
-        if (session.job.explain && !once) shrink_junk_use(session, result);
-        return result;
-      }
-      session.junk.innocent_sites.push_back(use.site);
-      // A program with random data meets dozens before its first end, and needs the time.
-      if (!shared_status().some_execution_ended)
-        session.start += std::chrono::steady_clock::now() - before;
     }
     shared_status().stop = shared_status().interrupted.load();
     shared_status().some_execution_ended = false;

@@ -25,7 +25,8 @@ struct JunkUse {
 struct JunkPolicy {
   std::uint8_t byte = 0xc1;  // Neither it nor its destroyed twin occurs in UTF-8.
   std::vector<std::uintptr_t> innocent_sites{};
-  std::optional<JunkUse> only{};  // The use that a second run is to confirm.
+  std::optional<std::vector<JunkUse>> only{};  // The uses that a second run is to confirm.
+  bool only_lists = false;                     // No use fails: see Junk::first_uses.
 };
 
 class Junk {
@@ -35,11 +36,17 @@ class Junk {
   JunkPolicy policy;
   std::uint64_t step = 0;
   std::uint64_t entries = 0;
+  std::vector<JunkUse> first_uses;  // At each place in the code, if the policy only lists.
 
   void note_use(const Thread& thread, std::uintptr_t site, bool destroyed, std::size_t offset) {
     const JunkUse use{site, step, entries, offset, destroyed};
-    if (policy.only ? use != *policy.only : std::ranges::count(policy.innocent_sites, site) != 0)
+    if (policy.only ? std::ranges::count(*policy.only, use) == 0
+                    : std::ranges::count(policy.innocent_sites, site) != 0)
       return;
+    if (policy.only_lists) {
+      if (std::ranges::count(first_uses, site, &JunkUse::site) == 0) first_uses.push_back(use);
+      return;
+    }
     const Failure failure{destroyed ? FailureKind::use_after_free : FailureKind::uninitialised, "",
                           site};
     if (conclusion_.fail_here(thread, failure,

@@ -210,6 +210,24 @@ CASE(masks_an_unset_word, "uninitialised") { seen = *(int*)junk() & 7; }
 CASE(searches_unset_bytes, "uninitialised") { seen = memchr(junk(), 'x', 8) != NULL; }
 CASE(swaps_an_unset_atomic, "uninitialised") { __sync_bool_compare_and_swap((int*)junk(), 0, 1); }
 
+// Each line compares every byte, so each meets one that looks like junk.
+#define COUNT_ABOVE(least) \
+  for (int at = 0; at < 256; at++) seen += bytes[at] > (least)
+
+static void meet_look_alikes(const unsigned char* last) {
+  static unsigned char bytes[256];
+  for (int at = 0; at < 256; at++) bytes[at] = at;
+  COUNT_ABOVE(1);
+  COUNT_ABOVE(2);
+  COUNT_ABOVE(3);
+  COUNT_ABOVE(4);
+  seen += *last > 5;
+  COUNT_ABOVE(6);
+}
+
+CASE(data_looks_like_junk, "verified") { meet_look_alikes(calloc(1, 1)); }
+CASE(junk_among_look_alikes, "uninitialised") { meet_look_alikes(junk()); }
+
 CASE(parses_a_number_with_no_end, "uninitialised") {
   char* digits = junk();
   digits[0] = '1';
