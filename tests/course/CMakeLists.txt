@@ -5,7 +5,8 @@ lifeguard_add_gtest(course_test LABEL model
   LIBRARIES lifeguard_course lifeguard_test_support nlohmann_json::nlohmann_json pugixml::pugixml)
 
 # Each C++ answer takes seconds to compile, so every run tries only some of the assignments.
-set(long_tests "*SelfTest/03*:*SelfTest/05*:*/06*:*SelfTest/08*:*/09*:*Story/07*:*ManualsRubric*")
+set(long_tests "*SelfTest/03*:*SelfTest/04*:*SelfTest/05*:*SelfTest/08*:*/06*:*/07*:*/09*")
+string(APPEND long_tests ":*ManualsRubric*")
 set_property(TEST course_test PROPERTY ENVIRONMENT "GTEST_FILTER=-${long_tests}")
 add_test(NAME course_long_test COMMAND course_test "--gtest_filter=${long_tests}")
 set_property(TEST course_long_test PROPERTY LABELS long)

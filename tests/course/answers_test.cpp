@@ -46,6 +46,22 @@ TEST_P(Assignment, TheStartersFirstFailureTellsAStory) {
       << read("grades/feedback.txt");
 }
 
+using BlockingQueue = Classroom;
+
+TEST_F(BlockingQueue, CostsMarksForALostWakeUpAndForASpin) {
+  for (const std::string wrong : {"notify-on-edge", "spin"}) {
+    copy("answers/04-blocking-queue/solution", "class/" + wrong);
+    const fs::path patch =
+        source_path("course/answers/04-blocking-queue/wrong") / (wrong + ".patch");
+    ASSERT_EQ(run({"patch", "-i", patch, "class/" + wrong + "/bounded_queue.hpp"}).exit_code, 0);
+  }
+  std::vector<std::string> words{"grade", "blocking-queue", "class"};
+  words.insert(words.end(), sharing_builds.begin(), sharing_builds.end());
+  ASSERT_EQ(lifeguard(words).exit_code, 0);
+  EXPECT_TRUE(mentions(read("grades/students/notify-on-edge/feedback.txt"), "stuck-pop"));
+  EXPECT_TRUE(mentions(read("grades/students/spin/feedback.txt"), "busy-waiting"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Assignment, ::testing::ValuesIn(assignment_folders()),
                          assignment_name);
 

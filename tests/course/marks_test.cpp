@@ -54,6 +54,37 @@ TEST_F(Marks, LeftoversCostNothing) {
   expect_grade("broken", 0.3, "notes.c does not build, and was left out");
 }
 
+TEST_F(Marks, AFunctionMayBeInAHeaderOrInADriver) {
+  extend_rubric("extra_files = ['*.h']\ninclude_folders = ['starter']\n");
+  write("counter/main.c",
+        "#include \"counter.h\"\nint next_number(void);\nint wanted(void) { return 1; }\n"
+        "int main(void) { return next_number() != wanted(); }\n");
+  write("counter/starter/counter.h", "");
+  write("class/in-header/counter.h", "int next_number(void) { return 1; }");
+  write("class/in-header/counter.c", "#include \"counter.h\"\nint main(void) { return 1; }");
+  write("class/driver/counter.c", "int one(void);\nint next_number(void) { return one(); }");
+  write(
+      "class/driver/demo.c",
+      "int one(void) { return 1; }\nint wanted(void) { return 2; }\nint main(void) { return 1; }");
+  write("class/driver/other.c", "int main(void) { return 1; }");
+  write("class/wrong/counter.c",
+        "int wanted(void) { return 2; }\nint next_number(void) { return 2; }");
+  grade_class();
+  expect_grade("in-header", 0.3, "verified");
+  expect_grade("driver", 0.3, "Files graded: counter.c, demo.c\n");
+  expect_grade("wrong", 0, "status 1");
+}
+
+TEST_F(Marks, ATestMayHaveTheNameOfAStudentsFile) {
+  set_rubric("files = ['a.c']\n[[test]]\nname = 'a'\npoints = 1\nsources = ['tests/a.c']\n");
+  write("counter/tests/a.c", "int one(void);\nint main(void) { return one() != 1; }");
+  write("class/right/a.c", "int one(void) { return 1; }");
+  write("class/wrong/a.c", "int one(void) { return 2; }\nint main(void) { return 0; }");
+  grade_class();
+  expect_grade("right", 1, "verified");
+  expect_grade("wrong", 0, "status 1");
+}
+
 TEST_F(Marks, ATestMayExitThoughASubmissionMayNot) {
   write("counter/main.c",
         "#include <stdlib.h>\nint next_number(void);\nint main(void) {\n  exit(next_number() == 1 "

@@ -41,7 +41,7 @@ TEST_F(QueueRubric, HoldsEachDeclaredCallToItsRole) {
   hand_in_mailbox("never-waits", "pthread_cond_wait(&box->changed, &box->mutex);",
                   "return pthread_mutex_unlock(&box->mutex), -1;");
   hand_in_mailbox("renames", "mb_recv", "mb_take");
-  grade_class(sharing_builds);
+  grade_class();
   expect_grade("right", 7, "verified");
   expect_grade("never-waits", 4, "it should have waited");
   expect_grade("renames", 0, "must have a public mb_recv()");

@@ -53,10 +53,14 @@ Declarations read_subject_files(const PoolCheck& check) {
   for (const auto& file : check.files) {
     file.has_extension() ? checker::check_source(file) : void(support::read_file(file));
   }
+  // An instructor's adapter is then all that is parsed, and so only once for a class.
+  const bool skips_c =
+      check.is_one_of_many && !check.pool.empty() && std::ranges::any_of(check.files, is_only_cpp);
   return read_declarations(check.files,
                            {.flags = contract_flags(check.flags),
                             .wanted = simple_name(check.queue.empty() ? check.pool : check.queue),
-                            .limits = check.compile_limits});
+                            .limits = check.compile_limits,
+                            .skips_c = skips_c});
 }
 
 void build_with_sources_beside(

@@ -62,7 +62,8 @@ Declarations read_declarations(const std::vector<fs::path>& files, const ParserO
     }
   }
   std::vector<fs::path> unread = found.given;
-  std::erase_if(unread, [](const fs::path& file) {
+  std::erase_if(unread, [&](const fs::path& file) {
+    if (options.skips_c && is_c_source(file)) return true;
     return !is_header(file) && checker::kind_of(file) == checker::FileKind::binary;
   });
   // A header need not stand alone if a source includes it.

@@ -37,12 +37,19 @@ Paths instructor_files(const Rubric& rubric) {
   return {files.begin(), files.end()};
 }
 
+bool is_test_program(const Rubric& rubric, const fs::path& file) {
+  const auto is_built = [&](const RubricTest& test) {
+    return std::ranges::count(test.sources, file) != 0;
+  };
+  return std::ranges::any_of(rubric.tests, is_built) && defines_main(support::read_file(file));
+}
+
 void copy_assignment(const Rubric& rubric, const fs::path& folder) {
   for (const fs::path& file : instructor_files(rubric)) {
     const fs::path name =
         file == rubric.file ? "rubric.toml" : file.lexically_relative(rubric.folder());
     // The submission takes its place, and the instructor's copy may be the solution.
-    const bool is_answer = *name.begin() != "starter" &&
+    const bool is_answer = *name.begin() != "starter" && !is_test_program(rubric, file) &&
                            std::ranges::any_of(rubric.files, [&](const fs::path& wanted) {
                              return wanted.filename() == name.filename();
                            });

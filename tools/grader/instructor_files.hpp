@@ -11,6 +11,9 @@ namespace lifeguard::course {
 // The rubric and the instructor's files that its tests may read, sorted.
 Paths instructor_files(const Rubric& rubric);
 
+// Whether the file holds a test's main(). It stays, though a student's file may have its name.
+bool is_test_program(const Rubric& rubric, const std::filesystem::path& file);
+
 // Copies those into a folder, with the rubric as rubric.toml.
 void copy_assignment(const Rubric& rubric, const std::filesystem::path& folder);
 

@@ -1,5 +1,6 @@
 #include "tools/grader/project_finder.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -42,7 +43,10 @@ class ProjectFinder {
     if (!taken_.empty()) take_extras();
     drop_drivers(wanted);
     // Following an #include takes more files, which are followed in turn.
-    for (std::size_t i = 0; i < taken_.size(); ++i) follow_includes(i);
+    for (std::size_t i = 0; i < taken_.size(); ++i) {
+      follow_includes(i);
+      if (i + 1 == taken_.size()) take_supplier();
+    }
     return project();
   }
 
@@ -203,7 +207,7 @@ class ProjectFinder {
   }
 
   // A source with a main() is a leftover where the tests have one. If it has more to offer, its
-  // header brings it back.
+  // header or take_supplier() brings it back.
   void drop_drivers(const Names& wanted) {
     const bool needs_main = std::ranges::any_of(rubric_.tests, [&](const RubricTest& test) {
       return test.files == wanted && !test.has_main;
@@ -256,6 +260,41 @@ class ProjectFinder {
     });
     keep_best(found, [&](const UploadedFile& file) {
       return steps_between(header.path.parent_path(), file.path);
+    });
+    if (!found.empty()) take(*found[0]);
+  }
+
+  // Whether the project mentions the function, and neither it, the tests nor libc defines it.
+  bool lacks(const std::string& function) const {
+    const auto mentions = [&](const Taken& each) {
+      return mentions_function(each.file.text, function);
+    };
+    if (std::ranges::none_of(taken_, mentions) || dlsym(RTLD_DEFAULT, function.c_str()) != nullptr)
+      return false;
+    const auto defines = [&](const std::string& text) {
+      return vocabulary_of(text).contains(function);
+    };
+    return std::ranges::none_of(taken_,
+                                [&](const Taken& each) { return defines(each.file.text); }) &&
+           std::ranges::none_of(rubric_.tests, [&](const RubricTest& test) {
+             return std::ranges::any_of(test.sources, defines, support::read_file);
+           });
+  }
+
+  // A source beside the first file that defines what the project lacks, even if it is a driver.
+  void take_supplier() {
+    const fs::path beside = taken_[0].upload->path.parent_path();
+    Candidates found = files_where([&](const fs::path& file) {
+      return file.parent_path() == beside && is_source(file) && !is_spoken_for(file);
+    });
+    std::erase_if(found, [&](const UploadedFile* file) {
+      return std::ranges::count(taken_, file, &Taken::upload) != 0 ||
+             fs::file_size(file->stored_at) > largest_file_bytes ||
+             std::ranges::none_of(functions_offered_by(support::read_file(file->stored_at)),
+                                  [&](const std::string& function) { return lacks(function); });
+    });
+    keep_best(found, [](const UploadedFile& file) {
+      return std::pair(~file.attempt, file.path.native().size());
     });
     if (!found.empty()) take(*found[0]);
   }

@@ -76,6 +76,23 @@ std::set<std::string> vocabulary_of(std::string_view text) {
   return names;
 }
 
+std::set<std::string> functions_offered_by(std::string_view text) {
+  static const RE2 definition(R"((?m)^([A-Za-z_][^;{}()#]*?)\b(\w+)\s*\([^;{}#]*\)[\w\s]*\{)",
+                              RE2::Latin1);
+  static const RE2 is_static(R"(\bstatic\b)", RE2::Latin1);
+  std::set<std::string> names;
+  re2::StringPiece rest(text.data(), text.size());
+  for (std::string type, name; RE2::FindAndConsume(&rest, definition, &type, &name);) {
+    if (name != "main" && !RE2::PartialMatch(type, is_static)) names.insert(name);
+  }
+  return names;
+}
+
+bool mentions_function(std::string_view text, const std::string& name) {
+  return RE2::PartialMatch({text.data(), text.size()},
+                           RE2(R"(\b)" + name + R"(\s*\()", RE2::Latin1));
+}
+
 std::string reserved_name_in(std::string_view text) {
   static const RE2 reserved(
       R"(\b(?:(__assert_fail|__wrap_\w+|lifeguard_(?:fail|tally|choose|outcome)))"

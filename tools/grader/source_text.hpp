@@ -35,6 +35,12 @@ std::string replace_main(std::string text, const std::string& replacement);
 // The macros and functions that the text defines, and what it uses from namespace std.
 std::set<std::string> vocabulary_of(std::string_view text);
 
+// Those that it defines for other files to call.
+std::set<std::string> functions_offered_by(std::string_view text);
+
+// Whether it calls or declares the function.
+bool mentions_function(std::string_view text, const std::string& name);
+
 // What the text defines or uses that only tests may, such as __assert_fail. Empty if nothing.
 std::string reserved_name_in(std::string_view text);
 

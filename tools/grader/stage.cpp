@@ -143,7 +143,7 @@ void Stage::place_includes() {
     const std::string include = shielded_include(folder_ / "submission" / path);
     bool is_outranked = false;
     for (const fs::path& copy : instructors_) {
-      if (copy.filename() != name) continue;
+      if (copy.filename() != name || is_test_program(rubric_, copy)) continue;
       const bool is_starter = *copy.lexically_relative(rubric_.folder()).begin() == "starter";
       if (is_starter || !file.required_as.empty()) {
         support::write_file(copy, include);
@@ -199,6 +199,8 @@ checker::Program Stage::program(const RubricTest& test) const {
   program.sources.insert(program.sources.begin(), guard_file(is_whole_program));
   program.flags.push_back(guard(is_whole_program).link_flag);
   if (merges_globals_) program.flags.emplace_back("-fcommon");
+  // The first definition wins, and the tests' sources come first.
+  if (prefers_tests_) program.link_flags.emplace_back("-Wl,--allow-multiple-definition");
   for (const auto& [path, file] : project_.files) {
     // The contract includes the headers that it is given. An adapter includes its own.
     const bool is_given = is_header(path) ? !rubric_.has_adapter && !file.required_as.empty()
@@ -213,7 +215,23 @@ bool Stage::work_around(const std::string& complaint) {
   static const RE2 variable_defined_twice(R"(\(\.bss\S*: multiple definition)");
   if (RE2::PartialMatch(complaint, variable_defined_twice) && !std::exchange(merges_globals_, true))
     return true;
+  if (only_repeats_the_tests(complaint) && !std::exchange(prefers_tests_, true)) return true;
   return drop_leftover(complaint);
+}
+
+// Whether the submission defines again what a test's source does: a leftover driver's callbacks, or
+// the functions of a header that both include.
+bool Stage::only_repeats_the_tests(const std::string& complaint) const {
+  static const RE2 twice(R"((?m)^([^\n]*?):[^:\n]*: multiple definition of [^\n]*\.o:([^:\n]*):)");
+  bool repeats = false;
+  re2::StringPiece rest(complaint);
+  for (std::string second, first; RE2::FindAndConsume(&rest, twice, &second, &first);) {
+    const bool is_located = !second.ends_with(".o");
+    if (is_submitted(first) && is_source(first)) return false;
+    if (is_located && !is_submitted(second)) return false;
+    repeats = true;
+  }
+  return repeats;
 }
 
 // Of two files that define one function, the longer name is the likelier leftover: list_old.c.

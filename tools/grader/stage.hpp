@@ -48,6 +48,7 @@ class Stage {
   void read_tests();
   CallGuard guard(bool may_exit) const;
   std::filesystem::path guard_file(bool may_exit) const;
+  bool only_repeats_the_tests(const std::string& complaint) const;
   bool drop_leftover(const std::string& complaint);
   void place_project();
   void place_includes();
@@ -62,6 +63,7 @@ class Stage {
   std::set<std::filesystem::path> included_by_tests_;
   std::set<int> exit_marks_;
   bool merges_globals_ = false;
+  bool prefers_tests_ = false;
   Names dropped_;
 };
 
