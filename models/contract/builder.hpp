@@ -1,6 +1,6 @@
 // Turns moves into a program. It writes only what any pool may expect of its callers:
 //
-// - Main alone pauses, resumes, resizes and shuts down. Any thread or task may submit.
+// - Main alone pauses, resumes, resizes, shuts down and restarts. Any thread or task may submit.
 // - Main never blocks for work that it is itself holding back, by a pause or a blocked task. That
 //   includes a submit to a queue that may be full, and a resize that waits for the queue.
 // - A task submits only where the queue has room, and waits only for its own child. If the
@@ -42,6 +42,8 @@ class Builder {
         return offer_.attempts && submit(Op::try_submit);
       case Move::wait:
         return !repeats && wait();
+      case Move::restart:
+        return restart();
       default:
         return !ended_ && (move >= Move::submit_parent ? take_nested(move) : take_own(move));
     }
@@ -249,6 +251,7 @@ class Builder {
     if (!offer_.chooses_size && size > offer_.workers) return false;
     if (paused_ && offer_.resize_drains && unfinished() > 0) return false;
     size_ = size;
+    was_resized_ = true;
     return add(Op::resize, size);
   }
 
@@ -266,6 +269,7 @@ class Builder {
     hold_workers(size_);
     add(Op::submit, tasks_);
     pending_.push_back(tasks_++);
+    was_resized_ = true;
     return add(Op::resize, ++size_);
   }
 
@@ -275,6 +279,20 @@ class Builder {
     if (threads_ > 0 && offer_.is_dead_after_shutdown) return false;
     ended_ = true;
     return add(Op::shutdown);
+  }
+
+  // Whether a pause, a new size or a dropped task outlives the shutdown is for the pool to say.
+  bool restart() {
+    if (!offer_.restart || !terms_.holds("restart") || paused_ || was_resized_ || offer_.drops)
+      return false;
+    if (ended_ && offer_.shutdown_repeats) add(Op::shutdown);
+    if (!ended_ && !shut_down()) return false;
+    for (int thread = 1; thread <= threads_; ++thread) add(Op::join, thread);
+    forget_pending();
+    elsewhere_.clear();
+    futures_.clear();
+    ended_ = false;
+    return add(Op::restart, offer_.restart_takes_size ? size_ : 0);
   }
 
   void settle() {
@@ -314,6 +332,7 @@ class Builder {
   int awaited_child_ = -1;  // Its parent awaits it, so main does not.
   bool paused_ = false;
   bool paused_twice_ = false;
+  bool was_resized_ = false;
   bool ended_ = false;
 };
 

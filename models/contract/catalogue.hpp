@@ -83,6 +83,13 @@ inline constexpr std::array catalogue = {
             {{{"terminate", "ends the process when a thread cannot start"},
               {"deadlock", "hangs when a thread cannot start"}}}}},
     Clause{"shutdowns", "two threads shut the pool down at once", one_thread_shuts_down},
+    Clause{"resize-race", "one thread resizes the pool while another shuts it down"},
+    Clause{"restart",
+           "a pool that has been shut down works again once it is started",
+           {.promise = "restart",
+            .words = "cannot be started again once it has been shut down",
+            .failures = "!",
+            .is_among_all = false}},
     Clause{"self-destroy", "a task destroys its own pool", {}, true},
     generated_programs,
 };

@@ -114,6 +114,8 @@ void Client::take_step(Actor& actor, Step step) {
     case Op::wait:
       return wait(actor);
     case Op::await:
+      // There may be no other worker to run the child.
+      if (actor.task >= 0 && history_.task(actor.task).knowledge.declined_resizes != 0) return;
       return await(step.number);
     case Op::await_start:
       if (history_.task(step.number).accepted != 0) tasks_[step.number].started.take();

@@ -70,6 +70,7 @@ class Client {
   void fork(int index);
   void join(int index);
   void shut_down(int pool);
+  void restart(int size);
   void end(Actor& actor, Step step);
   void settle_answers(int pool);
   void take_control_step(Actor& actor, Step step);

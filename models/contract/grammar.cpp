@@ -9,6 +9,7 @@ namespace {
 
 std::vector<int> calls_of_moves() {
   std::vector<int> calls(static_cast<int>(Move::count), 1);
+  calls[static_cast<int>(Move::restart)] = 2;
   calls[static_cast<int>(Move::submit_parent)] = 2;
   calls[static_cast<int>(Move::submit_waiter)] = 3;
   calls[static_cast<int>(Move::submit_awaiter)] = 3;

@@ -28,6 +28,7 @@ namespace lifeguard::contract {
 // What a submitter knows of the pool. A new client thread or task inherits it.
 struct Knowledge {
   int resizes = 0;  // How many have returned.
+  int declined_resizes = 0;
   int pause = 0;    // Which pause has begun, counting from 1.
 };
 

@@ -25,10 +25,14 @@ void Client::take_control_step(Actor& actor, Step step) {
     case Op::resize:
       if (call(actor, *settings_.resize, 0, step.number)) return void(++actor.knowledge.resizes);
       // The size is not what the program expects, so no task may block a worker.
+      ++actor.knowledge.declined_resizes;
       for (Task& task : tasks_) task.released.give();
       return;
     case Op::shutdown:
-      return &actor == &main_actor() ? shut_down(0) : void(call(actor, *settings_.shutdown));
+      if (&actor == &main_actor() && !is_ending_[0]) return shut_down(0);
+      return void(call(actor, *settings_.shutdown));
+    case Op::restart:
+      return restart(step.number);
     case Op::fork:
       return fork(step.number);
     case Op::join:
@@ -125,6 +129,14 @@ void Client::shut_down(int pool) {
   if (settings_.shutdown == nullptr || main_actor().doing.op == Op::destroy) return;
   main_actor().doing = {Op::shutdown};
   call(main_actor(), *settings_.shutdown, pool);
+}
+
+// No wait from here on need cover what was submitted as the pool was ending.
+void Client::restart(int size) {
+  if (settings_.join != nullptr) call(main_actor(), *settings_.join);
+  main_actor().known.clear();
+  call(main_actor(), *settings_.restart, 0, size);
+  is_ending_[0] = false;
 }
 
 // A future may refer to its pool, so it goes first. It may also be where a refusal shows.

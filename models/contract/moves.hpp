@@ -21,6 +21,7 @@ enum class Move {
   grow,
   shrink,
   shutdown,
+  restart,  // With a shutdown first, even if that is the second.
   submit_parent,
   submit_thrower,
   submit_blocker,

@@ -33,7 +33,11 @@ struct Offer {
   bool resize_drains = false;             // A resize waits for the queued tasks.
   bool grows_at_once = false;             // One to more workers does not wait for the running ones.
   bool pause_repeats = false;             // It may be paused twice, and then resumed twice.
-  std::string pause_is_unmodelled{};      // Why, as when it sends signals.
+  bool shutdown_repeats = false;          // It may be shut down twice in a row.
+  bool is_controlled_by_any = false;      // Any thread may resize it or shut it down, at any time.
+  bool restart = false;                   // It has a start, which may or may not work again.
+  bool restart_takes_size = false;
+  std::string pause_is_unmodelled{};  // Why, as when it sends signals.
 };
 
 // Puts a program together. The steps are main's unless they are given to a task or a thread.

@@ -46,7 +46,8 @@ enum class Op : char {
   resume = 'R',
   resize = 'Z',  // The number is the new size.
   shutdown = 'S',
-  fork = 'F',  // The number is a client thread.
+  restart = 'G',  // After a shutdown. The number is the size, if it takes one.
+  fork = 'F',     // The number is a client thread.
   join = 'J',
 
   // The number is a pool: 0, or 1 for the second.

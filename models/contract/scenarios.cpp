@@ -185,6 +185,30 @@ Scenario shutdowns(const Offer& offer) {
   return {{Writer(offer, 1).add(submit, 0).fork(1, {{shutdown}}).add(shutdown).end()}};
 }
 
+Scenario resize_race(const Offer& offer) {
+  if (!offer.resize) return no_resize;
+  if (!offer.shutdown) return no_shutdown;
+  if (!offer.is_controlled_by_any)
+    return {.skipped = "it leaves both of these calls to one thread"};
+  Scenario scenario;
+  for (const int size : {2, 1}) {
+    Writer program(offer, 3 - size);
+    scenario.programs.push_back(
+        program.add(submit, 0).fork(1, {{resize, size}}).add(shutdown).end());
+  }
+  return scenario;
+}
+
+Scenario restarting(const Offer& offer) {
+  if (!offer.shutdown) return no_shutdown;
+  if (!offer.restart) return {.skipped = "the pool has no start()"};
+  Writer program(offer, offer.workers);
+  program.add(submit, 0).add(shutdown).add(restart, offer.restart_takes_size ? offer.workers : 0);
+  program.add(insist, 1).add(await, 1);
+  if (offer.wait) program.add(wait);
+  return {{program.end()}};
+}
+
 // A task of the first pool uses the second, which then outlives the first.
 Scenario two_pools(const Offer& offer) {
   if (offer.is_global) return {.skipped = "there is one global pool"};
@@ -339,6 +363,8 @@ Scenario pool_scenario(std::string_view name, const Offer& offer) {
       {"shutdown-race", shutdown_race},
       {"drain", drain},
       {"shutdowns", shutdowns},
+      {"resize-race", resize_race},
+      {"restart", restarting},
       {"two-pools", two_pools},
       {"resize", resizing},
       {"shrink", shrink},

@@ -14,6 +14,7 @@ struct Settings {
   Settings(const Subject& subject, const Arguments& arguments)
       : pool(subject),
         start(method(arguments.text("start"))),
+        restart(method(arguments.text("restart"))),
         wait(method(arguments.text("wait"))),
         shutdown(method(arguments.text("shutdown"))),
         join(method(arguments.text("join"))),
@@ -39,6 +40,7 @@ struct Settings {
 
   const Subject& pool;
   const Method* start;  // Each method is null if the pool has none.
+  const Method* restart;
   const Method* wait;
   const Method* shutdown;
   const Method* join;  // Must follow shutdown.
@@ -49,7 +51,8 @@ struct Settings {
   bool is_global;     // Its handle is null even when all is well.
   bool sizes_itself;  // By the number of processors, or by its type.
   bool late_submit_is_undefined;
-  bool wait_outlasts_pause;  // Otherwise a wait need not cover the tasks that a pause holds back.
+  // Otherwise it has a wait that ignores the tasks that a pause holds back, and so may its ending.
+  bool wait_outlasts_pause;
   bool wait_ignores_later_tasks;
   bool never_shrinks;
   long started_code;  // What creating or starting the pool returns when it succeeds.

@@ -285,8 +285,8 @@ class Client {
       oracle::fail("stuck-close", "%s() went on waiting after the queue was closed", name);
     }
     oracle::fail(pushes ? "stuck-push" : "stuck-pop",
-                 "%s() never %s, though the queue should hold %d item%s", name,
-                 pushes ? "found room" : "got an item", held, held == 1 ? "" : "s");
+                 "%s() never %s, though the calls so far leave %d item%s in the queue", name,
+                 pushes ? "finished" : "got an item", held, held == 1 ? "" : "s");
   }
 
   const lifeguard_queue& subject_;

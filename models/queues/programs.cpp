@@ -78,12 +78,15 @@ Scenario producers(const Offer& offer) {
   const Moves pushes = each(Move::producer, offer.producers, push);
   Moves awaited = pushes;
   awaited.insert(awaited.end(), pushes.size(), consumer(0, pop));
-  return scenario_of(
-      offer,
-      {{.moves = awaited},
-       {.prefill = plenty(offer.sizes[0]), .moves = pushes},
-       {.moves = each(Move::producer, offer.producers, try_push, {consumer(0, try_pop)})}},
-      "");
+  std::vector<Plan> plans{
+      {.moves = awaited},
+      {.prefill = plenty(offer.sizes[0]), .moves = pushes},
+      {.moves = each(Move::producer, offer.producers, try_push, {consumer(0, try_pop)})}};
+  // With one slot, a producer and a consumer can be asleep at once, and take each other's wake-ups.
+  const int last = static_cast<int>(offer.sizes.size()) - 1;
+  if (last > 0 && offer.sizes[last].room == 1)
+    plans.push_back({.size = last, .prefill = 1, .moves = pushes});
+  return scenario_of(offer, plans, "");
 }
 
 Scenario consumers(const Offer& offer) {
@@ -163,18 +166,29 @@ Scenario late_push(const Offer& offer) {
   return scenario;
 }
 
+std::vector<Plan> closed_beside_a_push(const Offer& offer) {
+  const Move by_other{Move::closer, 0, close};
+  return {{.prefill = plenty(offer.sizes[0]),
+           .moves = each(Move::producer, offer.producers, push, {by_other})},
+          {.moves = {producer(0, push), consumer(0, pop), by_other}}};
+}
+
 Scenario closing(const Offer& offer) {
   const Move by_main = producer(0, close);
-  const Move by_other{Move::closer, 0, close};
+  std::vector<Plan> plans{
+      {.prefill = 1, .moves = {by_main}},
+      {.prefill = 1, .moves = each(Move::consumer, offer.consumers, pop, {by_main})},
+      {.moves = each(Move::consumer, offer.consumers, pop, {by_main})}};
+  if (offer.producers > 1)
+    std::ranges::copy(closed_beside_a_push(offer), std::back_inserter(plans));
+  return scenario_of(offer, plans, "it cannot be closed");
+}
+
+Scenario foreign_close(const Offer& offer) {
+  if (offer.producers > 1) return {.skipped = "there are several producers"};
   return scenario_of(
-      offer,
-      {{.prefill = 1, .moves = {by_main}},
-       {.prefill = 1, .moves = each(Move::consumer, offer.consumers, pop, {by_main})},
-       {.moves = each(Move::consumer, offer.consumers, pop, {by_main})},
-       {.prefill = plenty(offer.sizes[0]),
-        .moves = each(Move::producer, offer.producers, push, {by_other})},
-       {.moves = {producer(0, push), consumer(0, pop), by_other}}},
-      "it cannot be closed");
+      offer, closed_beside_a_push(offer),
+      offer.close ? "a push cannot say that it lost to a close" : "it cannot be closed");
 }
 
 // Each plan is also tried with calls that wait, for a queue that has no others.
@@ -203,21 +217,14 @@ Scenario queue_scenario(std::string_view name, const Offer& offer) {
   if (name == "total-order") return in_real_time(offer, rule::total_order);
   if (name == "linearizable") return in_real_time(offer, rule::linearizable);
   static const std::map<std::string_view, Scenario (*)(const Offer&)> writers{
-      {"sequential", sequential},
-      {"publication", publication},
-      {"handover", handover},
-      {"producers", producers},
-      {"consumers", consumers},
-      {"crowd", crowd},
-      {"stealing", stealing},
-      {"capacity", capacity},
-      {"exact-capacity", exact_capacity},
-      {"late-push", late_push},
-      {"close", closing}};
+      {"sequential", sequential}, {"publication", publication}, {"handover", handover},
+      {"producers", producers},   {"consumers", consumers},     {"crowd", crowd},
+      {"stealing", stealing},     {"capacity", capacity},       {"exact-capacity", exact_capacity},
+      {"late-push", late_push},   {"close", closing},           {"foreign-close", foreign_close}};
   return writers.at(name)(offer);
 }
 
-contract::Grammar queue_grammar(const Offer& offer) {
+contract::Grammar queue_grammar(const Offer& offer, const contract::Lapses& lapses) {
   Moves moves;
   for (const Action action : {try_push, push, try_pop}) {
     moves = each(Move::producer, offer.producers, action, moves);
@@ -225,7 +232,8 @@ contract::Grammar queue_grammar(const Offer& offer) {
   for (const Action action : {try_pop, pop, try_push}) {
     moves = each(Move::consumer, offer.consumers, action, moves);
   }
-  moves.insert(moves.end(), {producer(0, close), {Move::closer, 0, close}});
+  moves.push_back(producer(0, close));
+  if (!lapses.contains("foreign-close")) moves.push_back({Move::closer, 0, close});
 
   std::vector<Plan> setups{{}, {.prefill = plenty(offer.sizes[0])}};
   const int small_setups = static_cast<int>(setups.size());

@@ -11,6 +11,6 @@ namespace lifeguard::queues {
 
 contract::Scenario queue_scenario(std::string_view name, const Offer& offer);
 
-contract::Grammar queue_grammar(const Offer& offer);
+contract::Grammar queue_grammar(const Offer& offer, const contract::Lapses& lapses);
 
 }  // namespace lifeguard::queues

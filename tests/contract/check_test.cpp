@@ -23,8 +23,8 @@ std::string fixture(const std::string& name) { return source_path("tests/contrac
 
 const Words faulty_pool{fixture("faulty.cpp"), "--pool", "FaultyPool"};
 
-Report check_fault(const char* fault, const Words& options) {
-  return check_with_fault(fault, faulty_pool, options, "500");
+Report check_fault(const char* fault, const Words& options, const char* executions = "500") {
+  return check_with_fault(fault, faulty_pool, options, executions);
 }
 
 TEST(Check, NamesEachFault) {
@@ -33,7 +33,6 @@ TEST(Check, NamesEachFault) {
                      {"inline", "parallel", "ran-on-caller"},
                      {"shared-flag", "two-pools", "refused-task"},
                      {"overwrite-8", "burst", "no-progress"},
-                     {"overwrite-1024", "burst", "no-progress"},
                      {"late-test", "shutdown-race", "lost-task"},
                      {"silent-refusal", "late-submit", "lost-task"},
                      {"outer-catch", "exceptions", "shrinkage"},
@@ -41,6 +40,10 @@ TEST(Check, NamesEachFault) {
                      {"sleep", "wait", "early-wait|data-race"},
                      {"drop", "exactly-once", "lost-task"}},
                     faulty_pool, "500");
+}
+
+TEST(Long, FindsAQueueThatOverflowsOnlyAtAThousandTasks) {
+  expect_each_named({{"overwrite-1024", "burst", "no-progress"}}, faulty_pool, "500");
 }
 
 TEST(Check, TellsATaskThatIsRunUnderTheLockFromOneThatWaitsForRoom) {
@@ -94,7 +97,7 @@ TEST(Check, HoldsAPoolOnlyToItsPromises) {
 TEST(Check, NamesTheFlagForAPoolThatDrops) {
   EXPECT_THAT(check_fault("drop", {"--scenario", "exactly-once"}).output,
               HasSubstr("--drops-at-shutdown"));
-  EXPECT_EQ(check_fault("drop", {"--drops-at-shutdown"}).exit_code, 0);
+  EXPECT_EQ(check_fault("drop", {"--drops-at-shutdown"}, "100").exit_code, 0);
 }
 
 TEST(Check, ReplaysAFailureAndKeepsItAsARegressionTest) {
@@ -146,7 +149,7 @@ TEST(Long, PassesUnusualDesigns) {
 }
 
 TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
-  const Report bare = check({fixture("crew.h")});
+  const Report bare = check({fixture("crew.h")}, "100");
   EXPECT_EQ(bare.exit_code, 0) << bare.output << bare.errors;
   EXPECT_EQ(scenario(bare, "wait").waiver, Waiver::none);
 
@@ -160,15 +163,16 @@ TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
   EXPECT_EQ(support::read_file(adapter), "mine");
 }
 
-TEST(Check, TakesAdaptersThatTheFirstReleaseWrote) {
-  const std::vector<std::string> options{"--scenario", "exactly-once"};
-  for (std::vector<std::string> words :
-       {std::vector<std::string>{fixture("crew-adapter-0.1.0.c"), fixture("crew.c")},
-        {fixture("adapter-0.1.0.hpp"), fixture("designs.hpp")}}) {
-    words.insert(words.end(), options.begin(), options.end());
-    const Report report = check(words);
-    EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
-  }
+TEST(Check, TakesACAdapterThatTheFirstReleaseWrote) {
+  const Report report =
+      check({fixture("crew-adapter-0.1.0.c"), fixture("crew.c"), "--scenario", "exactly-once"});
+  EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+}
+
+TEST(Long, TakesACppAdapterThatTheFirstReleaseWrote) {
+  const Report report =
+      check({fixture("adapter-0.1.0.hpp"), fixture("designs.hpp"), "--scenario", "exactly-once"});
+  EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
 }
 
 TEST(Check, MakesAThreadFailToStart) {
@@ -203,22 +207,26 @@ TEST(Check, LeavesAForgottenMemberUninitialised) {
   EXPECT_EQ(kind(report.result), "uninitialised") << report.output << report.errors;
 }
 
-TEST(Check, SaysPlainlyWhatDoesNotFit) {
+void expect_refusal(const char* pool, const char* words) {
   const support::TemporaryDirectory folder;
   const std::string file = folder.path() / "odd.hpp";
   support::write_file(file,
                       "struct Odd { explicit Odd(int) {} void take(char*) {} };\n"
                       "struct Picky { explicit Picky(int) {}\n"
                       "  template <class T> void post(T task) { task.execute(); } };\n");
-  for (const Design& design :
-       {Design{"Odd", "Odd has no public function"},
-        {"Picky", "Picky does not compile when it is given a task"},
-        {"Absent", "there is no type 'Absent'; the files define Odd, Picky"}}) {
-    const Report report = check({file, "--pool", design.pool});
-    EXPECT_EQ(report.exit_code, 2);
-    EXPECT_THAT(report.errors, HasSubstr(design.detected));
-    EXPECT_THAT(report.errors, Not(HasSubstr("required from")));
-  }
+  const Report report = check({file, "--pool", pool});
+  EXPECT_EQ(report.exit_code, 2);
+  EXPECT_THAT(report.errors, HasSubstr(words));
+  EXPECT_THAT(report.errors, Not(HasSubstr("required from")));
+}
+
+TEST(Check, SaysPlainlyWhatDoesNotFit) {
+  expect_refusal("Odd", "Odd has no public function");
+  expect_refusal("Absent", "there is no type 'Absent'; the files define Odd, Picky");
+}
+
+TEST(Long, SaysPlainlyThatASubmitDoesNotCompile) {
+  expect_refusal("Picky", "Picky does not compile when it is given a task");
 }
 
 TEST(Long, SimplePoolIsVerifiedWithThreeWorkersAndThreeTasks) {

@@ -173,6 +173,15 @@ TEST(Comments, PromiseOnlyWhatTheySayWithoutReservation) {
   }
 }
 
+TEST(Budget, ChargesADefaultCheckOnlyForTheProcessorThatItGets) {
+  const Budget patient(8, true, {});
+  EXPECT_EQ(patient.charge_for({.wall = 4, .processor = 7}), 4);
+  EXPECT_EQ(patient.charge_for({.wall = 4, .processor = 1}), 1);
+  EXPECT_EQ(patient.charge_for({.wall = 64, .processor = 1}), 8);
+  EXPECT_EQ(Budget(8, false, {}).charge_for({.wall = 4, .processor = 1}), 4);
+  EXPECT_EQ(Budget(0, true, {}).wall_seconds_for(1), 0);
+}
+
 TEST(Token, NamesItsScenarioAndSize) {
   const Search search = search_from_token({}, "shutdown-race.2.30.1:ab.c");
   EXPECT_EQ(search.clause->name, "shutdown-race");

@@ -22,26 +22,47 @@ Report check_managed(const char* fault, const Words& options = {"--scenario", "p
 
 TEST(Programs, FindFaultsThatNeedACombinationOfCalls) {
   expect_each_named({{"refusal-is-counted", "programs", "stuck-wait"},
-                     {"shutdown-ends-wait", "programs", "early-wait"},
                      {"resize-ends-wait", "programs", "early-wait"},
-                     {"resume-wakes-one", "programs", "idle-worker"},
                      {"resize-ends-pause", "programs", "ran-while-paused"},
+                     {"child-wakes-nobody", "programs", "idle-worker"}},
+                    managed_pool, "10000");
+}
+
+TEST(LongPrograms, FindMoreFaultsThatNeedACombinationOfCalls) {
+  expect_each_named({{"shutdown-ends-wait", "programs", "early-wait"},
+                     {"resume-wakes-one", "programs", "idle-worker"},
                      {"regrowth-starts-nobody", "programs", "idle-worker"},
                      {"pause-holds-retiree", "programs", "stuck-call"},
                      {"paused-finish-is-silent", "programs", "stuck-wait"},
                      {"retiree-finish-is-silent", "programs", "stuck-wait"},
-                     {"child-wakes-nobody", "programs", "idle-worker"},
-                     {"second-pause-clears", "programs", "no-progress|lost-task"},
-                     {"shutdown-keeps-pause", "paused-shutdown", "stuck-shutdown"}},
+                     {"second-pause-clears", "programs", "no-progress|lost-task"}},
                     managed_pool, "10000");
 }
 
-TEST(Programs, GrowAPoolWhoseWorkersAreAllBusy) {
+TEST(LongPrograms, GrowAPoolWhoseWorkersAreAllBusy) {
   const Words pool{source_path("tests/contract/pools/throttled.hpp"), "--calls", "1"};
   expect_each_named({{"growth-wakes-nobody", "programs", "idle-worker"},
                      {"growth-ignores-the-running", "programs", "over-concurrency"}},
                     pool, "10000");
   EXPECT_EQ(check_with_fault("none", pool, {"--scenario", "programs"}, "3000").exit_code, 0);
+}
+
+TEST(Programs, RestartAPoolThatCanBe) {
+  const Report report = check_managed("second-shutdown-sticks");
+  ASSERT_TRUE(report.result.failure) << report.output << report.errors;
+  EXPECT_THAT(kind(report.result), ::testing::AnyOf("refused-task", "no-progress"));
+  EXPECT_THAT(report.result.failure->program,
+              HasSubstr("pool->shutdown();\n  pool->shutdown();\n  pool->start();\n"));
+  EXPECT_THAT(check_managed("cannot-restart", {"--scenario", "restart"}).output,
+              HasSubstr("But it cannot be started again"));
+}
+
+TEST(Programs, ResizeDuringAShutdownOnlyIfThePoolGuardsBoth) {
+  const Words options{"--scenario", "resize-race"};
+  EXPECT_EQ(scenario(check_managed("none", options), "resize-race").waiver, Waiver::skipped);
+  EXPECT_EQ(check_managed("one-control-lock", options).result.verdict, Verdict::verified);
+  EXPECT_THAT(kind(check_managed("two-control-locks", options).result),
+              ::testing::AnyOf("data-race", "misuse", "use-after-free", "terminate"));
 }
 
 TEST(Programs, ShutDownFromTwoThreadsOnRequest) {
@@ -76,7 +97,7 @@ TEST(Programs, TellAWaitThatIgnoresLaterTasksFromOneThatForgetsChildren) {
 }
 
 TEST(Programs, PassACorrectPoolAndSayHowFar) {
-  const Report report = check_managed("none");
+  const Report report = check_with_fault("none", managed_pool, {"--scenario", "programs"}, "1000");
   EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output << report.errors;
   EXPECT_THAT(report.output, ::testing::ContainsRegex("in all [0-9]+ programs of 1 call\n$"));
 }
@@ -101,11 +122,13 @@ TEST(Programs, TakeNoPolicyForABugWhenTimeRunsOut) {
   EXPECT_EQ(report.result.verdict, Verdict::no_bug_found) << report.output << report.errors;
   EXPECT_EQ(scenario(report, "exceptions").waiver, Waiver::not_offered);
   EXPECT_EQ(scenario(report, "shutdowns").waiver, Waiver::not_offered);
+  EXPECT_THAT(report.result.reason, HasSubstr("the search ended after only"));
 }
 
 TEST(Programs, AreNotRunBehindAFailure) {
   const Report report =
       check_managed("shutdown-keeps-pause", {"--scenario", "paused-shutdown,programs"});
+  EXPECT_EQ(kind(report.result), "stuck-shutdown");
   EXPECT_EQ(scenario(report, "programs").waiver, Waiver::not_run);
 }
 

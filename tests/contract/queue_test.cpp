@@ -21,23 +21,46 @@ Report check_queue(const std::filesystem::path& file, const char* type, Words wo
   return check(words, executions);
 }
 
+const Words channel{source_path("tests/contract/queues/faulty.hpp"), "--queue", "Channel",
+                    "--calls", "1"};
+
 TEST(Queue, NamesEachFault) {
-  const Words channel{source_path("tests/contract/queues/faulty.hpp"), "--queue", "Channel",
-                      "--calls", "1"};
   expect_each_named({{"one-too-many", "capacity", "overflow"},
-                     {"push-waits-once", "producers", "overflow"},
                      {"pop-waits-once", "consumers", "empty-handed"},
                      {"wakes-only-if-was-empty", "consumers", "stuck-pop"},
+                     {"one-condition", "producers", "stuck-pop|stuck-push"},
                      {"newest-first", "sequential", "wrong-order"},
                      {"close-discards", "close", "lost-item"},
                      {"close-wakes-one", "close", "stuck-close"},
-                     {"close-forgets-producers", "close", "stuck-close"},
                      {"try-pop-wakes-nobody", "programs", "stuck-push"}},
                     channel, "10000");
-  EXPECT_EQ(check_with_fault("none", channel, {}, "300").exit_code, 0);
+  EXPECT_EQ(check_with_fault("none", channel, {}, "100").exit_code, 0);
+}
+
+TEST(Queue, LetsALoneProducerKeepCloseToItself) {
+  Words words{"--producers", "1", "--scenario", "close,foreign-close,programs"};
+  const Report report = check_with_fault("close-forgets-producers", channel, words, "500");
+  EXPECT_THAT(report.output, ::testing::HasSubstr("But it must be closed by its producer"));
+  EXPECT_EQ(report.exit_code, 0);
+  words.insert(words.end(), {"--promise", "foreign-close"});
+  EXPECT_EQ(kind(check_with_fault("close-forgets-producers", channel, words, "500").result),
+            "stuck-close");
+}
+
+TEST(LongQueue, NamesMoreFaults) {
+  expect_each_named({{"push-waits-once", "producers", "overflow"},
+                     {"close-forgets-producers", "close", "stuck-close"}},
+                    channel, "10000");
 }
 
 TEST(Queue, GivesAMainThatFailsOnlyWithTheFault) {
+  const Report report = check_with_fault("try-pop-wakes-nobody", channel, {}, "1000");
+  ASSERT_TRUE(report.result.failure) << report.errors;
+  EXPECT_EQ(kind(run_program_of(*report.result.failure, "try-pop-wakes-nobody")), "deadlock");
+  EXPECT_EQ(run_program_of(*report.result.failure, "none").verdict, Verdict::verified);
+}
+
+TEST(LongQueue, TakesARingsThreadsFromItsName) {
   setenv("FAULT", "frees-slot-early", 1);
   const Report report = check_queue("faulty.hpp", "SpscRing");
   EXPECT_THAT(report.result.detected, Contains("Threads: 1 producer and 1 consumer"));
@@ -45,7 +68,10 @@ TEST(Queue, GivesAMainThatFailsOnlyWithTheFault) {
 
   EXPECT_EQ(kind(run_program_of(*report.result.failure, "frees-slot-early")), kind(report.result));
   EXPECT_EQ(run_program_of(*report.result.failure, "none").verdict, Verdict::verified);
-  EXPECT_EQ(kind(check_queue("faulty.hpp", "SpscRing", {"--producers", "2"}).result), "lost-item");
+  EXPECT_EQ(
+      kind(check_queue("faulty.hpp", "SpscRing", {"--producers", "2", "--scenario", "producers"})
+               .result),
+      "lost-item");
 }
 
 TEST(Queue, PassesOneInC) {

@@ -2,9 +2,12 @@
 find_package(rapidcheck REQUIRED)
 
 foreach(pool simple_pool thread_pool)
-  lifeguard_add_pool_check(contract_gate_${pool} PROMISES all LIBRARIES lifeguard::pool
+  set(subject PROMISES all LIBRARIES lifeguard::pool
     SOURCES "${PROJECT_SOURCE_DIR}/pool/include/lifeguard/${pool}.hpp")
-  set_property(TEST contract_gate_${pool}
+  lifeguard_add_pool_check(contract_gate_${pool} ${subject} EXECUTIONS 2000)
+  lifeguard_add_pool_check(contract_gate_${pool}_long ${subject})
+  set_property(TEST contract_gate_${pool}_long PROPERTY LABELS long)
+  set_property(TEST contract_gate_${pool} contract_gate_${pool}_long
     PROPERTY ENVIRONMENT "LIFEGUARD_CACHE=${PROJECT_BINARY_DIR}/cache")
 endforeach()
 

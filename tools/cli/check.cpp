@@ -60,7 +60,7 @@ report::Result check_files(const CheckOptions& options, const CLI::App& command,
   }
   if (std::erase(check.promises, "all") != 0)
     std::ranges::copy(gate::promise_names(check), std::back_inserter(check.promises));
-  check.uses_whole_budget = command.count("--budget") != 0;
+  check.is_budget_given = command.count("--budget") != 0;
   if (!options.baseline.empty()) {
     check.baseline = gate::read_baseline(options.baseline, check);
     std::ranges::copy(check.baseline->promises, std::back_inserter(check.promises));

@@ -21,8 +21,13 @@ using report::Verdict;
 using report::Waiver;
 using Clock = std::chrono::steady_clock;
 
-// Of the time, when generated programs are to follow.
-constexpr double named_scenarios_share = 0.55;
+// Each is of the time that is left when its turn comes.
+constexpr double first_glance_share = 0.5;
+constexpr double first_samples_share = 0.4;
+constexpr double named_proofs_share = 0.6;
+constexpr double policies_after_a_failure_share = 0.2;
+// Of the whole, even if the named scenarios have overrun it.
+constexpr double generators_least_share = 0.1;
 
 bool is_generator(const Search& search) {
   return search.clause->name == contract::generated_programs.name && search.program.empty();
@@ -85,26 +90,28 @@ std::vector<Search> plan_searches(const PoolCheck& check) {
   return searches;
 }
 
-void run_generator(Search& generator, const std::vector<Search>& searches, const Contract& contract,
-                   const PoolCheck& check, double seconds) {
-  contract::Lapses lapses(check.skipped.begin(), check.skipped.end());
-  contract::Lapses excused;
-  bool expects_proof = true;
-  for (const Search& search : searches) {
-    const report::Result& result = search.result;
-    if (result.failure && search.is_shown) {
-      generator.result.reason = fmt::format("it waits until {} passes", result.name);
-      return;
-    }
-    const bool is_in_doubt = !search.clause->policy.promise.empty() && !shows_policy(result);
+// What the named scenarios have shown so far.
+struct Standing {
+  const Search* failed = nullptr;
+  contract::Lapses lapses{};
+  contract::Lapses excused{};
+  bool is_proved = true;
+};
+
+Standing standing_of(const std::vector<Search*>& named, const PoolCheck& check) {
+  Standing standing{.lapses = {check.skipped.begin(), check.skipped.end()}};
+  for (const Search* search : named) {
+    const report::Result& result = search->result;
+    if (result.failure && search->is_shown) return {.failed = search};
+    const bool is_in_doubt = !search->clause->policy.promise.empty() && !shows_policy(result);
     if (result.failure || result.waiver == Waiver::not_offered || is_in_doubt) {
-      lapses.emplace(search.clause->name);
+      standing.lapses.emplace(search->clause->name);
     }
-    if (result.waiver == Waiver::not_offered) excused.emplace(search.clause->name);
-    if (result.waiver == Waiver::none && result.verdict != Verdict::verified) expects_proof = false;
+    if (result.waiver == Waiver::not_offered) standing.excused.emplace(search->clause->name);
+    if (result.waiver == Waiver::none && result.verdict != Verdict::verified)
+      standing.is_proved = false;
   }
-  search_generated(generator, contract, contract.grammar(lapses, excused), check, seconds,
-                   expects_proof);
+  return standing;
 }
 
 // Gives each shard whole scenarios, unless there are too few. Returns the check to search them
@@ -123,24 +130,43 @@ PoolCheck share_out(std::vector<Search*>& named, PoolCheck check) {
   return check;
 }
 
-void run_all(std::vector<Search>& searches, const Contract& contract, const PoolCheck& check,
-             Clock::time_point start) {
-  const auto seconds_left = [&] {
-    return check.job.budget_seconds - std::chrono::duration<double>(Clock::now() - start).count();
-  };
+// Bugs are looked for everywhere before time goes into proofs: a glance at each named scenario,
+// samples of generated programs, and then the proofs of both.
+void run_all(std::vector<Search>& searches, const Contract& contract, const PoolCheck& check) {
+  const Budget budget(check.job.budget_seconds, !check.is_budget_given, contract.probing_time);
   std::vector<Search*> named;
-  Search* generator = nullptr;
+  Search* programs = nullptr;
   for (Search& search : searches) {
     if (search.result.waiver != Waiver::not_run) continue;
-    is_generator(search) ? void(generator = &search) : named.push_back(&search);
+    is_generator(search) ? void(programs = &search) : named.push_back(&search);
   }
   const PoolCheck own_share = share_out(named, check);
-  run_searches(named, contract, own_share,
-               seconds_left() * (generator ? named_scenarios_share : 1));
-  if (generator == nullptr) return;
-  run_generator(
-      *generator, searches, contract, check,
-      std::max(seconds_left(), check.job.budget_seconds * (1 - named_scenarios_share) / 2));
+  start_searches(named, contract, own_share,
+                 programs ? budget.share_of_rest(first_glance_share) : budget);
+  if (programs == nullptr) return deepen_searches(named, contract, own_share, budget);
+
+  const Standing first = standing_of(named, check);
+  std::optional<Generator> generator;
+  if (!first.failed && budget.is_limited()) {
+    generator.emplace(contract, contract.grammar(first.lapses, first.excused), check);
+    const bool fails = generator->sample(budget.share_of_rest(first_samples_share));
+    // The program may have relied on a policy that a glance did not show to be missing.
+    std::vector<Search*> unsure = named;
+    std::erase_if(unsure,
+                  [&](Search* each) { return fails && each->clause->policy.promise.empty(); });
+    deepen_searches(
+        unsure, contract, own_share,
+        budget.share_of_rest(fails ? policies_after_a_failure_share : named_proofs_share));
+  }
+
+  const Standing last = standing_of(named, check);
+  if (last.failed) {
+    programs->result.reason = fmt::format("it waits until {} passes", last.failed->result.name);
+    return;
+  }
+  if (!generator || last.lapses != first.lapses)
+    generator.emplace(contract, contract.grammar(last.lapses, last.excused), check);
+  generator->finish(*programs, budget.rest_or_at_least(generators_least_share), last.is_proved);
 }
 
 std::string fingerprint_of(const Contract& contract, const PoolCheck& check) {
@@ -178,7 +204,7 @@ report::Result check_pool(PoolCheck check, const Contract& contract) {
   std::vector<Search> searches = plan_searches(check);
   const Clock::time_point start = Clock::now() - contract.probing_time;
   try {
-    run_all(searches, contract, check, start);
+    run_all(searches, contract, check);
   } catch (const support::Interrupted&) {
     // What has been searched so far is still reported.
   }
@@ -200,6 +226,10 @@ report::Result check_pool(PoolCheck check, const Contract& contract) {
     if (search.is_shown) whole.scenarios.push_back(std::move(search.result));
   }
   sum_up(whole);
+  for (const Search& search : searches) {
+    if (whole.verdict == Verdict::no_bug_found && !search.shortfall.empty())
+      whole.reason += "; " + search.shortfall;
+  }
   if (whole.shards > 1 && whole.verdict == Verdict::verified) {
     whole.verdict = Verdict::no_bug_found;
     whole.reason = "this shard is complete; merge all the shards' reports for a verdict";

@@ -43,7 +43,8 @@ struct PoolCheck {
   int workers = 2;
   int tasks = 3;
   int calls = 0;  // Generated programs are proved up to this size. 0: the usual one.
-  bool uses_whole_budget = false;  // Programs are generated for as long as there is time.
+  // Then it is wall time, and programs are generated until it is spent. See budget.hpp.
+  bool is_budget_given = false;
   std::optional<Baseline> baseline{};
   std::vector<std::string> scenarios{};        // Empty: all of them.
   std::vector<std::string> skipped{};          // Scenarios that the pool is not meant to pass.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+#include <utility>
 
 #include "tools/gate/sketches.hpp"
 #include "tools/report/wording.hpp"
@@ -25,6 +25,8 @@ constexpr std::uint64_t proof_allowance = 20;
 constexpr std::uint64_t sample_allowance = 2;
 // Bugs that need two calls grow with the square of the calls that there are.
 constexpr std::uint64_t samples_for_each_pair = 400;
+// With a time limit, no proof starts before so many samples, and a pass with fewer says so.
+constexpr std::uint64_t least_samples = 10'000;
 constexpr int longest_sweep = 2;
 constexpr std::uint64_t executions_to_shrink = 600;  // For each candidate.
 
@@ -34,69 +36,78 @@ Programs texts_of(const Batch& batch) {
   return texts;
 }
 
-struct Finding {
-  Generated program;
-  std::size_t choices = 0;
-  report::Result result;
-};
+}  // namespace
 
-class Explorer {
+class Generator::Explorer {
  public:
-  Explorer(const Contract& contract, const contract::Grammar& grammar, const PoolCheck& check,
-           double seconds, bool expects_proof)
-      : contract_(contract),
-        grammar_(grammar),
-        check_(check),
-        seconds_(seconds),
-        expects_proof_(expects_proof) {
+  Explorer(const Contract& contract, contract::Grammar grammar, const PoolCheck& check)
+      : contract_(contract), grammar_(std::move(grammar)), check_(check) {
     job_.keep_going = job_.explain = job_.progress = false;
     job_.jobs = 1;
     job_.memory_megabytes = std::max<std::uint64_t>(1, job_.memory_megabytes / check.job.jobs);
-    const std::uint64_t moves = moves_offered(grammar);
+    const std::uint64_t moves = moves_offered(grammar_);
     sample_quota_ = samples_for_each_pair * moves * moves;
-    if (check.uses_whole_budget && timed_) sample_quota_ = UINT64_MAX;
+    if (check.is_budget_given && timed_) sample_quota_ = UINT64_MAX;
     if (check.job.executions != 0) {
       sample_quota_ = std::min(sample_quota_, sample_allowance * allowed_executions_);
     }
     proves_ = job_.strategy != checker::Strategy::sample;
   }
 
-  void run(Search& search) {
+  bool sample_until(const Budget& budget) {
+    const double start = budget.spent();
+    while (may_go_on(budget) && sampled_executions_ < sample_quota_) sample(budget);
+    total_.search_seconds += budget.spent() - start;
+    return finding_.has_value();
+  }
+
+  void run(Search& search, const Budget& budget, bool expects_proof) {
+    const double start = budget.spent();
     double proving_seconds = 0;
-    while (!finding_ && !stopped_ && !support::interrupted() && (!timed_ || seconds_left() > 0)) {
+    while (may_go_on(budget)) {
       const bool samples = sampled_executions_ < sample_quota_;
       const bool needs_proof = proves_ && proved_size_ < calls_;
       if (!samples && !needs_proof) break;
       // Sizes past the one that is asked for are a bonus.
-      const double share = needs_proof && expects_proof_ ? 0.6 : 0.2;
-      const bool proof_is_due = timed_ ? proves_ && proving_seconds < share * seconds_spent()
-                                       : needs_proof && proof_executions_ < sampled_executions_;
-      const double before = seconds_spent();
+      const double share = needs_proof && expects_proof ? 0.9 : 0.2;
+      const double before = budget.spent();
+      const bool proof_is_due =
+          timed_ ? proves_ && !is_short_of_samples() && proving_seconds < share * (before - start)
+                 : needs_proof && proof_executions_ < sampled_executions_;
       if (samples && !proof_is_due) {
-        sample();
+        sample(budget);
       } else {
-        prove();
-        proving_seconds += seconds_spent() - before;
+        prove(budget, expects_proof);
+        proving_seconds += budget.spent() - before;
       }
     }
+    total_.search_seconds += budget.spent() - start;
     conclude(search);
   }
 
  private:
-  [[nodiscard]] double seconds_spent() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  struct Finding {
+    Generated program;
+    std::size_t choices = 0;
+    report::Result result;
+  };
+
+  [[nodiscard]] bool may_go_on(const Budget& budget) const {
+    return !finding_ && !stopped_ && !support::interrupted() && (!timed_ || budget.left() > 0);
   }
-  [[nodiscard]] double seconds_left() const { return seconds_ - seconds_spent(); }
+  [[nodiscard]] bool is_short_of_samples() const {
+    return timed_ && sampled_executions_ < std::min(least_samples, sample_quota_);
+  }
   [[nodiscard]] int wave() const { return timed_ ? check_.job.jobs : untimed_wave; }
 
   // The first failure, in the batches' order, becomes the finding.
   std::vector<report::Result> search(
-      const std::vector<Batch>& batches,
+      const std::vector<Batch>& batches, const Budget& budget,
       const std::function<void(checker::Job&, const Batch&)>& adjust) {
     std::vector<report::Result> results(batches.size());
     support::in_parallel(batches.size(), check_.job.jobs, [&](std::size_t index) {
       checker::Job job = job_;
-      job.budget_seconds = timed_ ? std::max(seconds_left(), 0.01) : 0;
+      job.budget_seconds = budget.wall_seconds_for(budget.left());
       job.shard = job.shards = 1;
       job.seed = job_.seed * job_.shards + job_.shard - 1;
       adjust(job, batches[index]);
@@ -121,34 +132,44 @@ class Explorer {
     return {batch[index], batch.size(), failed};
   }
 
-  // First every setup of the smallest programs, then random ones.
-  void sample() {
+  Batch next_of_sweep() {
+    Batch batch;
+    while (batch.size() < programs_in_sample && sweep_.size() <= longest_sweep) {
+      const Batch more = sweep_.next(programs_in_sample - batch.size());
+      if (more.empty()) sweep_.go_to_next_size();
+      batch.insert(batch.end(), more.begin(), more.end());
+    }
+    return batch;
+  }
+
+  // Every setup of the smallest programs takes turns with longer, random ones, so that a search
+  // which ends early has tried both.
+  void sample(const Budget& budget) {
     std::vector<Batch> batches;
     while (std::ssize(batches) < wave()) {
-      Batch batch;
-      while (batch.size() < programs_in_sample && sweep_.size() <= longest_sweep) {
-        const Batch more = sweep_.next(programs_in_sample - batch.size());
-        if (more.empty()) sweep_.go_to_next_size();
-        batch.insert(batch.end(), more.begin(), more.end());
-      }
+      Batch batch = draws_++ % 2 == 0 ? next_of_sweep() : Batch();
       if (batch.empty()) {
-        const std::uint64_t seed = (job_.seed * job_.shards + job_.shard) << 32 | draws_++;
+        const std::uint64_t seed = (job_.seed * job_.shards + job_.shard) << 32 | draws_;
         batch = random_programs(grammar_, programs_in_sample, longest_sweep + 1, seed);
       }
-      if (batch.empty()) return void(sample_quota_ = 0);
-      sampled_programs_ += batch.size();
+      if (batch.empty()) batch = next_of_sweep();
+      if (batch.empty()) break;
       batches.push_back(std::move(batch));
     }
+    if (batches.empty()) return void(sample_quota_ = 0);
     const std::uint64_t share = (sample_quota_ - sampled_executions_) / batches.size() + 1;
-    const auto results = search(batches, [&](checker::Job& job, const Batch& batch) {
+    const auto results = search(batches, budget, [&](checker::Job& job, const Batch& batch) {
       job.strategy = checker::Strategy::sample;
       job.seed += draws_;
       job.executions = std::min(share, samples_of_each * batch.size());
     });
-    for (const report::Result& result : results) sampled_executions_ += result.executions;
+    for (std::size_t index = 0; index < batches.size(); ++index) {
+      sampled_executions_ += results[index].executions;
+      sampled_programs_ += std::min(batches[index].size(), results[index].executions);
+    }
   }
 
-  void prove() {
+  void prove(const Budget& budget, bool expects_proof) {
     std::vector<Batch> batches;
     bool ends_size = false;
     while (std::ssize(batches) < wave() && !ends_size) {
@@ -160,8 +181,8 @@ class Explorer {
     }
     const bool is_bonus = proved_size_ >= calls_;
     const std::uint64_t allowed =
-        (expects_proof_ ? proof_allowance : sample_allowance) * allowed_executions_;
-    const auto results = search(batches, [&](checker::Job& job, const Batch& /*batch*/) {
+        (expects_proof ? proof_allowance : sample_allowance) * allowed_executions_;
+    const auto results = search(batches, budget, [&](checker::Job& job, const Batch& /*batch*/) {
       job.budget_seconds *= is_bonus || sampled_executions_ < sample_quota_ ? 0.5 : 1;
       if (job.executions != 0) job.executions = (allowed - proof_executions_) / untimed_wave + 1;
     });
@@ -234,6 +255,12 @@ class Explorer {
 
   void conclude(Search& search) {
     report::Result& result = search.result;
+    if (is_short_of_samples() && !finding_ && !stopped_) {
+      search.shortfall = fmt::format(
+          "the search ended after only {} of generated programs, so a bug that needs a "
+          "combination of calls may well be missed",
+          report::counted(sampled_executions_, "sample"));
+    }
     if (total_.executions == 0 && !stopped_) return;
     const std::string name = result.name;
     std::string covered;
@@ -266,15 +293,12 @@ class Explorer {
     result.outcomes.clear();
     result.executions = total_.executions;
     result.states = total_.states;
-    result.search_seconds = seconds_spent();
+    result.search_seconds = total_.search_seconds;
   }
 
   const Contract& contract_;
-  const contract::Grammar& grammar_;
+  const contract::Grammar grammar_;
   const PoolCheck& check_;
-  const double seconds_;
-  const bool expects_proof_;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const bool timed_ = check_.job.budget_seconds > 0;
   const int calls_ = check_.calls != 0 ? check_.calls : grammar_.usual_calls;
   const std::uint64_t allowed_executions_ =
@@ -301,11 +325,15 @@ class Explorer {
   std::optional<report::Result> stopped_;
 };
 
-}  // namespace
+Generator::Generator(const Contract& contract, contract::Grammar grammar, const PoolCheck& check)
+    : explorer_(std::make_unique<Explorer>(contract, std::move(grammar), check)) {}
 
-void search_generated(Search& search, const Contract& contract, const contract::Grammar& grammar,
-                      const PoolCheck& check, double seconds, bool expects_proof) {
-  Explorer(contract, grammar, check, seconds, expects_proof).run(search);
+Generator::~Generator() = default;
+
+bool Generator::sample(const Budget& budget) { return explorer_->sample_until(budget); }
+
+void Generator::finish(Search& search, const Budget& budget, bool expects_proof) {
+  explorer_->run(search, budget, expects_proof);
 }
 
 }  // namespace lifeguard::gate

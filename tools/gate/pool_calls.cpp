@@ -75,6 +75,10 @@ PoolCalls cpp_calls(const BuiltPool& pool, const Usage& usage) {
                                  {Op::resize, "resize"}}) {
     spelt.calls[op] = fmt::format("pool->{}({})", names[role], op == Op::resize ? "workers" : "");
   }
+  if (usage.offer.restart) {
+    spelt.calls[Op::restart] = fmt::format("pool->{}({})", usage.executable.settings.at("restart"),
+                                           usage.offer.restart_takes_size ? "workers" : "");
+  }
   return spelt;
 }
 

@@ -71,6 +71,8 @@ bool offers(const contract::Offer& offer, Op op) {
       return offer.pause;
     case Op::resize:
       return offer.resize;
+    case Op::restart:
+      return offer.restart;
     case Op::shutdown:
       return offer.shutdown;
     default:

@@ -179,11 +179,12 @@ class Printer {
 
   void control(Step step, Lines& lines) {
     if (step.op == Op::resume || step.op == Op::shutdown) end_pause(lines);
+    if (step.op == Op::restart) append(lines, spelt_.end);
     lines.push_back(with_word(spelt_.calls[step.op], "workers", std::to_string(step.number)) + ";");
     if (step.op == Op::pause && !paused_) ++pauses_;
     paused_ = paused_ || step.op == Op::pause;
     ends_paused_ = (ends_paused_ || step.op == Op::pause) && step.op != Op::resume;
-    ended_ = ended_ || step.op == Op::shutdown;
+    ended_ = (ended_ || step.op == Op::shutdown) && step.op != Op::restart;
     resizes_left_ -= step.op == Op::resize ? 1 : 0;
   }
 
@@ -231,6 +232,7 @@ class Printer {
       case Op::resume:
       case Op::resize:
       case Op::shutdown:
+      case Op::restart:
         return control(step, lines);
       case Op::fork:
         return fork(step.number, known, lines);

@@ -74,8 +74,8 @@ Contract queue_contract(const BuiltQueue& queue, const PoolCheck& check) {
   found.scenario = [offer = usage.offer](std::string_view name, int /*workers*/, int /*tasks*/) {
     return queues::queue_scenario(name, offer);
   };
-  found.grammar = [offer = usage.offer](const auto& /*lapses*/, const auto& /*excused*/) {
-    return queues::queue_grammar(offer);
+  found.grammar = [offer = usage.offer](const auto& lapses, const auto& /*excused*/) {
+    return queues::queue_grammar(offer, lapses);
   };
   found.can_run = [calls = usage.calls](const std::string& program) {
     return std::ranges::all_of(

@@ -33,6 +33,7 @@ class QueueProber {
     } else {
       take_as_declared();
     }
+    if (holds_just_one()) offer_.sizes.push_back({1, 1, 1});
     const bool is_deque = !offer_.steals.empty();
     const auto threads = [](int given, bool is_one) { return given != 0 ? given : is_one ? 1 : 2; };
     const std::string names = queue_.name + " " + calls_.front().name;
@@ -216,6 +217,22 @@ class QueueProber {
     // Beside a push that grows the queue, one that waits for room has no bound to go by.
     std::erase_if(offer_.sure_pushes,
                   [this](int call) { return fill(call, offer_.sizes[0].asked).blocks; });
+  }
+
+  // Many rings need two slots, so one that is asked for less must first work on one thread.
+  [[nodiscard]] bool holds_just_one() const {
+    if (usage_.constructor.empty() || offer_.sizes[0].room < 2) return false;
+    const Step push = after_pushes(1, {}).front();
+    const std::vector<int>& pops = !offer_.blocking_pops.empty() ? offer_.blocking_pops
+                                   : !offer_.try_pops.empty()    ? offer_.try_pops
+                                                                 : offer_.steals;
+    if (pops.empty()) return false;
+    const Step pop{Op::retry_pop, pops.front()};
+    const auto endings = [&](const Steps& steps) {
+      return probe(usage_.executable, program_of(steps, 1), 1);
+    };
+    return endings({push, pop, push, pop}).some_passed &&
+           endings({push, push}).failures.contains("stuck-push");
   }
 
   [[nodiscard]] Steps after_pushes(int count, Step last) const {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <mutex>
 #include <sstream>
 #include <utility>
@@ -17,14 +16,13 @@ namespace {
 using report::Verdict;
 using report::Waiver;
 
-// Most bugs show at once, so every scenario gets a glance before any gets a long search.
-constexpr double glance_seconds = 0.15;
+constexpr double glance_seconds = 0.08;
 // A search starts afresh, so it is repeated only with this many times more time.
 constexpr double worthwhile_growth = 1.5;
+constexpr double shortest_worthwhile_seconds = 0.01;
 constexpr std::uint64_t executions_to_show_policy = 200;
 // One fault often fails many scenarios, and each then looks behind it.
 constexpr int most_sharing_further_steps = 10;
-constexpr double shortest_slice_seconds = 0.01;
 
 // The contracts' own variables race only where the subject has failed to order them.
 void put_in_contract_words(report::Failure& failure) {
@@ -50,23 +48,23 @@ report::Result not_offered(const contract::Policy& policy, std::string_view fail
 
 class Runner {
  public:
-  Runner(const Contract& contract, const PoolCheck& check, double seconds)
-      : contract_(contract), check_(check), seconds_(seconds) {}
+  Runner(std::vector<Search*> searches, const Contract& contract, const PoolCheck& check,
+         const Budget& budget)
+      : contract_(contract), check_(check), budget_(budget), open_(std::move(searches)) {}
 
-  void run(const std::vector<Search*>& searches) {
-    for (Search* search : searches) open_.push_back({search});
-    const bool timed = check_.job.budget_seconds > 0;
-    run_round(timed && open_.size() > 1 ? glance_seconds : seconds_);
+  void deepen() {
     const auto failed = [](const Search* search) {
       return search->is_shown && search->result.verdict == Verdict::bug;
     };
-    while (timed && std::ranges::none_of(searches, failed) && keep_unfinished()) {
-      run_round(seconds_);
-    }
+    while (std::ranges::none_of(open_, failed) && keep_unfinished()) run_round(budget_.left());
+  }
+
+  void start() {
+    run_round(open_.size() > 1 ? glance_seconds : budget_.left());
+    if (!budget_.is_limited()) return;
     // However busy the machine is, a report must name the subject's policies.
-    for (Search* search : searches) {
-      if (!timed || search->clause->policy.promise.empty() || shows_policy(search->result))
-        continue;
+    for (Search* search : open_) {
+      if (search->clause->policy.promise.empty() || shows_policy(search->result)) continue;
       checker::Job job = check_.job;
       job.budget_seconds = 0;
       job.executions = executions_to_show_policy;
@@ -75,29 +73,20 @@ class Runner {
   }
 
  private:
-  struct Open {
-    Search* search;
-    double core_seconds = 0;  // What its last search was given.
-  };
-
-  [[nodiscard]] double seconds_left() const {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
-    return seconds_ - spent.count();
-  }
-
   // Keeps as many as can each have a longer search than before, the earlier ones first.
   bool keep_unfinished() {
-    std::erase_if(open_, [this](const Open& open) {
-      const report::Result& result = open.search->result;
+    std::erase_if(open_, [this](const Search* search) {
+      const report::Result& result = search->result;
       const bool had_its_executions =
           check_.job.executions != 0 && result.executions >= check_.job.executions;
-      const bool ran_out_of_time = result.search_seconds * check_.job.jobs >= open.core_seconds / 2;
+      const bool ran_out_of_time =
+          result.search_seconds * check_.job.jobs >= search->core_seconds / 2;
       return result.verdict != Verdict::no_bug_found || result.waiver != Waiver::none ||
              result.shard_complete || had_its_executions || !ran_out_of_time;
     });
-    const double core_seconds = seconds_left() * check_.job.jobs;
+    const double core_seconds = budget_.left() * check_.job.jobs;
     while (!open_.empty() &&
-           core_seconds / open_.size() < worthwhile_growth * open_.back().core_seconds) {
+           core_seconds / open_.size() < worthwhile_growth * open_.back()->core_seconds) {
       open_.pop_back();
     }
     return !open_.empty() && !support::interrupted();
@@ -114,13 +103,15 @@ class Runner {
       job.memory_megabytes = std::max<std::uint64_t>(1, job.memory_megabytes / lanes);
       const std::unique_lock terminal(terminal_, std::try_to_lock);
       job.progress = job.progress && terminal.owns_lock();
-      if (job.budget_seconds > 0) {
+      Search& search = *open_[index];
+      if (budget_.is_limited()) {
         const double turns = std::max(1.0, static_cast<double>(count - index) / lanes);
-        job.budget_seconds =
-            std::max(shortest_slice_seconds, std::min(seconds_left() / turns, longest_slice));
+        const double slice = std::min(budget_.left() / turns, longest_slice);
+        job.budget_seconds = budget_.wall_seconds_for(slice);
+        search.core_seconds = std::max(slice, shortest_worthwhile_seconds) * job.jobs;
+        job.seed += search.result.executions;  // The last round's samples are not drawn again.
       }
-      open_[index].core_seconds = job.budget_seconds * job.jobs;
-      advance(*open_[index].search, job);
+      advance(search, job);
     });
   }
 
@@ -195,9 +186,8 @@ class Runner {
 
   const Contract& contract_;
   const PoolCheck& check_;
-  const double seconds_;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::vector<Open> open_;
+  const Budget& budget_;
+  std::vector<Search*> open_;
   std::mutex terminal_;  // One search at a time shows its progress.
 };
 
@@ -247,9 +237,14 @@ std::string token_of(const Search& search, const std::string& schedule) {
                      schedule);
 }
 
-void run_searches(const std::vector<Search*>& searches, const Contract& contract,
-                  const PoolCheck& check, double seconds) {
-  Runner(contract, check, seconds).run(searches);
+void start_searches(const std::vector<Search*>& searches, const Contract& contract,
+                    const PoolCheck& check, const Budget& budget) {
+  Runner(searches, contract, check, budget).start();
+}
+
+void deepen_searches(const std::vector<Search*>& searches, const Contract& contract,
+                     const PoolCheck& check, const Budget& budget) {
+  if (budget.is_limited()) Runner(searches, contract, check, budget).deepen();
 }
 
 void describe_failure(Search& search, const Programs& programs, const Contract& contract,

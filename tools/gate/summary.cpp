@@ -33,8 +33,8 @@ std::string advice_for(const report::Result& failed) {
            "pass --skip full-queue,burst.";
   }
   if (failed.failure->kind == "lost-task" && failed.name == "paused-shutdown") {
-    return "Its wait counts the tasks that a pause holds back, so ending it should run them. If it "
-           "drops them on purpose, pass --skip paused-shutdown.";
+    return "Ending the pool runs its queued tasks, unless it is paused. If it drops them then on "
+           "purpose, pass --skip paused-shutdown.";
   }
   if (failed.failure->kind == "lost-call") {
     return "If the change is meant, edit the baseline, or record it again with `lifeguard init`.";

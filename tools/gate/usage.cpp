@@ -35,6 +35,8 @@ class Prober {
     offer_.wait_ignores_later_tasks = wait_ignores_later_tasks();
     set("wait-ignores-later-tasks", offer_.wait_ignores_later_tasks);
     find_pause_and_resize();
+    find_restart();
+    find_shared_control();
     find_backlog();
     for (const char* role : {"start", "wait", "shutdown", "join", "resize", "pause", "resume"}) {
       if (settings_.contains(role)) usage_.calls[role] = settings_[role];
@@ -243,12 +245,46 @@ class Prober {
       return !endings.some_passed &&
              (endings.failures.contains("no-progress") || endings.failures.contains("stuck-call"));
     };
-    set("wait-outlasts-pause", offer_.wait && never_returns(Op::wait, 0));
+    set("wait-outlasts-pause", !offer_.wait || never_returns(Op::wait, 0));
     offer_.resize_drains = offer_.resize && never_returns(Op::resize, 2);
     if (!offer_.pause || !wants("programs")) return;
     Writer twice(offer_, 1);
     twice.add(Op::pause).add(Op::pause).add(Op::resume).add(Op::resume);
     offer_.pause_repeats = always_passes(twice.add(Op::submit, 0).add(Op::await, 0));
+  }
+
+  void find_restart() {
+    if (!offer_.shutdown) return;
+    const std::vector<std::string>& counted = facts_["counted-method"];
+    std::vector<std::string> names = facts_["method"];
+    names.insert(names.end(), counted.begin(), counted.end());
+    std::erase_if(names, [](const std::string& name) { return !has_word(name, "start restart"); });
+    offer_.restart =
+        take_first("restart", settings_.contains("start") ? std::vector{settings_["start"]}
+                                                          : names_for(Role::start, names));
+    if (!offer_.restart) return;
+    const std::string& name = settings_["restart"];
+    offer_.restart_takes_size = std::ranges::count(counted, name) != 0 &&
+                                (std::ranges::count(facts_["method"], name) == 0 ||
+                                 !has_word(usage_.calls["constructor"], "workers"));
+    offer_.shutdown_repeats =
+        wants("programs") &&
+        always_passes(Writer(offer_, 1).add(Op::shutdown).add(Op::shutdown).add(Op::end));
+  }
+
+  // A pool that guards each of these cases is meant to be controlled from several threads.
+  void find_shared_control() {
+    if (!offer_.resize || !offer_.shutdown || !wants("resize-race")) return;
+    const auto survives = [this](const contract::Program& other, const contract::Program& own) {
+      Writer program(offer_, 1);
+      program.add(Op::submit, 0);
+      if (!other.empty()) program.fork(1, other);
+      for (const contract::Step& step : own) program.add(step.op, step.number);
+      return always_passes(program.add(Op::end));
+    };
+    offer_.is_controlled_by_any = survives({{Op::shutdown}}, {{Op::shutdown}}) &&
+                                  survives({{Op::resize, 2}}, {{Op::resize, 1}}) &&
+                                  survives({}, {{Op::shutdown}, {Op::resize, 2}});
   }
 
   bool grows_at_once() const {

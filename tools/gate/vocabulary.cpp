@@ -31,8 +31,9 @@ struct Phrase {
 Phrase phrase_for(Role role) {
   switch (role) {
     case Role::start:
-      return {"start init initialize initialise startup launch create new spawn open begin run",
-              "thread threads workers"};
+      return {
+          "start init initialize initialise startup launch create new spawn open begin run restart",
+          "thread threads workers"};
     case Role::wait:
       return {"wait await waitall sync synchronize barrier quiesce block", ""};
     case Role::join:

@@ -1,5 +1,5 @@
-// A pool that can be paused and resized, with the one fault that the environment variable FAULT
-// names. Each fault needs a combination of calls.
+// A pool that can be paused, resized and restarted, with the one fault that the environment
+// variable FAULT names. Each fault needs a combination of calls.
 #pragma once
 
 #include <algorithm>
@@ -17,6 +17,17 @@ class ManagedPool {
  public:
   explicit ManagedPool(int workers) { resize(workers); }
   ~ManagedPool() { shutdown(); }
+
+  void start() {
+    const auto control = take_control(shutdown_mutex_);
+    std::unique_lock lock(mutex_);
+    if (!stopping_ || has("cannot-restart")) return;
+    stopping_ = has("second-shutdown-sticks") && shutdowns_ > 1;
+    shutdowns_ = 0;
+    while (std::ssize(threads_) < size_) {
+      threads_.emplace_back([this, index = threads_.size()] { serve(static_cast<int>(index)); });
+    }
+  }
 
   bool submit(std::function<void()> task) {
     const std::lock_guard lock(mutex_);
@@ -51,7 +62,9 @@ class ManagedPool {
   }
 
   void resize(int workers) {
+    const auto control = take_control(has("two-control-locks") ? resize_mutex_ : shutdown_mutex_);
     std::unique_lock lock(mutex_);
+    if (stopping_) return;
     ++resizes_;
     done_.notify_all();
     if (has("resize-ends-pause")) paused_ = false;
@@ -67,8 +80,10 @@ class ManagedPool {
   }
 
   void shutdown() {
+    const auto control = take_control(shutdown_mutex_);
     std::unique_lock lock(mutex_);
     stopping_ = true;
+    ++shutdowns_;
     if (!has("shutdown-keeps-pause")) paused_ = false;
     work_.notify_all();
     done_.notify_all();
@@ -78,6 +93,12 @@ class ManagedPool {
 
  private:
   [[nodiscard]] bool has(std::string_view fault) const { return fault == fault_; }
+
+  // Without it, only one thread may resize the pool and shut it down.
+  std::unique_lock<std::mutex> take_control(std::mutex& mutex) const {
+    const bool locks = has("one-control-lock") || has("two-control-locks");
+    return locks ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+  }
 
   void join_from(std::size_t first) {
     for (; threads_.size() > first; threads_.pop_back()) threads_.back().join();
@@ -107,6 +128,8 @@ class ManagedPool {
   static inline thread_local bool is_worker_ = false;
   const std::string_view fault_ = std::getenv("FAULT");
   std::mutex mutex_;
+  std::mutex resize_mutex_;
+  std::mutex shutdown_mutex_;
   std::condition_variable work_;
   std::condition_variable done_;
   std::deque<std::function<void()>> queue_;
@@ -114,6 +137,7 @@ class ManagedPool {
   int size_ = 0;
   int largest_ = 0;
   int resizes_ = 0;
+  int shutdowns_ = 0;
   int unfinished_ = 0;
   bool paused_ = false;
   bool stopping_ = false;

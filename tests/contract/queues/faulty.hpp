@@ -24,7 +24,7 @@ class Channel {
   bool push(int item) {
     std::unique_lock lock(mutex_);
     while (!closed_ && items_.size() >= capacity_) {
-      room_.wait(lock);
+      (has_("one-condition") ? arrival_ : room_).wait(lock);
       if (has_("push-waits-once")) break;
     }
     if (closed_) return false;
@@ -60,7 +60,7 @@ class Channel {
     if (items_.empty()) return std::nullopt;
     const int item = has_("newest-first") ? items_.back() : items_.front();
     has_("newest-first") ? items_.pop_back() : items_.pop_front();
-    if (wakes) room_.notify_one();
+    if (wakes) (has_("one-condition") ? arrival_ : room_).notify_one();
     return item;
   }
 
