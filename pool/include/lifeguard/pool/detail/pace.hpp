@@ -74,18 +74,21 @@ class SubmitterTurns {
 // One worker's view of its own recent tasks.
 class Pace {
  public:
-  void ends_batch(std::size_t size) {
+  // A worker that snatches each task slows the submitter so much that batches never grow, and the
+  // stream looks like a trickle. So once in a window it holds back to find out.
+  void ends_batch(std::size_t size, std::uint64_t taken) {
     constexpr std::size_t big = 2048;
     constexpr std::size_t longest = 512;
-    if (size >= tuning.stream && size < big) delay_ = std::min(size * 2, longest);
+    if (size >= big) return;
+    if (size >= tuning.stream) delay_ = std::min(size * 2, longest);
+    if (size >= tuning.stream * 4 || taken % tuning.pace_window == 0) {
+      delay_ = std::max(delay_, enough_for_dozens);
+    }
   }
 
   // A long chain of continuations may still be growing. Running each link as it comes would slow
   // its maker tenfold.
-  void follows_long_chain() {
-    constexpr std::size_t enough_for_dozens = 128;
-    delay_ = enough_for_dozens;
-  }
+  void follows_long_chain() { delay_ = enough_for_dozens; }
 
   // After a small batch, gives a stream of submissions the time to build a bigger one.
   void linger() { pause(std::exchange(delay_, 0)); }
@@ -105,6 +108,8 @@ class Pace {
   }
 
  private:
+  static constexpr std::size_t enough_for_dozens = 128;
+
   std::size_t delay_ = 0;
   unsigned tasks_ = 0;
   Clock::time_point window_start_;

@@ -44,6 +44,7 @@ class Batch {
     while (!tasks_[next_]) ++next_;
     --size_;
     prefetch(next_);
+    prefetch_job(next_ + tuning.prefetch_ahead / 3);
     return std::move(tasks_[next_++]);
   }
 
@@ -85,6 +86,15 @@ class Batch {
   void prefetch(std::size_t index) const {
     const std::size_t ahead = tuning.prefetch_ahead;
     if (index + ahead < tasks_.capacity()) prefetch_for_writing(tasks_.data() + index + ahead);
+  }
+
+  // So did a job's lines. Its task must have arrived first, so this looks less far ahead.
+  void prefetch_job(std::size_t index) {
+    const Job* const job = index < tasks_.size() ? tasks_[index].job() : nullptr;
+    if (job == nullptr) return;
+    for (std::size_t offset = 0; offset <= 2 * cache_line; offset += cache_line) {
+      prefetch_for_writing(reinterpret_cast<const char*>(job) + offset);
+    }
   }
 
   std::vector<Task> tasks_;

@@ -68,7 +68,7 @@ inline Scheduler::Step Scheduler::take(Worker& worker, Task& task, bool busy) {
     if (step != Step::run) return step;
   }
   queue_times_.record(task.stamp());
-  if (queue_.front_size() == 0) worker.pace.ends_batch(queue_.front_length());
+  if (queue_.front_size() == 0) worker.pace.ends_batch(queue_.front_length(), queue_.taken());
   announce_room();
   return Step::run;
 }
