@@ -84,6 +84,16 @@ inline Future<int> one_later(std::coroutine_handle<>& handle) {
   co_return 1;
 }
 
+// A callable that can be moved only so many times.
+struct Brittle {
+  explicit Brittle(int moves) : moves_left(moves) {}
+  Brittle(Brittle&& other) noexcept(false) : moves_left(other.moves_left - 1) {
+    if (moves_left < 0) throw 1;
+  }
+  void operator()() const {}
+  int moves_left;
+};
+
 inline void feature_forms(Size size) {
   int reported = 0;
   ThreadPool pool({.workers = size.workers, .on_error = [&](const TaskFailure&) { ++reported; }});
@@ -99,17 +109,9 @@ inline void feature_forms(Size size) {
         inputs[0] = pool.submit(fail);
         expect_throws<int>([&] { when_all(pool, std::move(inputs)).get(); });
       },
-      [&] {  // The continuation's callable cannot be moved into its slab.
-        struct Brittle {
-          Brittle() = default;
-          Brittle(Brittle&& other) noexcept(false) : moves(other.moves + 1) {
-            if (moves > 2) throw 1;
-          }
-          void operator()() const {}
-          int moves = 0;
-        };
-        expect_throws<int>([&] { then(pool, pool.submit([] {}), Brittle()); });
-      },
+      // The callable cannot be moved into its slab.
+      [&] { expect_throws<int>([&] { then(pool, pool.submit([] {}), Brittle(2)); }); },
+      [&] { expect_throws<int>([&] { TaskGroup(pool).post(Brittle(0)); }); },
       [&] { to_std_future(pool.submit([] {})).get(); },
       [&] {
         std::coroutine_handle<> handle;

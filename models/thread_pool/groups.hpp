@@ -175,13 +175,17 @@ inline void group_errors(Size size) {
   expect(reported == 1, "an error was lost");
 }
 
+// The member may wait before post() has returned. With more tasks, a task nested in it waits.
 inline void group_self_wait(Size size) {
   Signal posted;
   ThreadPool pool(size.workers);
   TaskGroup group(pool);
   group.post([&] {
+    if (size.tasks == 1) return group.wait();
     posted.take();
-    group.wait();
+    TaskGroup inner(pool);
+    inner.post([&] { group.wait(); });
+    inner.wait();
   });
   posted.give();
   expect_throws<std::logic_error>([&] { group.wait(); });

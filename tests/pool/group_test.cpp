@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
+#include <cstdint>
 #include <lifeguard/pool/task_group.hpp>
 #include <memory>
 #include <optional>
@@ -109,6 +111,28 @@ TEST(Groups, ATasksLargeGroupRunsEachMemberOnceAndKeepsItsErrors) {
     pool.wait();
     EXPECT_EQ(pool.stats().completed, 5001U);
   }
+}
+
+TEST(Groups, KeepCallablesOfAnySizeAndAlignment) {
+  struct alignas(256) Aligned {
+    void operator()() const { intact += reinterpret_cast<std::uintptr_t>(this) % 256 == 0 ? 1 : 0; }
+    std::atomic<int>& intact;
+  };
+  ThreadPool pool(2);
+  const auto count_intact = [&] {
+    std::atomic<int> intact = 0;
+    TaskGroup group(pool);
+    for (int round = 0; round < 100; ++round) {
+      group.post([&] { ++intact; });
+      group.post(Aligned{intact});
+      if (round % 10 == 0)
+        group.post([&, large = std::array<char, 40'000>{1}] { intact += large[0]; });
+    }
+    group.wait();
+    return intact.load();
+  };
+  EXPECT_EQ(count_intact(), 210);
+  EXPECT_EQ(pool.submit(count_intact).get(), 210);
 }
 
 TEST(Groups, CancellingSkipsWhatHasNotStartedAndSparesOtherTasks) {

@@ -40,6 +40,10 @@ class TaskGroup {
   // error of the group.
   template <Runnable F>
   void post(F&& function, Where where = Where::here()) {
+    if (home_ == nullptr) {
+      using Job = detail::JobOf<std::decay_t<F>, detail::SlabMember>;
+      return submit(*new (members_, alignof(Job)) Job(std::forward<F>(function), where, state_));
+    }
     auto* const member = new detail::JobOf<std::decay_t<F>, detail::Member>(
         std::forward<F>(function), where, state_);
     const auto add = [&] { members_.add_under_lock(*member); };
@@ -96,6 +100,8 @@ class TaskGroup {
   // Newest first, because thieves take the oldest.
   Ending finish(detail::Deadline deadline) {
     state_.pool.id().refuse_if_inherited();
+    // A member can start before it is listed, and would then find nothing to wait for.
+    if (detail::Running::innermost_belongs_to(state_)) refuse_to_wait();
     detail::Inside* const at_home = deadline == detail::never ? scope_at_home() : nullptr;
     detail::Members::Hold hold;
     while (members_.hold_next(hold, at_home != nullptr)) {
@@ -116,7 +122,11 @@ class TaskGroup {
         detail::Running::here(), [&](const detail::Member& own) { return &own.group == &state_; });
     if (!waits_for_itself && member.wait(deadline)) return true;
     members_.let_go(member);
-    if (!waits_for_itself) return false;
+    if (waits_for_itself) refuse_to_wait();
+    return false;
+  }
+
+  [[noreturn, gnu::cold]] static void refuse_to_wait() {
     throw std::logic_error("a task cannot wait for its own group: it would wait for itself");
   }
 

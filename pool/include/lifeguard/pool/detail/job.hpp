@@ -95,12 +95,12 @@ class Job {
   // Once the job is finished its future may delete it, so the listener is read before. Returns what
   // the listener does.
   Job* finish(Worker* free_worker = nullptr) noexcept {
-    std::uint32_t before = 0;
+    std::uint32_t before = state_.word.load();
     JobListener* listener = nullptr;
-    while ((before & slept_on) != 0 ? !state_.replace_and_wake(before, finished)
-                                    : !state_.word.compare_exchange_strong(before, finished)) {
+    do {
       listener = (before & listened_to) != 0 ? listener_ : nullptr;
-    }
+    } while ((before & slept_on) != 0 ? !state_.replace_and_wake(before, finished)
+                                      : !state_.word.compare_exchange_strong(before, finished));
     Job* const next = listener != nullptr ? listener->job_finished(free_worker) : nullptr;
     if ((before & abandoned) != 0) delete this;
     return next;

@@ -17,6 +17,7 @@
 
 namespace lifeguard::detail {
 
+struct GroupState;
 struct Member;
 
 // Marks the time for which a member is on this thread's stack.
@@ -30,6 +31,7 @@ class Running {
   ~Running() { innermost = outer_; }
 
   static const Running* here() { return innermost; }
+  static bool innermost_belongs_to(const GroupState& group);
 
   // The mark of the member that is running here, if the object is certainly in one of its frames.
   [[gnu::noinline]] static const Running* around(const void* object) {
@@ -84,5 +86,9 @@ struct Member : JobResult<void> {
   std::uint64_t number = 0;  // In order of posting.
   unsigned holders = 1;      // The group, and each thread that waits for it.
 };
+
+inline bool Running::innermost_belongs_to(const GroupState& group) {
+  return innermost != nullptr && &innermost->member_.group == &group;
+}
 
 }  // namespace lifeguard::detail

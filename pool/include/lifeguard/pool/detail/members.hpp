@@ -19,6 +19,7 @@
 #include "lifeguard/pool/detail/lane.hpp"
 #include "lifeguard/pool/detail/member.hpp"
 #include "lifeguard/pool/detail/os.hpp"
+#include "lifeguard/pool/detail/slab.hpp"
 #include "lifeguard/pool/detail/tuning.hpp"
 
 namespace lifeguard::detail {
@@ -40,6 +41,11 @@ class Members {
   // True if there is neither a member nor a failure. The group's destructor may ask with no lock:
   // only members can use the group then, and while there is one, nobody writes the answer.
   [[nodiscard]] bool is_settled() const { return settled_; }
+
+  void* allocate(std::size_t size, std::size_t alignment) {
+    const std::lock_guard lock(mutex_);
+    return slabs_.allocate(size, alignment);
+  }
 
   void add(Member& member) {
     const std::lock_guard lock(mutex_);
@@ -146,6 +152,20 @@ class Members {
   std::size_t size_ = 0;
   std::size_t sweep_at_ = tuning.first_sweep;
   std::uint64_t added_ = 0;
+  SlabSupply slabs_;
+};
+
+// A member of a group that has no home. Its poster is seldom a worker, and so has no spare blocks.
+struct SlabMember : Member {
+  using Member::Member;
+
+  static void* operator new(std::size_t size, Members& members, std::size_t alignment) {
+    return members.allocate(size, alignment);
+  }
+  static void operator delete(void* member, Members& /*members*/, std::size_t /*alignment*/) {
+    Share::free(member);
+  }
+  static void operator delete(void* member) { Share::free(member); }
 };
 
 }  // namespace lifeguard::detail

@@ -107,6 +107,8 @@ class Futex {
 
 // Half the cost of a Mutex, for a lock that one thread takes all the time and others seldom. It is
 // no spin lock: a real-time thread would spin for ever above a holder that it had preempted.
+// Unlocking with a plain store would halve the cost again, but rivals would have to poll, and a
+// loop of sleeps in a program that reads the clock cannot be proved.
 class LightMutex {
  public:
   void lock() {

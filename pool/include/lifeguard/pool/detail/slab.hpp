@@ -1,9 +1,9 @@
-// Memory that the links of a chain of continuations share.
+// Memory that a series of jobs shares: a chain of continuations, or the members of a task group.
 //
-// One thread often adds links while another runs and frees the earlier ones. With an allocation
-// each, the two would meet in the allocator at every link. So links are cut from a slab. The newest
+// One thread often adds jobs while another runs the earlier ones. With an allocation each, the two
+// would meet in the allocator at every job. So jobs are cut from a slab. In a chain, the newest
 // owns the room that is left, and passes it on to the next. When that runs out, a slab of twice the
-// size follows, so a short chain wastes little. A slab is freed when all its bytes have come back.
+// size follows, so a short series wastes little. A slab is freed when all its bytes have come back.
 #pragma once
 
 #include <algorithm>
@@ -56,6 +56,9 @@ class Share {
     return object;
   }
 
+  // Takes over the bytes of an object that has ended, which saves that one its free().
+  void absorb(const Share& ended) { size_ += ended.size_; }
+
   static void free(void* object) noexcept {
     const Share share = of(object);
     const std::size_t bytes = std::size_t{share.size_} + share.room_;
@@ -63,6 +66,7 @@ class Share {
     ::operator delete(reinterpret_cast<std::byte*>(share.slab_) - share.slab_->size);
   }
 
+  [[nodiscard]] std::size_t room() const { return room_; }
   [[nodiscard]] bool is_in_long_chain() const { return slab_->size >= tuning.largest_slab; }
 
  private:
@@ -86,6 +90,33 @@ class Share {
   Slab* slab_ = nullptr;
   std::uint32_t size_ = 0;
   std::uint32_t room_ = 0;  // Unused bytes, at the end of the slab.
+};
+
+// Owns the room for a series that is no chain. Each object goes back through Share::free().
+class SlabSupply {
+ public:
+  SlabSupply() = default;
+  SlabSupply(const SlabSupply&) = delete;
+  SlabSupply& operator=(const SlabSupply&) = delete;
+  ~SlabSupply() { let_go(); }
+
+  void* allocate(std::size_t size, std::size_t alignment) {
+    const std::size_t needed = Share::space_for(size, alignment);
+    Share* const share = owner_ != nullptr ? &Share::of(owner_) : nullptr;
+    if (share == nullptr || share->room() < needed) {
+      void* const next = Share::allocate(share, 0, 1, needed);
+      let_go();
+      owner_ = next;
+    }
+    return Share::of(owner_).cut(size, alignment);
+  }
+
+ private:
+  void let_go() {
+    if (owner_ != nullptr) Share::free(owner_);
+  }
+
+  void* owner_ = nullptr;  // An object of no size, whose share has the room.
 };
 
 }  // namespace lifeguard::detail

@@ -98,36 +98,44 @@ class Scheduler::Trigger final : public JobListener {
     }
   }
 
+  // Ends the trigger. Its memory goes back with the job's, unless the job has been withdrawn.
   Job* fire(Worker* free_worker) noexcept {
-    const std::unique_ptr<Trigger> self(this);
+    Scheduler& pool = pool_;
+    const bool is_guest = is_guest_;
     Wakeup wakeup;
-    std::unique_lock lock(pool_.queue_.back_mutex());
-    if (job_ != nullptr) {
-      job_->place().deferred_in = nullptr;
-      if (!is_next_for(free_worker)) {
-        enqueue_or_drop(lock, wakeup);
-      } else if (Share::of(this).is_in_long_chain()) {
+    std::unique_lock lock(pool.queue_.back_mutex());
+    Job* job = job_;
+    if (job == nullptr) {
+      delete this;
+    } else {
+      Share& share = *job->share();
+      share.absorb(Share::of(this));
+      job->place().deferred_in = nullptr;
+      if (!would_take_next(pool, free_worker)) {
+        enqueue_or_drop(pool, *std::exchange(job, nullptr), lock, wakeup);
+      } else if (share.is_in_long_chain()) {
         free_worker->pace.follows_long_chain();
       }
     }
-    if (is_guest_) {
-      --pool_.guests_;
-      pool_.settle(wakeup);
+    if (is_guest) {
+      --pool.guests_;
+      pool.settle(wakeup);
     }
-    return job_;
+    return job;
   }
 
-  // Whether that worker would take the job next, so that it overtakes nothing.
-  bool is_next_for(const Worker* worker) const {
-    return worker != nullptr && &worker->pool == &pool_ && !pool_.has_waiting_tasks();
+  // Whether that worker would take a job that was queued now, so that the job overtakes nothing.
+  static bool would_take_next(const Scheduler& pool, const Worker* worker) {
+    return worker != nullptr && &worker->pool == &pool && !pool.has_waiting_tasks();
   }
 
-  void enqueue_or_drop(std::unique_lock<Mutex>& lock, Wakeup& wakeup) noexcept {
-    Task task(*std::exchange(job_, nullptr));
+  static void enqueue_or_drop(Scheduler& pool, Job& job, std::unique_lock<Mutex>& lock,
+                              Wakeup& wakeup) noexcept {
+    Task task(job);
     try {
-      pool_.enqueue(std::move(task), wakeup);
+      pool.enqueue(std::move(task), wakeup);
     } catch (const std::bad_alloc&) {
-      pool_.count(Reason::queue_full);
+      pool.count(Reason::queue_full);
       lock.unlock();
       task.drop(Reason::queue_full);  // NOLINT(bugprone-use-after-move): a failed push leaves it.
       lock.lock();
@@ -135,7 +143,7 @@ class Scheduler::Trigger final : public JobListener {
   }
 
   Scheduler& pool_;
-  Job* job_;  // Null once withdrawn or queued. Guarded by the queue's back lock.
+  Job* job_;  // Null once withdrawn. Guarded by the queue's back lock.
   std::atomic<std::size_t> unfinished_;
   bool is_guest_ = false;  // Otherwise it has one input.
 };

@@ -55,7 +55,7 @@ struct Tuning {
   // The bytes of stack that nested tasks may use on any system.
   std::size_t safe_stack = std::size_t{64} * 1024;
 
-  // The bytes that a chain of continuations allocates at a time, once it is long.
+  // The bytes that a long chain of continuations, or a large task group, allocates at a time.
   std::size_t largest_slab = std::size_t{32} * 1024;
 
   // A task group first looks for finished tasks to free when it holds this many.
