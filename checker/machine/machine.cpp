@@ -104,8 +104,9 @@ void Machine::serve(Thread& thread) {
 void Machine::add_log_to_path() {
   for (const LogEntry entry : logged_entries()) {
     // A constant table, such as one of digits, may be read anywhere without changing the path.
+    // Nor does it matter whether a number, perhaps a time, happens to look like an address.
     const std::uintptr_t address = entry.bytes().begin;
-    if (!image().is_constant(address))
+    if (!image().is_constant(address) && entry.kind() != LogKind::as_number)
       execution_.path_hash = hash_of(execution_.path_hash, address, entry.kind());
   }
 }
