@@ -17,10 +17,17 @@ Session with_other_junk(Session session, std::vector<JunkUse> only) {
 }
 
 // The use of junk with which the schedule fails, if it does.
-JunkUse junk_use_in(Session session, const std::string& token) {
-  session.job.replay = token;
+JunkUse junk_use_in(const Session& session, const std::string& text) {
+  const Token token = parse_token(text).value_or(Token());
   shared_status().junk_use = {};
-  Child([&] { return run_once(session); }).wait();
+  Child([&] {
+    Machine& machine = start_machine(session, token.spurious_events(), token.features);
+    machine.boot();
+    Campaign campaign(machine, {});
+    Playback(campaign).take_all(token.schedule);
+    shared_status().junk_use = machine.execution().junk.failing_use();
+    return report::Result();
+  }).wait();
   return shared_status().junk_use;
 }
 
@@ -40,10 +47,11 @@ void shrink_junk_use(const Session& session, report::Result& result) {
 // Runs the schedule and a good way past it. Unless the budget ends first, the result's one outcome
 // is a hash of where the run went.
 report::Result run_past(const Session& session, const Token& token) {
-  constexpr int least_steps = 100'000;
+  constexpr int least_steps = 500'000;
   Machine& machine = start_machine(session, token.spurious_events(), token.features);
   enforce_budget(&session);
   machine.boot([] { return !is_out_of_budget(); });
+  if (port.booted) machine.restart(Fidelity::sampling);
   Campaign campaign(machine, {.deadline = session.deadline()});
   Playback playback(campaign);
   if (playback.take_all(token.schedule))

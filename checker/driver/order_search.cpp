@@ -33,14 +33,12 @@ class StatusKeeper {
   ~StatusKeeper() {
     status_.stop = stop_;
     status_.failing_address = failing_address_;
-    status_.junk_use = junk_use_;
   }
 
  private:
   SharedStatus& status_ = shared_status();
   bool stop_ = status_.stop;
   std::uintptr_t failing_address_ = status_.failing_address;
-  JunkUse junk_use_ = status_.junk_use;
 };
 
 Session edited(Session session, OrderEdits& edits) {

@@ -134,7 +134,6 @@ report::Result result_of_execution(Machine& machine) {
     token.shape = static_cast<std::uint32_t>(playback.shape());
   }
   shared_status().failing_address = execution.conclusion.details.address;
-  shared_status().junk_use = result.failure ? execution.junk.failing_use() : JunkUse();
   result.replay = to_text(token);
   return result;
 }
@@ -233,8 +232,6 @@ report::Result run_once(const Session& session) {
                         "the replay token no longer fits the code: the program, its arguments or "
                         "its flags have changed. Search again for a new one");
   }
-  // The use to confirm lies within the schedule.
-  if (session.junk.only && !stopped_at_junk) return {};
   conclude_if_trapped(campaign, playback);
   playback.finish(usual_patience);
   return result_with_outcome(machine);

@@ -35,13 +35,16 @@ void silence_program() {
 
 report::Result search_one_phase(Session& session) {
   const bool once = !session.job.replay.empty() || session.job.strategy == Strategy::follow;
-  for (;;) {
+  for (std::uint64_t dismissed = 0;;) {
     report::Result result =
         Child([&] { return once ? run_once(session) : explore(session); }).wait();
     if (result.reason == needs_every_order) {
       session.job.reductions.try_every_order();
     } else if (!dismiss_look_alike(session, result, session.job.explain && !once)) {
+      result.executions += dismissed;
       return result;
+    } else if (!once && !parse_token(result.replay).value().schedule.empty()) {
+      dismissed += result.executions;
     }
     shared_status().stop = shared_status().interrupted.load();
     shared_status().some_execution_ended = false;
