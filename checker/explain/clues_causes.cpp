@@ -134,7 +134,7 @@ void find_deciding_order(Case& found) {
   const int fatal = found.ending.event;
   if (!is_failed_check(found, contrast.branch.event)) {
     found.add_test(contrast.branch, weight::involved + (found.stuck.empty() ? 7 : -5),
-                   "takes a way that it does not take in the nearest schedule that passes");
+                   "so goes another way than when the program passes");
   }
   for (const int event : {contrast.overtaken, contrast.overtaking}) {
     if (event == none || !flow.is_own(event) || !flow[event].accesses()) continue;
@@ -186,7 +186,7 @@ void find_causes(Case& found) {
       found.add_test(flow.last_test(fatal), weight::involved + 2, "goes on to the failure");
     } else if (flow[last].action == Action::exit) {
       found.add_test(flow.last_test(last), weight::involved + (found.stuck.empty() ? -1 : 3),
-                     "goes on to its end");
+                     "then ends");
     }
   }
   if (fatal == none) return;

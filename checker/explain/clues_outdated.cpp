@@ -113,6 +113,7 @@ void examine_wake_up(Case& found, int woken) {
     return is_retest(event) || uses_data || flow[event].action == Action::unlock;
   });
   if (next != none ? is_retest(next) : flow[woken].thread != flow[flow.size() - 1].thread) return;
+  if (flow[flow.last_of(flow[woken].thread)].blocked && next == none) return;
   const int look = first_of_last_test(flow, looks);
   const auto call = look == none ? std::nullopt : flow.common_call(look, wait);
   const Spot guard = look == none ? Spot{} : flow.test_of(look);
@@ -132,11 +133,12 @@ void examine_wake_up(Case& found, int woken) {
   const int sure = flow[woken].spurious || was_overtaken              ? weight::direct + 1
                    : timed_out && flow[woken].action == Action::woken ? weight::direct + 3
                                                                       : weight::involved + 3;
-  const std::string why = fmt::format("{} {} and goes on without testing {} again", flow.who(woken),
-                                      timed_out              ? "times out"
-                                      : flow[woken].spurious ? "wakes spuriously"
-                                                             : "wakes",
-                                      looks.empty() ? "its condition" : flow.what(looks.back()));
+  const std::string why =
+      fmt::format("{} {} and goes on without testing {} again", flow.who(woken),
+                  timed_out              ? "times out"
+                  : flow[woken].spurious ? "wakes spuriously"
+                                         : "wakes",
+                  tested.size() != 1 ? "its condition" : flow.what(looks.back()));
   if (is_guarded_once) found.add(choice, sure, why, {wait, woken});
   found.add({woken}, is_guarded_once ? sure - 10 : sure, why, {wait});
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "checker/base/event.hpp"
@@ -76,6 +77,7 @@ class Objects {
 
   Object* find(std::uintptr_t address);
   Object* find_on_stack(std::uintptr_t address);
+  Object* exported_at(std::uintptr_t address);
   Object* variable_at(std::uintptr_t address, const Variable& variable, int owner);
 
   Object* lent_to_this_thread(std::uintptr_t address, bool synchronises);
@@ -87,6 +89,7 @@ class Objects {
 
   DebugInfo& debug_;
   std::deque<Object> objects_;
+  std::deque<std::string> exported_names_;
   std::map<std::uintptr_t, Object*> blocks_;
   std::map<std::uintptr_t, Object*> variables_;  // The latest at each address.
   std::vector<std::vector<checker::Frame>> stacks_;

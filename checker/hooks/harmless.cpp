@@ -21,10 +21,9 @@ bool is_harmless(std::string_view name) {
       // The calling thread's own, or constant.
       "__errno_location", "__tls_get_addr", "strerror", "strsignal", "gai_strerror",
       "strerrorname_np", "sigabbrev_np", "pthread_equal", "thrd_equal", "getpagesize", "getuid",
-      "geteuid", "getgid", "getegid", "getauxval", "gnu_get_libc_version", "localeconv",
-      "nl_langinfo", "tzset", "sched_get_priority_min", "sched_get_priority_max",
-      "__libc_current_sigrtmin", "__libc_current_sigrtmax", "__atomic_is_lock_free",
-      "__cxa_finalize",
+      "geteuid", "getgid", "getegid", "getauxval", "gnu_get_libc_version", "nl_langinfo", "tzset",
+      "sched_get_priority_min", "sched_get_priority_max", "__libc_current_sigrtmin",
+      "__libc_current_sigrtmax", "__atomic_is_lock_free", "__cxa_finalize",
       // They call back into the program for all that they read of it.
       "bsearch", "lfind", "twalk", "tdestroy",
       // The pass marks where they unwind to.
@@ -40,10 +39,9 @@ bool is_fortified_text_function(std::string_view name) {
 }
 
 bool changes_the_world(std::string_view name) {
-  static constexpr std::string_view names[]{"fesetround",   "fesetenv",       "feupdateenv",
-                                            "feholdexcept", "feenableexcept", "fedisableexcept",
-                                            "fetestexcept", "chdir",          "fchmodat",
-                                            "sendfile",     "utimensat"};
+  static constexpr std::string_view names[]{
+      "fesetround",      "fesetenv",     "feupdateenv", "feholdexcept", "feenableexcept",
+      "fedisableexcept", "fetestexcept", "chdir",       "fchmodat",     "utimensat"};
   return std::ranges::count(names, name) != 0;
 }
 

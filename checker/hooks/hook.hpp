@@ -117,6 +117,8 @@ void note_numbers(const volatile void* data, std::size_t size);
 
 // Fails if a part of the data, in units of this many bytes, is uninitialised or destroyed.
 void use_data(const volatile void* data, std::size_t size, std::size_t unit);
+// The same for a word of which only some bits were written, as by `events |= POLLIN`.
+LIFEGUARD_HOOK void __lifeguard_bits_used(const void* at, std::uint64_t value, std::uint64_t used);
 
 // Those of a thread, a lock or the like, which may be null. Initialising any sets its first int.
 inline void use_attributes(const void* attributes) {
@@ -141,6 +143,7 @@ T read_value(const T* from) {
   if constexpr (std::has_unique_object_representations_v<T> && !std::is_same_v<T, epoll_event>) {
     use_data(from, sizeof(T), std::min(sizeof(T), sizeof(int)));
   }
+  if constexpr (std::is_integral_v<T>) __lifeguard_bits_used(from, value, UINT64_MAX);
   return value;
 }
 
@@ -172,6 +175,11 @@ inline void require(Features needed) {
 }
 // Returns a number below count. The search tries each.
 int choose(int count, std::uintptr_t site);
+// The search tries both answers, and true counts as a spurious event.
+inline bool happens_spuriously(std::uintptr_t site) {
+  return ask(step::choose, {.flags = flag::hidden | flag::spurious, .site = site, .operand = 1}) !=
+         0;
+}
 
 // The steps that share some hidden state. After either, the hook may use it until its next step.
 void touch(const void* state, Order order, std::uintptr_t site);

@@ -171,6 +171,15 @@ bool seeds_an_engine(const Function& function) {
          function.arg_size() == 2 && function.getArg(1)->getType()->isIntegerTy();
 }
 
+bool asks_for_file_time(const Value* operand) {
+  if (isa<Function>(operand)) return operand->getName().contains("filesystem15last_write_time");
+  const auto* field = dyn_cast<GEPOperator>(operand);
+  auto* record = field != nullptr ? dyn_cast<StructType>(field->getSourceElementType()) : nullptr;
+  return record != nullptr && record->hasName() &&
+         is_contained<StringRef>({"struct.stat", "struct.stat64"}, record->getName()) &&
+         field->getNumIndices() >= 2 && record->getTypeAtIndex(field->getOperand(2))->isStructTy();
+}
+
 }  // namespace
 
 bool calls_system_library(const CallBase& call) {
@@ -182,6 +191,8 @@ bool calls_system_library(const CallBase& call) {
 
 void mark_library_calls(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
+    if (!isa<PHINode>(instruction) && any_of(instruction->operand_values(), asks_for_file_time))
+      Emitter(instruction).mark("__lifeguard_file_time", {});
     auto* call = dyn_cast<CallBase>(instruction);
     const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
     if (callee == nullptr || !callee->isDeclaration()) continue;

@@ -41,7 +41,12 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
       part == StreamPart::buffer
           ? object
           : reinterpret_cast<const char*>(reinterpret_cast<const std::ios*>(state)->rdbuf());
-  if (buffer != nullptr && is_synchronised(buffer)) return;
+  // Its precision, width and flags come first, and a manipulator that sets one takes no lock.
+  constexpr std::size_t format_bytes = 2 * sizeof(std::streamsize) + sizeof(std::ios::fmtflags);
+  if (buffer != nullptr && is_synchronised(buffer)) {
+    if (part == StreamPart::stream) log_read(state + sizeof(void*), format_bytes);
+    return;
+  }
   log_entry(object + prefix_of(object, offset_to_top), 1, kind);
   if (buffer != nullptr && part == StreamPart::stream) log_entry(buffer, 1, kind);
 }

@@ -70,8 +70,12 @@ std::size_t size_of_integer(std::string_view length) {
 std::size_t size_scanned(char conversion, std::string_view length, std::size_t width,
                          const char* target) {
   if (length.starts_with('m') || conversion == 'p') return sizeof(void*);
-  if (conversion == 's' || conversion == '[') return std::strlen(target) + 1;
-  if (conversion == 'c') return std::max<std::size_t>(width, 1);
+  const bool is_wide = length == "l";
+  if (conversion == 's' || conversion == '[') {
+    return is_wide ? (std::wcslen(reinterpret_cast<const wchar_t*>(target)) + 1) * sizeof(wchar_t)
+                   : std::strlen(target) + 1;
+  }
+  if (conversion == 'c') return std::max<std::size_t>(width, 1) * (is_wide ? sizeof(wchar_t) : 1);
   if (std::strchr("aefgAEFG", conversion) == nullptr) return size_of_integer(length);
   return length.empty() ? sizeof(float) : length == "l" ? sizeof(double) : sizeof(long double);
 }
@@ -126,7 +130,14 @@ void log_scanned(const char* format, va_list targets, int assigned) {
     if (conversion == '[') format = strchrnul(format + (format[1] == '^' ? 3 : 2), ']');
     if (is_dropped) continue;
     if (conversion == '\0' || (conversion != 'n' && assigned-- <= 0)) return;
-    const char* target = arguments.take<const char*>(position);
+    char* target = arguments.take<char*>(position);
+    if (length.starts_with('m')) {
+      // libc has allocated for the program, but in the real heap.
+      char*& block = *reinterpret_cast<char**>(target);
+      const std::size_t size = size_scanned(conversion, length.substr(1), width, block);
+      char* adopted = static_cast<char*>(std::memcpy(std::malloc(size), block, size));
+      std::free(std::exchange(block, adopted));
+    }
     log_write(target, size_scanned(conversion, length, width, target));
   }
 }

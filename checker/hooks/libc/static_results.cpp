@@ -19,6 +19,7 @@ namespace {
 struct StaticResults {
   tm calendar_time{};
   std::array<char, 32> time_text{};
+  lconv conventions{};
 };
 LIFEGUARD_STATE StaticResults static_results;
 
@@ -65,11 +66,18 @@ LIFEGUARD_LOGGED(char*, ctime, (const time_t* time)) {
   return model_asctime(model_localtime(time));
 }
 
+LIFEGUARD_LOGGED(lconv*, localeconv, ()) {
+  return written(&(static_results.conventions = *std::localeconv()));
+}
+
 LIFEGUARD_LOGGED(char*, getenv, (const char* name)) {
   read_text(name);
   log_read(&environment_changes, 1);
   const bool is_changed = environment_changes != nullptr && environment_changes->contains(name);
-  return is_changed ? environment_changes->at(name) : std::getenv(name);
+  char* value = is_changed ? environment_changes->at(name) : std::getenv(name);
+  // putenv() keeps the caller's own bytes.
+  if (is_changed && value != nullptr) read_text(value);
+  return value;
 }
 LIFEGUARD_ALIAS(secure_getenv, getenv);
 

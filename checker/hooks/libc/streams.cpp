@@ -142,7 +142,7 @@ static int open_for(const char* path, const char* mode, std::uintptr_t site) {
   int flags = std::strchr(mode, '+') != nullptr ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
   if (mode[0] != 'r') flags |= O_CREAT | (mode[0] == 'a' ? O_APPEND : O_TRUNC);
   if (std::strchr(mode, 'x') != nullptr) flags |= O_EXCL;
-  return open_path(AT_FDCWD, path, flags, site);
+  return open_path(AT_FDCWD, path, flags, DEFFILEMODE, site);
 }
 
 LIFEGUARD_MODEL(FILE*, fopen, (const char* path, const char* mode)) {

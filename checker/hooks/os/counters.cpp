@@ -35,6 +35,7 @@ class Counter : public OpenFile {
   ssize_t write(const char* bytes, std::size_t size, off_t /*offset*/) override {
     std::uint64_t added = 0;
     if (size < sizeof added) return -EINVAL;
+    use_data(bytes, sizeof added, sizeof(int));
     std::memcpy(&added, bytes, sizeof added);
     if (added > most - count_) return added > most ? -EINVAL : -EAGAIN;
     count_ += added;
@@ -63,6 +64,7 @@ class Timer final : public Counter {
     return -EINVAL;
   }
   std::uint64_t next_expiry() const override { return count_ == 0 ? due_ : never; }
+  std::uint64_t period() const override { return due_ == never ? 0 : interval_; }
 
   void let_pass(std::uint64_t time) override {
     if (due_ == never) return;

@@ -244,6 +244,5 @@ LIFEGUARD_MODEL(int, fsync, (int descriptor)) {
 }
 LIFEGUARD_ALIAS(fdatasync, fsync);
 LIFEGUARD_ALIAS(posix_fadvise, fsync);
-LIFEGUARD_ALIAS(fchmod, fsync);
 
 }  // namespace lifeguard::checker

@@ -32,6 +32,7 @@ class OpenFile {
   virtual std::size_t bytes_waiting() const { return 0; }
   // How long after the timers last ran it will become ready by itself; `never` if it will not.
   virtual std::uint64_t next_expiry() const { return never; }
+  virtual std::uint64_t period() const { return 0; }
   virtual void let_pass(std::uint64_t /*time*/) {}
   // For epoll: another file has changed, or is closing.
   virtual void notice(const OpenFile& /*other*/, bool /*closes*/) {}

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "checker/base/digest.hpp"
-#include "checker/hooks/hook.hpp"
+#include "checker/hooks/os/time.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -23,6 +23,7 @@ LIFEGUARD_STATE std::map<std::string, Inode*>* file_layer = nullptr;
 struct RealFile {
   bool exists = false;
   Inode::Kind kind = Inode::Kind::file;
+  mode_t permissions = 0;
   int descriptor = -1;
   off_t size = 0;
 };
@@ -43,10 +44,11 @@ RealFile look_on_disk(const std::string& path) {
   if (path.starts_with("/sys/fs/cgroup") || path.ends_with("/cgroup") ||
       stat(path.c_str(), &status) != 0)
     return {};
-  if (S_ISDIR(status.st_mode)) return {true, folder};
-  if (S_ISREG(status.st_mode)) return {true, file, opened_for_good(path), status.st_size};
-  if (path == "/dev/urandom" || path == "/dev/random") return {true, random};
-  return {true, path == "/dev/null" ? null : path == "/dev/zero" ? zeros : device};
+  const mode_t mode = status.st_mode & ALLPERMS;
+  if (S_ISDIR(status.st_mode)) return {true, folder, mode};
+  if (S_ISREG(status.st_mode)) return {true, file, mode, opened_for_good(path), status.st_size};
+  if (path == "/dev/urandom" || path == "/dev/random") return {true, random, mode};
+  return {true, path == "/dev/null" ? null : path == "/dev/zero" ? zeros : device, mode};
 }
 
 // Asks the real disk once for each argument. The answer is in the real heap.
@@ -95,6 +97,17 @@ bool is_hidden_by_a_parent(std::string path) {
 }
 
 }  // namespace
+
+Inode::Inode(Kind of_kind, mode_t with_permissions)
+    : kind(of_kind),
+      permissions(with_permissions),
+      links(0),
+      real_(-1),
+      size_(0),
+      changed_at_(time_now()) {}
+
+Inode::Inode(Kind of_kind, mode_t with_permissions, int real_descriptor, off_t size)
+    : kind(of_kind), permissions(with_permissions), links(1), real_(real_descriptor), size_(size) {}
 
 void Inode::observe(std::uintptr_t site) {
   enter_file_system(site);
@@ -146,17 +159,21 @@ void Inode::resize(off_t size) {
   if (size == 0) real_ = -1;
   if (!has_lost_contents_) copy_from_disk();
   size_ = size;
+  changed_at_ = std::max(changed_at_, time_now());
   if (!has_lost_contents_) contents_.resize(size);
 }
 
 void Inode::describe(struct stat& status) const {
   constexpr int block_bytes = 4096;
-  status.st_mode = kind == Kind::file     ? S_IFREG | 0644
-                   : kind == Kind::folder ? S_IFDIR | 0755
-                                          : S_IFCHR | 0666;
+  status.st_mode = permissions | (kind == Kind::file     ? S_IFREG
+                                  : kind == Kind::folder ? S_IFDIR
+                                                         : S_IFCHR);
+  status.st_atim = status.st_ctim = status.st_mtim = time_of_day_at(changed_at_);
+  status.st_uid = getuid();
+  status.st_gid = getgid();
   status.st_size = size_;
   status.st_ino = address_of(this);
-  status.st_nlink = 1;
+  status.st_nlink = links;
   status.st_blksize = block_bytes;
 }
 
@@ -181,7 +198,8 @@ Inode* find_inode(const std::string& path) {
   }
   if (is_hidden_by_a_parent(path)) return nullptr;
   const RealFile& real = remembered<RealFile, look_on_disk>(path);
-  return real.exists ? (*file_layer)[path] = new Inode(real.kind, real.descriptor, real.size)
+  return real.exists ? (*file_layer)[path] =
+                           new Inode(real.kind, real.permissions, real.descriptor, real.size)
                      : nullptr;
 }
 
@@ -189,6 +207,8 @@ int why_unwritable(const std::string& path) { return remembered<int, refusal_by_
 
 void put_inode(const std::string& path, Inode* inode) {
   Inode*& entry = (*file_layer)[path];
+  if (entry != nullptr) --entry->links;
+  if (inode != nullptr) ++inode->links;
   entry = inode;
   release(&entry);
 }
@@ -205,7 +225,10 @@ std::vector<std::string> names_in_folder(const std::string& path) {
     inode == nullptr ? static_cast<void>(names.erase(known.substr(prefix.size())))
                      : static_cast<void>(names.insert(known.substr(prefix.size())));
   }
-  return {names.begin(), names.end()};
+  return {names.rbegin(), names.rend()};
 }
+
+// Until a program asks for a file's times, the clock may stand still.
+LIFEGUARD_HOOK void __lifeguard_file_time() { require(feature::absolute_time); }
 
 }  // namespace lifeguard::checker

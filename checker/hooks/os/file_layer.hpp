@@ -17,8 +17,9 @@ class Inode {
  public:
   enum class Kind : std::uint8_t { file, folder, null, zeros, random, device };
 
-  Inode(Kind of_kind, int real_descriptor, off_t size)
-      : kind(of_kind), real_(real_descriptor), size_(size) {}
+  // A new one, which is empty.
+  Inode(Kind of_kind, mode_t with_permissions);
+  Inode(Kind of_kind, mode_t with_permissions, int real_descriptor, off_t size);
 
   // Call before anything whose answer depends on what has been written.
   void observe(std::uintptr_t site);
@@ -34,12 +35,15 @@ class Inode {
 
   const Kind kind;
   bool hides_real_folder = false;
+  mode_t permissions;
+  nlink_t links;
 
  private:
   void copy_from_disk();
 
   int real_;  // -1 once the contents are here.
   off_t size_;
+  std::uint64_t changed_at_ = 0;  // As time_now() counts.
   std::string contents_;
   bool is_observed_ = false;
   bool has_lost_contents_ = false;
@@ -58,6 +62,7 @@ Inode* find_inode(const std::string& path);
 int why_unwritable(const std::string& path);
 // Null removes what is there.
 void put_inode(const std::string& path, Inode* inode);
+// In reverse order, as no order is promised and some programs count on a sorted one.
 std::vector<std::string> names_in_folder(const std::string& path);
 
 }  // namespace lifeguard::checker

@@ -33,6 +33,11 @@ struct LockHolders {
 // Closing a file unlocks it, so this shares the step of kernel().
 LIFEGUARD_STATE std::map<const Inode*, LockHolders>* lock_holders = nullptr;
 
+LIFEGUARD_STATE mode_t creation_mask = S_IWGRP | S_IWOTH;
+
+// Otherwise the argument is whatever its register held, which would tell equal states apart.
+mode_t mode_if_given(int flags, mode_t mode) { return (flags & O_CREAT) != 0 ? mode : 0; }
+
 class DiskFile final : public OpenFile {
  public:
   DiskFile(Inode& of_inode, std::string at_path, int with_flags)
@@ -138,7 +143,8 @@ int create_unique(char* pattern, std::size_t suffix, Kind kind, std::uintptr_t s
   int error = EEXIST;
   for (int number = 0; error == EEXIST; ++number) {
     std::memcpy(digits, formatted("%06d", number), marks.size());
-    error = create_inode(resolve_path("", pattern), kind);
+    error = create_inode(resolve_path("", pattern), kind,
+                         kind == Kind::folder ? S_IRWXU : S_IRUSR | S_IWUSR);
   }
   log_write(digits, marks.size());
   return error;
@@ -160,23 +166,23 @@ std::string enter_at(int folder, const char* path, std::uintptr_t site) {
   return path[0] == '\0' ? "" : resolve_path(base == nullptr ? "" : base->path, path);
 }
 
-int create_inode(const std::string& path, Kind kind) {
+int create_inode(const std::string& path, Kind kind, mode_t mode) {
   const Inode* parent = path.empty() ? nullptr : find_inode(parent_of(path));
   if (parent == nullptr || parent->kind != Kind::folder)
     return parent == nullptr ? ENOENT : ENOTDIR;
   if (find_inode(path) != nullptr) return EEXIST;
   if (const int error = why_unwritable(parent_of(path)); error != 0) return error;
-  auto* made = new Inode(kind, -1, 0);
+  auto* made = new Inode(kind, mode & ALLPERMS & ~creation_mask);
   made->hides_real_folder = true;
   put_inode(path, made);
   return 0;
 }
 
-int open_path(int folder, const char* given, int flags, std::uintptr_t site) {
+int open_path(int folder, const char* given, int flags, mode_t mode, std::uintptr_t site) {
   cancellation_point(site);
   const std::string path = enter_at(folder, given, site);
   if ((flags & O_CREAT) != 0) {
-    const int error = create_inode(path, Kind::file);
+    const int error = create_inode(path, Kind::file, mode);
     if (error != 0 && (error != EEXIST || (flags & O_EXCL) != 0)) return fail_with(error);
   }
   Inode* inode = path.empty() ? nullptr : find_inode(path);
@@ -192,24 +198,42 @@ int open_path(int folder, const char* given, int flags, std::uintptr_t site) {
 }
 
 int open_unnamed_file(std::uintptr_t site) {
-  return open_inode(*new Inode(Kind::file, -1, 0), "", O_RDWR, site);
+  return open_inode(*new Inode(Kind::file, S_IRUSR | S_IWUSR), "", O_RDWR, site);
 }
 
-LIFEGUARD_MODEL(int, openat, (int folder, const char* path, int flags)) {
-  return open_path(folder, path, flags, LIFEGUARD_SITE);
+LIFEGUARD_MODEL(int, openat, (int folder, const char* path, int flags, mode_t mode)) {
+  return open_path(folder, path, flags, mode_if_given(flags, mode), LIFEGUARD_SITE);
 }
 LIFEGUARD_ALIAS(openat64, openat);
-LIFEGUARD_MODEL(int, open, (const char* path, int flags)) {
-  return open_path(AT_FDCWD, path, flags, LIFEGUARD_SITE);
+LIFEGUARD_MODEL(int, open, (const char* path, int flags, mode_t mode)) {
+  return open_path(AT_FDCWD, path, flags, mode_if_given(flags, mode), LIFEGUARD_SITE);
 }
 LIFEGUARD_ALIAS(open64, open);
-LIFEGUARD_MODEL(int, creat, (const char* path)) {
-  return open_path(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, LIFEGUARD_SITE);
+LIFEGUARD_MODEL(int, creat, (const char* path, mode_t mode)) {
+  return open_path(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode, LIFEGUARD_SITE);
+}
+
+LIFEGUARD_MODEL(mode_t, umask, (mode_t mask)) {
+  enter_file_system(LIFEGUARD_SITE);
+  return std::exchange(creation_mask, mask & ACCESSPERMS);
+}
+LIFEGUARD_MODEL(int, chmod, (const char* given, mode_t mode)) {
+  const std::string path = enter_at(AT_FDCWD, given, LIFEGUARD_SITE);
+  Inode* inode = path.empty() ? nullptr : find_inode(path);
+  if (inode == nullptr) return fail_with(ENOENT);
+  inode->permissions = mode & ALLPERMS;
+  return 0;
+}
+LIFEGUARD_MODEL(int, fchmod, (int descriptor, mode_t mode)) {
+  enter_file_system(LIFEGUARD_SITE);
+  OpenFile* opened = use_or_fail(descriptor);
+  if (auto* file = dynamic_cast<DiskFile*>(opened)) file->inode.permissions = mode & ALLPERMS;
+  return opened == nullptr ? -1 : 0;
 }
 
 LIFEGUARD_MODEL(int, mkstemps, (char* pattern, int suffix)) {
   const int error = create_unique(pattern, suffix, Kind::file, LIFEGUARD_SITE);
-  return error != 0 ? fail_with(error) : open_path(AT_FDCWD, pattern, O_RDWR, LIFEGUARD_SITE);
+  return error != 0 ? fail_with(error) : open_path(AT_FDCWD, pattern, O_RDWR, 0, LIFEGUARD_SITE);
 }
 LIFEGUARD_MODEL(int, mkstemp, (char* pattern)) { return model_mkstemps(pattern, 0); }
 LIFEGUARD_ALIAS(mkstemp64, mkstemp);
@@ -270,11 +294,11 @@ LIFEGUARD_MODEL(Listing*, fdopendir, (int descriptor)) {
   auto* listing =
       new Listing{descriptor, find_inode(folder->path) == nullptr ? std::vector<std::string>()
                                                                   : names_in_folder(folder->path)};
-  listing->names.insert(listing->names.begin(), {".", ".."});
+  listing->names.insert(listing->names.end(), {"..", "."});
   return listing;
 }
 LIFEGUARD_MODEL(Listing*, opendir, (const char* path)) {
-  return model_fdopendir(open_path(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, LIFEGUARD_SITE));
+  return model_fdopendir(open_path(AT_FDCWD, path, O_RDONLY | O_DIRECTORY, 0, LIFEGUARD_SITE));
 }
 
 LIFEGUARD_MODEL(dirent*, readdir, (Listing * listing)) {

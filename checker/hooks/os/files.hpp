@@ -10,10 +10,10 @@ namespace lifeguard::checker {
 // Takes the file system's step, and returns the path in full.
 std::string enter_at(int folder, const char* path, std::uintptr_t site);
 // Answers an errno value.
-int create_inode(const std::string& path, Inode::Kind kind);
+int create_inode(const std::string& path, Inode::Kind kind, mode_t mode);
 
 // As openat().
-int open_path(int folder, const char* path, int flags, std::uintptr_t site);
+int open_path(int folder, const char* path, int flags, mode_t mode, std::uintptr_t site);
 int open_unnamed_file(std::uintptr_t site);
 
 }  // namespace lifeguard::checker

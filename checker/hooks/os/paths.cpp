@@ -52,7 +52,6 @@ LIFEGUARD_MODEL(int, faccessat, (int folder, const char* given)) {
   return path.empty() || find_inode(path) == nullptr ? fail_with(ENOENT) : 0;
 }
 LIFEGUARD_MODEL(int, access, (const char* path)) { return model_faccessat(AT_FDCWD, path); }
-LIFEGUARD_ALIAS(chmod, access);
 LIFEGUARD_MODEL(ssize_t, readlink, (const char* path)) {
   return model_access(path) == 0 ? fail_with(EINVAL) : -1;
 }
@@ -67,7 +66,6 @@ LIFEGUARD_MODEL(long, fpathconf, (int descriptor, int name)) {
 LIFEGUARD_MODEL(long, pathconf, (const char* path, int name)) {
   return model_access(path) != 0 ? -1 : model_fpathconf(AT_FDCWD, name);
 }
-LIFEGUARD_MODEL(mode_t, umask, ()) { return S_IWGRP | S_IWOTH; }
 
 LIFEGUARD_MODEL(char*, realpath, (const char* given, char* buffer)) {
   if (model_access(given) != 0) return nullptr;
@@ -89,10 +87,13 @@ LIFEGUARD_MODEL(char*, getcwd, (char* buffer, std::size_t size)) {
   return buffer;
 }
 
-LIFEGUARD_MODEL(int, mkdirat, (int folder, const char* path)) {
-  return with_errno(create_inode(enter_at(folder, path, LIFEGUARD_SITE), Inode::Kind::folder));
+LIFEGUARD_MODEL(int, mkdirat, (int folder, const char* path, mode_t mode)) {
+  return with_errno(
+      create_inode(enter_at(folder, path, LIFEGUARD_SITE), Inode::Kind::folder, mode));
 }
-LIFEGUARD_MODEL(int, mkdir, (const char* path)) { return model_mkdirat(AT_FDCWD, path); }
+LIFEGUARD_MODEL(int, mkdir, (const char* path, mode_t mode)) {
+  return model_mkdirat(AT_FDCWD, path, mode);
+}
 
 LIFEGUARD_MODEL(int, link, (const char* old_name, const char* new_name)) {
   read_text(new_name);
@@ -102,7 +103,7 @@ LIFEGUARD_MODEL(int, link, (const char* old_name, const char* new_name)) {
   if (inode == nullptr) return fail_with(ENOENT);
   if (inode->kind == Inode::Kind::folder)
     return fail_with(find_inode(to) != nullptr ? EEXIST : EPERM);
-  if (const int error = create_inode(to, inode->kind); error != 0) return fail_with(error);
+  if (const int error = create_inode(to, inode->kind, 0); error != 0) return fail_with(error);
   put_inode(to, inode);
   return 0;
 }

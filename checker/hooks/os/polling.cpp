@@ -226,6 +226,8 @@ LIFEGUARD_MODEL(int, epoll_ctl, (int set, int operation, int descriptor, epoll_e
   if (use_descriptor(set) == nullptr || file == nullptr) return fail_with(EBADF);
   if (epoll_at(set) == nullptr || set == descriptor) return fail_with(EINVAL);
   if (file->is_on_disk()) return fail_with(EPERM);
+  // The events come first, and are used whatever the union after them holds.
+  if (operation != EPOLL_CTL_DEL) read_value(pointer_to<const std::uint32_t>(address_of(wanted)));
   return with_errno(
       epoll_at(set)->control(operation, descriptor, *file,
                              operation == EPOLL_CTL_DEL ? epoll_event() : read_value(wanted)));

@@ -36,7 +36,7 @@ bool make_as_mkdir(const std::string& path, bool with_parents, std::uintptr_t si
   if (with_parents && look_up(path, site) == nullptr) make_as_mkdir(parent_of(path), true, site);
   if (const Inode* inode = look_up(path, site))
     return with_parents && inode->kind == Inode::Kind::folder;
-  return create_inode(path, Inode::Kind::folder) == 0;
+  return create_inode(path, Inode::Kind::folder, ACCESSPERMS) == 0;
 }
 
 // Empty if the shell would do more than split it.

@@ -103,6 +103,10 @@ Deadline deadline_after(const timespec& length) {
 
 std::uint64_t time_now() { return static_cast<std::uint64_t>(ask(service::time_now)); }
 
+timespec time_of_day_at(std::uint64_t time) {
+  return as_timespec(*start_of(CLOCK_REALTIME) + time);
+}
+
 [[gnu::noinline]] void rest_if_spinning(bool writes, std::uintptr_t site) {
   if (ask(service::is_spinning, {.operand = writes}) == 0) return;
   ask(step::sleep,

@@ -24,6 +24,7 @@ Deadline deadline_after(const timespec& length);
 
 // As a deadline would count it. This is not a reading of the clock.
 std::uint64_t time_now();
+timespec time_of_day_at(std::uint64_t time);
 
 // A sleep cannot end before an alarm that is due first. Answers 0 or EINTR.
 int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site);

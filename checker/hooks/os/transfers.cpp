@@ -24,6 +24,16 @@ T as_system_call(T result) {
   return result < 0 ? fail_with(static_cast<int>(-result)) : result;
 }
 
+// A thread may be so late that a periodic timer has expired twice.
+void offer_to_miss_a_tick(const OpenFile& file, std::uintptr_t site) {
+  const std::uint64_t period = file.period();
+  const bool is_short = static_cast<double>(period) < port.rules.horizon_seconds * one_second;
+  if (period == 0 || !is_short || port.rules.fair_clock || !happens_spuriously(site)) return;
+  describe(Action::note, "is held up for two periods of a timer");
+  ask(step::sleep,
+      {.flags = flag::timed | flag::relative | flag::hidden, .site = site, .deadline = 2 * period});
+}
+
 // Waits until the transfer can move some bytes, and makes it.
 ssize_t transfer(int descriptor, short wanted, bool may_block, std::uintptr_t site,
                  auto move_bytes) {
@@ -35,6 +45,7 @@ ssize_t transfer(int descriptor, short wanted, bool may_block, std::uintptr_t si
   if (file->is_on_disk()) return as_system_call(move_bytes(*file));
   const bool blocks = may_block && (file->flags & O_NONBLOCK) == 0;
   const auto is_closed = [descriptor, file] { return file_at(descriptor) != file; };
+  if (wanted == POLLIN) offer_to_miss_a_tick(*file, site);
   const int error = wait_in_kernel(
       {call, kernel(), site,
        blocks ? flag::cancellable | flag::interruptible | flag::restartable : flag::attempt},
@@ -177,6 +188,22 @@ LIFEGUARD_MODEL(ssize_t, writev, (int descriptor, const iovec* parts, int count)
 LIFEGUARD_MODEL(ssize_t, readv, (int descriptor, const iovec* parts, int count)) {
   return receive_parts(descriptor, {parts, static_cast<std::size_t>(count)}, true, LIFEGUARD_SITE);
 }
+
+LIFEGUARD_MODEL(ssize_t, sendfile, (int to, int from, off_t* offset, std::size_t size)) {
+  const off_t position = seek_descriptor(from, 0, SEEK_CUR, LIFEGUARD_SITE);
+  if (position < 0) return fail_with(errno == ESPIPE ? EINVAL : errno);
+  const off_t start = offset != nullptr ? read_value(offset) : position;
+  struct stat status {};
+  file_at(from)->describe(status);
+  std::string bytes(std::min<std::size_t>(size, status.st_size), '\0');
+  const ssize_t length = read_descriptor(from, bytes.data(), bytes.size(), start, LIFEGUARD_SITE);
+  const ssize_t sent =
+      length <= 0 ? length : transmit(to, bytes.data(), length, -1, 0, LIFEGUARD_SITE);
+  if (sent > 0 && offset == nullptr) seek_descriptor(from, sent, SEEK_CUR, LIFEGUARD_SITE);
+  if (sent > 0) write_value(offset, start + sent);
+  return sent;
+}
+LIFEGUARD_ALIAS(sendfile64, sendfile);
 
 LIFEGUARD_MODEL(ssize_t, sendmsg, (int descriptor, const msghdr* message, int flags)) {
   if (read_value(&message->msg_controllen) != 0)

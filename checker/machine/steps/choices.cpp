@@ -8,22 +8,25 @@ constexpr class Choose final : public Step {
  public:
   constexpr Choose() : Step({.name = "choose"}) {}
 
-  Intent intent(Execution& /*execution*/, Thread& /*thread*/) const override {
-    return Intent::independent(Blocking::no, Ways::several);
+  Intent intent(Execution& /*execution*/, Thread& thread) const override {
+    return Intent::independent(
+        Blocking::no, thread.request.has(flag::spurious) ? Ways::deviating : Ways::several);
   }
 
   Readiness readiness(const Execution& /*execution*/, const Thread& /*thread*/) const override {
     return Readiness::ready;
   }
 
-  void options(Execution& /*execution*/, const Thread& thread, Postponement /*since*/,
+  void options(Execution& execution, const Thread& thread, Postponement /*since*/,
                std::vector<Option>& options) const override {
     for (Option way = 0; way < thread.request.operand; ++way)
       options.push_back(way << option_index_shift);
+    if (thread.request.has(flag::spurious) && execution.spurious_left > 0)
+      options.push_back(spurious_option);
   }
 
   Value perform(Execution& /*execution*/, Thread& /*thread*/, Option option) const override {
-    return option >> option_index_shift;
+    return option == spurious_option ? 1 : option >> option_index_shift;
   }
 } choose_step;
 

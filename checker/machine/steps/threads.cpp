@@ -216,10 +216,13 @@ const Handler& step::hang = hang_step;
 Thread& add_thread(Execution& execution, Value function, Value argument, std::size_t stack_bytes) {
   Thread& thread = execution.threads.add(place_for_thread(execution));
   thread.request = {.handler = &step::start, .operand = function, .expected = argument};
-  thread.stack_bytes =
-      static_cast<std::uint32_t>(stack_bytes == 0 ? limits::default_stack_bytes : stack_bytes);
   thread.stack_pointer =
       execution.slots.prepare(thread.id(), std::max(stack_bytes, limits::default_stack_bytes));
+  // glibc takes a thread's thread-local variables out of the stack that it asks for.
+  const std::size_t taken =
+      std::min(stack_bytes, execution.slots[thread.id()].own_thread_locals.size());
+  thread.stack_bytes = static_cast<std::uint32_t>(stack_bytes == 0 ? limits::default_stack_bytes
+                                                                   : stack_bytes - taken);
   thread.published_top = thread.heap_top =
       std::max(thread.heap_top, first_heap_address(thread.id()));
   if (thread.id() == 0 || execution.model.has(feature::slot_reuse))

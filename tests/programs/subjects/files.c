@@ -1,6 +1,7 @@
 // Files and the C library's own state, which every execution must find as the first one did.
 #define _GNU_SOURCE
 #include <assert.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -202,4 +204,61 @@ CASE(strtok_keeps_its_place, "verified") {
   assert(*strtok(text, " ") == 'a');
   run_both(take_a_turn, take_a_turn);
   assert(*strtok(NULL, " ") == 'b');
+}
+
+static struct stat facts_of(int file) {
+  struct stat facts;
+  assert(fstat(file, &facts) == 0);
+  return facts;
+}
+
+CASE(keeps_permissions, "verified") {
+  char name[] = "uniqueXXXXXX";
+  assert(facts_of(mkstemp(name)).st_mode == (S_IFREG | 0600));
+  assert(umask(027) == 022);
+  const int file = open("made", O_CREAT | O_WRONLY, 0666);
+  assert(facts_of(file).st_mode == (S_IFREG | 0640));
+  assert(fchmod(file, 0444) == 0 && facts_of(file).st_mode == (S_IFREG | 0444));
+  assert(chmod("made", 0700) == 0 && facts_of(file).st_mode == (S_IFREG | 0700));
+}
+
+CASE(counts_links, "verified") {
+  const int file = creat("first", 0644);
+  assert(link("first", "second") == 0 && facts_of(file).st_nlink == 2);
+  assert(rename("first", "third") == 0 && facts_of(file).st_nlink == 2);
+  assert(unlink("second") == 0 && unlink("third") == 0 && facts_of(file).st_nlink == 0);
+}
+
+static int watched;
+
+static void write_later(void) {
+  sleep(2);
+  assert(write(watched, "b", 1) == 1);
+}
+
+CASE(write_moves_the_time_of_a_file, "verified") {
+  watched = creat("watched", 0644);
+  const struct stat before = facts_of(watched);
+  join(spawn(write_later));
+  assert(facts_of(watched).st_mtime >= before.st_mtime + 2);
+}
+
+CASE(counts_on_a_sorted_folder, "assertion") {
+  mkdir("spool", 0700);
+  close(creat("spool/1", 0600));
+  close(creat("spool/2", 0600));
+  DIR* folder = opendir("spool");
+  const struct dirent* entry = readdir(folder);
+  while (entry->d_name[0] == '.') entry = readdir(folder);
+  assert(entry->d_name[0] == '1');
+}
+
+CASE(sends_a_file, "verified") {
+  const int from = open("from", O_CREAT | O_RDWR, 0600);
+  const int to = open("to", O_CREAT | O_RDWR, 0600);
+  off_t offset = 1;
+  assert(pwrite(from, "abc", 3, 0) == 3 && sendfile(to, from, &offset, 9) == 2 && offset == 3);
+  assert(sendfile(to, from, NULL, 1) == 1 && lseek(from, 0, SEEK_CUR) == 1);
+  char sent[4] = "";
+  assert(pread(to, sent, 3, 0) == 3 && strcmp(sent, "bca") == 0);
 }

@@ -3,12 +3,16 @@
 #include <arpa/inet.h>
 #include <assert.h>
 #include <errno.h>
+#include <locale.h>
+#include <poll.h>
 #include <pwd.h>
 #include <search.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -210,4 +214,48 @@ CASE(message_in_parts, "verified") {
   halves[1] = (struct iovec){taken + 1, 3};
   assert(recvmsg(sockets[1], &message, 0) == 4 && strcmp(taken, "cdab") == 0);
   assert(recvmsg(sockets[1], &message, MSG_DONTWAIT) == -1);
+}
+
+CASE(environment_keeps_a_freed_string, "use-after-free") {
+  char* assignment = strdup("WORKERS=2");
+  putenv(assignment);
+  free(assignment);
+  assert(getenv("WORKERS") != NULL);
+}
+
+static void ask_for_conventions(void) { assert(localeconv() != NULL); }
+
+CASE(shares_the_conventions, "data-race") { run_both(ask_for_conventions, ask_for_conventions); }
+
+CASE(adds_to_unset_poll_events, "uninitialised") {
+  struct pollfd wanted;
+  wanted.fd = eventfd(1, 0);
+  wanted.events |= POLLIN;
+  poll(&wanted, 1, 0);
+}
+
+CASE(adds_to_unset_epoll_events, "uninitialised") {
+  struct epoll_event wanted;
+  wanted.events |= EPOLLIN;
+  epoll_ctl(epoll_create1(0), EPOLL_CTL_ADD, eventfd(1, 0), &wanted);
+}
+
+CASE(posts_an_unset_count, "uninitialised") {
+  uint64_t count;
+  write(eventfd(0, 0), &count, sizeof count);
+}
+
+static void scan_into_a_new_block(void) {
+  assert(sscanf("hi", "%ms", &text) == 1 && strcmp(text, "hi") == 0);
+}
+
+CASE(scans_into_a_new_block, "verified") {
+  join(spawn(scan_into_a_new_block));
+  free(text);
+}
+
+CASE(uses_a_scanned_block_after_free, "use-after-free") {
+  scan_into_a_new_block();
+  free(text);
+  puts(text);
 }

@@ -206,6 +206,11 @@ CASE(unguarded_string, "data-race") {
   twice([&] { text += "!"; });
 }
 
+CASE(manipulator_races_with_output, "data-race") {
+  std::jthread other([] { std::cout << std::hex; });
+  std::cout << 10;
+}
+
 CASE(cout_is_no_race, "verified") {
   twice([] { std::cout << "thread " << std::this_thread::get_id() << ' ' << 1.5 << std::endl; });
 }

@@ -40,8 +40,12 @@ CASE(slow_timer_ends_a_fast_loop, "verified") {
   struct pollfd timers[] = {{timer_of(10, 10), POLLIN, 0}, {timer_of(5005, 0), POLLIN, 0}};
   uint64_t ticks = 0;
   while (poll(timers, 2, -1) > 0 && timers[1].revents == 0) ticks += expirations(timers[0].fd);
-  assert(ticks == 500);
+  assert(ticks >= 500 && ticks <= 502);
 }
+
+CASE(late_reader_finds_two_ticks, "assertion") { assert(expirations(timer_of(10, 10)) == 1); }
+
+CASE(slow_timer_is_read_in_time, "verified") { assert(expirations(timer_of(2000, 2000)) == 1); }
 
 CASE(short_waits_add_up_to_a_timer, "verified") {
   struct pollfd timer = {timer_of(30000, 0), POLLIN, 0};
