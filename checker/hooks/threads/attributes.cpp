@@ -150,10 +150,16 @@ LIFEGUARD_MODEL(int, sched_getparam, (pid_t id, sched_param* scheduling)) {
   write_value(scheduling, {attributes_of_id(id).priority});
   return 0;
 }
-LIFEGUARD_MODEL(int, setpriority, ()) { return 0; }
-LIFEGUARD_ALIAS(getpriority, setpriority);
-LIFEGUARD_ALIAS(pthread_setconcurrency, setpriority);
-LIFEGUARD_ALIAS(pthread_getconcurrency, setpriority);
+// On Linux each thread has a nice value of its own.
+LIFEGUARD_MODEL(int, setpriority, (int /*kind*/, pid_t id, int niceness)) {
+  attributes_of_id(id).niceness = static_cast<std::int8_t>(std::clamp(niceness, -20, 19));
+  return 0;
+}
+LIFEGUARD_MODEL(int, getpriority, (int /*kind*/, pid_t id)) {
+  return attributes_of_id(id).niceness;
+}
+LIFEGUARD_MODEL(int, pthread_setconcurrency, ()) { return 0; }
+LIFEGUARD_ALIAS(pthread_getconcurrency, pthread_setconcurrency);
 
 LIFEGUARD_MODEL(int, pthread_getattr_np, (pthread_t handle, pthread_attr_t* attributes)) {
   const int thread = thread_number(handle, LIFEGUARD_SITE);

@@ -42,7 +42,8 @@ ThreadAttributes attributes_for_child(const pthread_attr_t* given) {
   ThreadAttributes child{.name = thread_attributes.name,
                          .affinity = thread_attributes.affinity,
                          .policy = thread_attributes.policy,
-                         .priority = thread_attributes.priority};
+                         .priority = thread_attributes.priority,
+                         .niceness = thread_attributes.niceness};
   if (given == nullptr) return child;
   use_attributes(given);
   log_read(given, sizeof *given);

@@ -29,6 +29,7 @@ struct ThreadAttributes {
   std::uint32_t stack_bytes = 0;
   std::uint8_t policy = 0;
   std::uint8_t priority = 0;
+  std::int8_t niceness = 0;
   bool detached = false;
 };
 inline constinit thread_local ThreadAttributes thread_attributes;

@@ -12,6 +12,7 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
@@ -110,6 +111,16 @@ static void walk_the_stack(void) {
 CASE(debugging_aids, "verified") {
   assert(prctl(PR_SET_DUMPABLE, 0) == 0);
   run_both(walk_the_stack, walk_the_stack);
+}
+
+static void be_nicer(void) {
+  assert(getpriority(PRIO_PROCESS, 0) == 4 && setpriority(PRIO_PROCESS, gettid(), 40) == 0);
+  assert(getpriority(PRIO_PROCESS, 0) == 19);
+}
+
+CASE(each_thread_has_a_nice_value, "verified") {
+  assert(setpriority(PRIO_PROCESS, 0, 4) == 0);
+  run_both(be_nicer, be_nicer);
 }
 
 static _Atomic int opened;
