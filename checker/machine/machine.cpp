@@ -275,7 +275,12 @@ void Machine::movable(std::vector<int>& ready, std::vector<int>& waiting) const 
 
 void Machine::conclude() {
   if (status() != Status::running) return;
-  if (execution_.symmetry.note_end()) execution_.conclusion.stop(Status::outgrown);
+  // A hang ends the search, so a loop must first be run with what it reads known to be shared.
+  const auto hangs = [](const Thread& thread) { return thread.request.is(step::hang); };
+  const bool may_hide_race = execution_.model.fidelity != Fidelity::complete &&
+                             generation() != generation_at_restart_ &&
+                             std::ranges::any_of(execution_.threads, hangs);
+  if (execution_.symmetry.note_end() || may_hide_race) execution_.conclusion.stop(Status::outgrown);
   if (status() == Status::running) conclude_stuck(execution_);
   // A scenario's own code may have run.
   if (status() == Status::failed) snapshots_.note_change();
@@ -288,6 +293,7 @@ void Machine::restart(Fidelity fidelity) {
   if (fidelity == Fidelity::interleavings) fidelity = Fidelity::exhaustive;
   const bool sees_all = fidelity == Fidelity::exhaustive && !model.reductions.learnt_sharing;
   model.fidelity = sees_all ? Fidelity::complete : fidelity;
+  generation_at_restart_ = generation();
   if (port.tracing) execution_.tracer.stack_of(0) = root_stack_;
   do {
     model.restart();

@@ -86,6 +86,7 @@ class Machine final : public System {
   Footprint footprint_;  // Of the last step's synchronisation.
   Detour detour_ = Detour::none;
   bool hashes_path_ = false;
+  std::uint64_t generation_at_restart_ = 0;
 
   std::uintptr_t own_thread_pointer_ = arch::thread_pointer();
   int on_slot_ = -1;

@@ -226,4 +226,10 @@ static void poll_a_plain_flag(void) {
   while (data == 0) usleep(10);
 }
 
+CASE(main_spins_on_a_plain_flag, "data-race") {
+  const pthread_t publisher = spawn(publish);
+  while (data == 0) continue;
+  join(publisher);
+}
+
 CASE(poll_on_a_plain_flag, "data-race") { run_both(poll_a_plain_flag, publish); }
