@@ -100,6 +100,7 @@ TEST(Programs, PassACorrectPoolAndSayHowFar) {
   const Report report = check_with_fault("none", managed_pool, {"--scenario", "programs"}, "1000");
   EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output << report.errors;
   EXPECT_THAT(report.output, ::testing::ContainsRegex("in all [0-9]+ programs of 1 call\n$"));
+  EXPECT_THAT(report.result.detected, ::testing::Contains("Not called: purge()"));
 }
 
 TEST(Programs, GiveAShortMainThatFailsOnlyWithTheFault) {

@@ -9,6 +9,7 @@
 #include "checker/launch/launch.hpp"
 #include "models/contract/catalogue.hpp"
 #include "models/queues/catalogue.hpp"
+#include "tools/gate/source_text.hpp"
 #include "tools/support/suggest.hpp"
 
 namespace lifeguard::gate {
@@ -106,6 +107,27 @@ std::map<std::string, std::vector<std::string>> facts_of(const Executable& execu
     facts[key].push_back(value);
   }
   return facts;
+}
+
+void note_calls_not_made(const std::vector<Declaration>& functions, const std::string& used,
+                         Contract& contract) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> names;
+  for (const Declaration& function : functions) {
+    const std::string& name = function.name;
+    const bool is_of_interest = function.kind == Declaration::Kind::function &&
+                                function.is_public && !function.is_query &&
+                                !name.starts_with("operator");
+    if (is_of_interest && with_word(used, name, "") == used &&
+        std::ranges::count(names, name + "()") == 0)
+      names.push_back(name + "()");
+  }
+  if (names.empty()) return;
+  if (const std::size_t count = names.size(); count > most_named + 1) {
+    names.resize(most_named);
+    names.push_back(fmt::format("and {} more", count - most_named));
+  }
+  contract.detected.push_back(fmt::format("Not called: {}", fmt::join(names, ", ")));
 }
 
 std::span<const contract::Clause> clauses_for(const PoolCheck& check) {

@@ -15,6 +15,7 @@
 #include "models/contract/clause.hpp"
 #include "models/contract/grammar.hpp"
 #include "tools/gate/check_pool.hpp"
+#include "tools/gate/declarations.hpp"
 
 namespace lifeguard::gate {
 
@@ -73,6 +74,11 @@ struct Contract {
   // Source code that makes the same calls, and checks for this kind of failure.
   std::function<std::string(const std::string& program, const std::string& kind)> source_code{};
 };
+
+// Adds a line that names the functions which may change the subject, and which no program calls.
+// `used` is any text that has the names of those that are called.
+void note_calls_not_made(const std::vector<Declaration>& functions, const std::string& used,
+                         Contract& contract);
 
 std::span<const contract::Clause> clauses_for(const PoolCheck& check);
 

@@ -33,7 +33,8 @@ struct Declaration {
   bool given = false;     // The file was named on the command line.
   bool is_public = true;  // For a free function: it is not static.
   bool is_definition = false;
-  Parameter result{};  // What a function returns, or the type that this is.
+  bool is_query = false;  // A const or static member.
+  Parameter result{};     // What a function returns, or the type that this is.
   std::vector<Parameter> parameters{};
   std::vector<Parameter> template_parameters{};
   // The public functions of a class, or of the class behind an alias, and those of its bases.

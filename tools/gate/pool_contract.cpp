@@ -35,9 +35,20 @@ std::vector<std::string> detected_in(const BuiltPool& pool, const Usage& usage) 
       usage.offer.wait ? call("Wait: ", "wait") : "Wait: none",
       call("Pause: ", "pause") + call(", then ", "resume"),
       call("Resize: ", "resize"),
+      usage.offer.restart ? "Restart: " + usage.executable.settings.at("restart") + "()" : "",
       "End: " + call("", "shutdown", ", then ") + call("", "join", ", then ") + "destruction"};
   std::erase(lines, "");
   return lines;
+}
+
+std::vector<Declaration> functions_of(const BuiltPool& pool) {
+  std::vector<Declaration> functions = pool.declaration.members;
+  if (pool.c_interface) {
+    std::erase_if(functions, [&](const Declaration& function) {
+      return !function.given && function.file != pool.c_interface->file;
+    });
+  }
+  return functions;
 }
 
 // Most pools leave it to one thread to end them, so only one that claims more is held to it.
@@ -95,6 +106,11 @@ Contract pool_contract(const BuiltPool& pool, const PoolCheck& check) {
                  .name = pool.name,
                  .detected = detected_in(pool, usage),
                  .calls = usage.calls};
+  if (!found.detected.empty()) {
+    note_calls_not_made(functions_of(pool),
+                        fmt::format("{} lifeguard_unused_main", fmt::join(found.detected, " ")),
+                        found);
+  }
   take_at_its_word(pool, usage, found);
   found.scenario = [offer_at](std::string_view name, int workers, int tasks) {
     return contract::pool_scenario(name, offer_at(workers, tasks));

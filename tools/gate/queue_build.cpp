@@ -179,7 +179,8 @@ BuiltQueue build_named(const PoolCheck& check, const Declarations& declarations)
   const Declaration& type = type_called(declarations, check.queue, "--queue");
   BuiltQueue queue{.name = type.full_name(),
                    .includes = files_to_include(declarations, &type),
-                   .inferred_flags = declarations.inferred_flags};
+                   .inferred_flags = declarations.inferred_flags,
+                   .members = type.members};
   if (type.members.empty() && type.template_parameters.empty()) {
     queue.c_queue = read_c_queue(declarations, type);
     const auto source = generated_file(c_queue_source(*queue.c_queue, queue.includes),

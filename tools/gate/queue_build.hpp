@@ -36,6 +36,7 @@ struct BuiltQueue {
   std::vector<std::string> inferred_flags{};
   int capacity_in_type = 0;  // If Lifeguard gave it as a template argument.
   std::optional<CQueue> c_queue{};
+  std::vector<Declaration> members{};
 };
 
 BuiltQueue build_queue(const PoolCheck& check);

@@ -71,6 +71,10 @@ Contract queue_contract(const BuiltQueue& queue, const PoolCheck& check) {
                  .name = queue.name,
                  .detected = describe_queue(queue, usage),
                  .calls = roles_in(usage)};
+  const bool pops_front = std::ranges::count(usage.calls, "front", &QueueCall::form) != 0;
+  note_calls_not_made(
+      queue.members,
+      fmt::format("{} {}", fmt::join(found.detected, " "), pops_front ? "front" : ""), found);
   found.scenario = [offer = usage.offer](std::string_view name, int /*workers*/, int /*tasks*/) {
     return queues::queue_scenario(name, offer);
   };

@@ -41,6 +41,14 @@ class ManagedPool {
     return true;
   }
 
+  void purge() {
+    const std::lock_guard lock(mutex_);
+    unfinished_ -= static_cast<int>(std::exchange(queue_, {}).size());
+    done_.notify_all();
+  }
+
+  [[nodiscard]] int size() const { return size_; }
+
   void wait() {
     std::unique_lock lock(mutex_);
     const int resizes = resizes_;

@@ -155,12 +155,14 @@ bool has_body(CXCursor function) {
 }
 
 Declaration function_at(CXCursor cursor) {
-  Declaration function{.kind = Declaration::Kind::function,
-                       .name = name_of(cursor),
-                       .comment = text_of(clang_Cursor_getRawCommentText(cursor)),
-                       .is_public = clang_getCursorLinkage(cursor) != CXLinkage_Internal,
-                       .is_definition = has_body(cursor),
-                       .result = described(clang_getCursorResultType(cursor), false)};
+  Declaration function{
+      .kind = Declaration::Kind::function,
+      .name = name_of(cursor),
+      .comment = text_of(clang_Cursor_getRawCommentText(cursor)),
+      .is_public = clang_getCursorLinkage(cursor) != CXLinkage_Internal,
+      .is_definition = has_body(cursor),
+      .is_query = clang_CXXMethod_isConst(cursor) != 0 || clang_CXXMethod_isStatic(cursor) != 0,
+      .result = described(clang_getCursorResultType(cursor), false)};
   for (const CXCursor child : children_of(cursor)) {
     if (child.kind != CXCursor_ParmDecl) continue;
     function.parameters.push_back(parameter_at(child));

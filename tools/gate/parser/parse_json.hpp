@@ -25,6 +25,7 @@ void fields(auto& field, Declaration& declared) {
   field("comment", declared.comment);
   field("is_public", declared.is_public);
   field("is_definition", declared.is_definition);
+  field("is_query", declared.is_query);
   field("result", declared.result);
   field("parameters", declared.parameters);
   field("template_parameters", declared.template_parameters);
