@@ -68,6 +68,7 @@ struct Event {
   bool stale = false;     // A newer store existed.
   bool spurious = false;  // A wake-up or weak CAS failure with no cause.
   bool preempts = false;  // The thread before it could have gone on.
+  bool destroys = false;  // A write that ends an object.
   std::string text;
   std::vector<Frame> stack;
 };

@@ -103,7 +103,11 @@ void find_early_publication(Case& found, int access, int rival) {
   int publication = none;
   int seen = none;
   flow.before(rival, [&](int event) {
-    const int source = flow[event].reads() && flow.is_own(event) ? flow.source(event) : none;
+    // A count that is only added to lets nobody go on.
+    const bool is_heeded = flow[event].action != Action::update || flow.test_of(event) ||
+                           flow[event].value_target.object != nullptr;
+    const int source =
+        flow[event].reads() && flow.is_own(event) && is_heeded ? flow.source(event) : none;
     if (source != none && source < access && source > publication &&
         flow[source].thread == thread && flow.is_own(source) && flow.is_shared(source) &&
         flow.variable(source) != flow.variable(access)) {
@@ -140,7 +144,11 @@ void find_early_publication(Case& found, int access, int rival) {
   const bool are_two_calls = call->first.level > 0 && call->second.level > 0;
   const bool is_natural =
       seen == none ? !is_set_up : (!flow.is_own(access) || are_two_calls) && is_taking;
+  const bool hands_out_object = flow[publication].order != Order::plain && is_set_up &&
+                                flow[access].place.object != nullptr &&
+                                flow[publication].value_target.object == flow[access].place.object;
   const int sure = is_natural                                ? weight::nearby
+                   : hands_out_object                        ? weight::direct + 6
                    : flow[publication].order != Order::plain ? weight::direct - 4
                    : seen == none || !flow.is_own(access)    ? weight::likely
                                                              : weight::involved;
@@ -151,6 +159,36 @@ void find_early_publication(Case& found, int access, int rival) {
                 : fmt::format("{} changes {}, which lets {} go on, before {}", flow.who(access),
                               flow.what(publication), flow.who(rival), deed),
             {seen, access});
+}
+
+// The thread has just waited for something that its rival changes, but not for long enough.
+void find_short_wait(Case& found, int access, int rival) {
+  const Flow& flow = found.flow;
+  if (!flow.is_own(access) || !flow.is_own(rival) || !flow.held(access).empty() ||
+      flow.line({access}).function == flow.line({rival}).function)
+    return;
+  const int look = flow.before(access, [&](int event) {
+    return flow.is_shared(event) && flow.test_of(event) && flow.has_value(event) &&
+           flow.variable(event) != flow.variable(access);
+  });
+  const Spot guard = look != none ? flow.test_of(look) : Spot{};
+  if (!guard || !flow.code.is_wait(flow.line(guard))) return;
+  const int source = flow.source(look);
+  const std::string_view rivals_code = flow[rival].site.entry;
+  if (source == none || flow[source].site.entry != rivals_code) return;
+  found.add_test(
+      guard, weight::likely + 2,
+      fmt::format("stops waiting before {} is done with {}", flow.who(rival), flow.what(rival)));
+  // A count that ran out before the rival's turn may have begun too low.
+  int first = source;
+  while (flow.source(first) != none) first = flow.source(first);
+  if (flow[source].thread == flow[rival].thread || first == source || !flow.is_own(first) ||
+      flow[first].value == 0)
+    return;
+  const std::string why = fmt::format("after this, {}, and {}'s wait ends without {}",
+                                      flow.state(first), flow.who(access), flow.who(rival));
+  found.add({first, flow.line({first}).function == "main" ? 0 : 1}, weight::likely + 1, why,
+            {look});
 }
 
 // A local that holds a lock is meant to be shared. Any other may have been lent by mistake.
@@ -247,6 +285,7 @@ void find_unordered_accesses(Case& found) {
   const bool is_race = found.ending.failure->kind == checker::FailureKind::data_race;
   for (const auto& [access, rival] : {std::pair(later, earlier), std::pair(earlier, later)}) {
     if (is_race) find_missing_lock(found, access, rival);
+    if (is_race) find_short_wait(found, access, rival);
     if (flow[access].thread != flow[rival].thread) find_early_publication(found, access, rival);
     if (ends_object(flow[access])) {
       find_early_end(found, access, rival);

@@ -85,14 +85,22 @@ void find_unfinished_publication(Case& found) {
       !contrast.instead.writes() || !flow[read].reads() ||
       (flow.test_of(read) && !is_failed_check(found, read)))
     return;
+  const auto signal_for = [&](int event) {
+    if (flow[event].action != Action::sem_wait)
+      return flow[event].reads() && flow.is_shared(event) ? flow.source(event) : none;
+    return flow.story.last_event(event, [&](const Record& record) {
+      return record.action == Action::sem_post && record.address == flow[event].address;
+    });
+  };
   const int seen = flow.before(read, [&](int event) {
-    const int source = flow[event].reads() && flow.is_shared(event) ? flow.source(event) : none;
-    return source != none && flow[source].thread == contrast.overtaken_thread &&
-           flow.is_own(source) && contrast.instead.site.source != nullptr &&
-           flow.line({source}).function == contrast.instead.site.source->function;
+    const int signal = signal_for(event);
+    return signal != none && flow[signal].thread == contrast.overtaken_thread &&
+           flow.is_own(signal) &&
+           std::ranges::count(contrast.instead.site.path, flow.line({signal}).function,
+                              &report::SourceLine::function) != 0;
   });
   if (seen == none) return;
-  const int publication = flow.source(seen);
+  const int publication = signal_for(seen);
   found.add({publication}, weight::likely + 6,
             fmt::format("{} changes {}, which lets {} go on, before it writes {} at {}",
                         flow.who(publication), flow.what(publication), flow.who(read),

@@ -73,6 +73,18 @@ void find_holder(Case& found, const Stuck& waiter, int holder) {
                         flow.what(taken), flow.who(blocked), flow.at(blocked));
   found.add(call->second, sure, why, {taken, blocked});
   if (flow.is_own(last)) found.add({last}, sure - 12, why);
+  // If one line takes the locks in both orders, the fault is in how it chooses them.
+  if (record.locks() && last != blocked && flow.is_own(last) && flow.is_own(blocked) &&
+      same_line(flow.line({last}), flow.line({blocked}))) {
+    Spot choice = call->first;
+    choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
+    if (choice.lines_below != 0) {
+      found.add(choice, sure + 1,
+                fmt::format("this has {} take {} before {}, and another thread the other way round",
+                            flow.who(last), flow.what(taken), flow.what(last)),
+                {last, blocked});
+    }
+  }
   found.add(call->first, sure - 8,
             fmt::format("{} takes {} here, and still holds it when it {}{}", flow.who(last),
                         flow.what(taken), deed, flow.at(last)));

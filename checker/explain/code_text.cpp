@@ -63,7 +63,7 @@ bool are_compared(std::string_view code, std::string_view first, std::string_vie
 
 std::string_view last_name(std::string_view path) {
   if (path.ends_with(']')) path = path.substr(0, path.rfind('['));
-  path.remove_prefix(path.find_last_of(".>* ") + 1);
+  path.remove_prefix(path.find_last_of(".>*& ") + 1);
   return path.substr(0, path.find_first_of("@#"));
 }
 
@@ -81,6 +81,28 @@ bool CodeText::is_test(const report::SourceLine& source) const {
   return std::ranges::any_of(words, [&](const char* word) { return has_word(code, word); }) ||
          std::ranges::any_of(
              signs, [&](const char* sign) { return code.find(sign) != std::string::npos; });
+}
+
+bool CodeText::is_wait(const report::SourceLine& source) const {
+  constexpr std::array pauses{"wait", "yield", "sleep", "pause"};
+  const std::string code = statement(source);
+  const auto commands = std::ranges::count(code, ';');
+  const bool pauses_once = std::ranges::any_of(
+      pauses, [&](const char* word) { return code.find(word) != std::string::npos; });
+  return commands <= 2 && (pauses_once || (commands <= 1 && has_word(code, "while")));
+}
+
+int CodeText::offset_of_choice(const report::SourceLine& source) const {
+  constexpr int farthest = 12;
+  for (int offset = -1; offset >= -farthest; --offset) {
+    const std::string_view code = line(source, offset);
+    if (!code.empty() && code.find_first_not_of(" \t") == 0) break;
+    const std::size_t sign = code.find(" = ");
+    if (sign != std::string_view::npos && !has_word(code, "for") &&
+        has_word(line(source), last_name(code.substr(0, sign))))
+      return offset;
+  }
+  return 0;
 }
 
 std::string CodeText::collect(const report::SourceLine& source, bool one_statement) const {

@@ -30,6 +30,13 @@ class CodeText {
   // Whether it compares, or chooses between two ways.
   bool is_test(const report::SourceLine& source) const;
 
+  // Whether it is the test of a loop that does nothing but wait.
+  bool is_wait(const report::SourceLine& source) const;
+
+  // The offset of the nearest line above, in the same function, that chooses the value of a
+  // variable which this line names. 0 if there is none.
+  int offset_of_choice(const report::SourceLine& source) const;
+
   // The statement that starts on the line, with any `else`.
   std::string statement(const report::SourceLine& source) const;
 

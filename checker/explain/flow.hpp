@@ -15,7 +15,7 @@ namespace lifeguard::explain {
 struct Spot {
   int event = none;
   int level = 0;
-  int lines_below = 0;  // For a line of that call which the thread then passed without an event.
+  int lines_below = 0;  // For a line of that call which the thread passed without an event.
 
   explicit operator bool() const { return event != none; }
 };

@@ -52,8 +52,10 @@ Record& History::add(const checker::Event& event) {
       event.action == Action::sem_post) {
     synchronisers_.insert(where);
   }
-  record.destroys = event.action == Action::write && event.order == Order::plain &&
-                    synchronisers_.contains(where);
+  // A library's destructor is shown as the call that it is.
+  record.destroys = (event.destroys && record.site.library_call.empty()) ||
+                    (event.action == Action::write && event.order == Order::plain &&
+                     synchronisers_.contains(where));
   if (event.action == Action::free) objects_.free(event.address);
   if (event.action == Action::exit) objects_.end_thread(event.thread);
 

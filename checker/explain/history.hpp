@@ -34,8 +34,7 @@ struct Record : checker::Event {  // Without its stack.
   Place value_target;
   Place stored_target;
   std::optional<std::size_t> items;  // In the container that it accessed, afterwards.
-  bool destroys = false;  // A plain write to a lock or a condition variable that has been used.
-  bool blocked = false;   // The thread was still trying to do this when the execution ended.
+  bool blocked = false;  // The thread was still trying to do this when the execution ended.
 
   bool reads() const {
     return action == Action::read || action == Action::update || action == Action::cas_failed;

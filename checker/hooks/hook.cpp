@@ -12,8 +12,10 @@ namespace lifeguard::checker {
 namespace {
 
 void trace_or_log(std::uintptr_t address, std::size_t size, LogKind kind) {
-  if (port.tracing && port.narration.wants({address, address + size}, kind)) {
-    probed(pointer_to<char>(address));
+  const bool is_shown = port.tracing && port.narration.wants({address, address + size}, kind);
+  // Only a whole local tells whether the stack overflows.
+  if (is_shown || (kind == LogKind::begin_local && size > largest_log_entry)) {
+    if (is_shown) probed(pointer_to<char>(address));
     ask(service::trace,
         {.address = address, .other = static_cast<std::uintptr_t>(kind), .operand = size});
     return;

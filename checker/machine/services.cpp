@@ -24,7 +24,9 @@ Value trace_entry(Execution& execution, Thread& thread, const Request& request) 
   const Action action = kind == LogKind::read    ? Action::read
                         : kind == LogKind::write ? Action::write
                                                  : Action::end_life;
-  read_entry(execution, thread, kind, bytes, execution.tracer.show_bytes(thread, action, bytes));
+  const bool is_shown = kind != LogKind::begin_local;
+  read_entry(execution, thread, kind, bytes,
+             is_shown ? execution.tracer.show_bytes(thread, action, bytes) : -1);
   return 0;
 }
 
@@ -51,20 +53,19 @@ Value is_held_or_awaited(Execution& execution, Thread& /*thread*/, const Request
 
 // Of the threads that have had a handle, it names the last.
 Value thread_with_handle(Execution& execution, Thread& /*thread*/, const Request& request) {
-  int found = -1;
+  auto found = static_cast<Value>(-1);
   for (const Thread& each : execution.threads) {
-    if (execution.slots[each.handle_of].handle == request.other) found = each.id();
+    if (execution.slots[each.handle_of].handle == request.other)
+      found = Value{each.phase == Phase::joined} << 64 | each.id();
   }
-  return static_cast<Value>(found);
+  return found;
 }
 
 Value detach_thread(Execution& execution, Thread& thread, const Request& request) {
   Thread& target = execution.threads[static_cast<int>(request.other)];
   execution.tracer.show(thread, Action::detach, 0, target.id());
-  if (std::exchange(target.detached, true) || target.phase == Phase::joined) {
-    execution.conclusion.fail_here(thread, {FailureKind::misuse},
-                                   "a thread is detached after it was joined or detached");
-  }
+  if (std::exchange(target.detached, true))
+    execution.conclusion.fail_here(thread, {FailureKind::misuse}, "a thread is detached twice");
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "checker/machine/tracer.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -66,6 +67,12 @@ int Tracer::show_bytes(const Thread& thread, Action action, Span bytes) {
     std::memcpy(&event.value, pointer_to<void>(bytes.begin),
                 std::min(event.size, sizeof event.value));
   }
+  const auto is_destroyed = [](std::uint8_t byte) {
+    return byte == static_cast<std::uint8_t>(__lifeguard_junk ^ destroyed_bit);
+  };
+  event.destroys = action == Action::write && bytes.size() > 1 &&
+                   std::all_of(pointer_to<std::uint8_t>(bytes.begin),
+                               pointer_to<std::uint8_t>(bytes.end), is_destroyed);
   return emit(std::move(event));
 }
 

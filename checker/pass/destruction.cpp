@@ -12,8 +12,8 @@ using namespace llvm;
 
 void fill_destroyed_bytes(Instruction* before, Value* start, std::uint64_t size) {
   Emitter emit(before);
-  emit.log(LogKind::write, start, size);
   fill_as_junk(emit, start, emit.getInt64(size), true);
+  emit.log(LogKind::write, start, size);
 }
 
 // An empty class may share its one byte with another object.

@@ -67,7 +67,7 @@ extern const Handler&
 // Answered at once. Each is defined in machine/services.cpp.
 namespace service {
 extern const Handler& flush;
-extern const Handler& trace;     // A LogKind in `other`, on `operand` bytes, while tracing.
+extern const Handler& trace;     // A LogKind in `other`, on `operand` bytes, outside the log.
 extern const Handler& allocate;  // operand bytes, aligned to `other`.
 extern const Handler& deallocate;
 extern const Handler& move_end;  // Of the part of a block that is in use: from `other` to operand.
@@ -79,8 +79,9 @@ extern const Handler&
     junk_used;  // other: whether it is a destroyed object's. operand: where in the data.
 extern const Handler& acquire;  // What follows happens after every release of the address.
 extern const Handler& release;
-extern const Handler& is_in_use;    // Whether a thread holds or waits for the object at address.
-extern const Handler& find_thread;  // The number of the thread with the handle in `other`, or -1.
+extern const Handler& is_in_use;  // Whether a thread holds or waits for the object at address.
+// The number of the thread with the handle in `other`, or -1. The top half: it has been joined.
+extern const Handler& find_thread;
 extern const Handler& detach;
 extern const Handler& require;   // operand: features.
 extern const Handler& time_now;  // Without reading the clock.

@@ -39,7 +39,9 @@ class Pace {
     constexpr int longest_streak = 400;
     const Operation& operation = system.operation(current_);
     if (operation.silent) return false;
-    return yielded_ || repeats_ >= longest_repeat || streak_ >= longest_streak ||
+    // A long run offers the others a turn now and then, and not at every later step.
+    const bool is_due = streak_ >= longest_streak && streak_ % longest_streak < longest_repeat;
+    return yielded_ || repeats_ >= longest_repeat || is_due ||
            (operation.object != 0 && std::ranges::count(polled_, key_of(operation)) > 0);
   }
 

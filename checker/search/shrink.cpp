@@ -1,6 +1,9 @@
 #include "checker/search/shrink.hpp"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
+#include <span>
 
 #include "checker/search/bounded.hpp"
 
@@ -56,12 +59,34 @@ class Shrinker {
     for (std::size_t kept = 0; kept < best_.size() && may_go_on(); kept = 2 * kept + 1) {
       attempt({best_.begin(), best_.begin() + kept});
     }
+    untangle(0, best_.size(), may_go_on);
     for (bool improved = true; improved;) {
       improved = false;
       for (std::size_t at = 0; at < best_.size() && may_go_on(); ++at) {
         while (at < best_.size() && may_go_on() && edit_at(at)) improved = true;
       }
     }
+  }
+
+  // A sample may switch threads thousands of times. So whole stretches are first run thread by
+  // thread, and halved where that loses the failure.
+  void untangle(std::size_t from, std::size_t until, const auto& may_go_on) {
+    constexpr int few_switches = 16;
+    until = std::min(until, best_.size());
+    std::map<int, std::size_t> first_move;
+    int switches = 0;
+    for (std::size_t at = from; at < until; ++at) {
+      const bool is_new = first_move.try_emplace(best_[at].thread, at).second;
+      switches += !is_new && best_[at].thread != best_[at - 1].thread ? 1 : 0;
+    }
+    if (switches <= few_switches || !may_go_on()) return;
+    Schedule moves = best_;
+    std::ranges::stable_sort(std::span(moves).subspan(from, until - from), {},
+                             [&](Move move) { return first_move[move.thread]; });
+    if (attempt(moves)) return;
+    // The later half goes first, since an edit can shift what follows it.
+    untangle(std::midpoint(from, until), until, may_go_on);
+    untangle(from, std::midpoint(from, until), may_go_on);
   }
 
   bool edit_at(std::size_t at) {

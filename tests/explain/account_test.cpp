@@ -36,7 +36,7 @@ std::string short_table(const report::Result& result) {
 TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
   for (const std::string name :
        {"skipped-notification", "one-for-all", "never-lowered", "lost-update", "bad-pointer",
-        "lent-local", "use-after-unlock", "one-test"}) {
+        "lent-local", "use-after-unlock", "one-test", "short-wait", "chosen-order"}) {
     const Report report = run(name);
     ASSERT_TRUE(report.result.failure && !report.result.failure->suspects.empty()) << name;
     const report::Suspect& first = report.result.failure->suspects.front();
@@ -66,6 +66,7 @@ TEST(Account, SaysHowTheNearestPassDiffers) {
     EXPECT_TRUE(has(result.failure->contrast, "writes total"));
     EXPECT_TRUE(has(result.failure->contrast, "reads it"));
     EXPECT_FALSE(result.failure->cure);
+    EXPECT_EQ(result.failure->preemptions, 1) << name;
   }
   EXPECT_TRUE(has(run("never-lowered").result.failure->contrast, "No schedule passes"));
 }

@@ -223,6 +223,40 @@ static void* second_to_meet(void* unused) {
   return unused;
 }
 
+static void* slow_writer(void* unused) {
+  pthread_mutex_lock(&lock);
+  active = 0;
+  pthread_cond_signal(&bell);
+  pthread_mutex_unlock(&lock);
+  payload = 1;
+  return unused;
+}
+
+static void* flusher(void* unused) {
+  pthread_mutex_lock(&lock);
+  while (active > 0) pthread_cond_wait(&bell, &lock);  // short-wait
+  pthread_mutex_unlock(&lock);
+  return payload ? unused : NULL;
+}
+
+static void move_between(int from, int to) {
+  pthread_mutex_t* first = &forks[from];  // chosen-order
+  pthread_mutex_lock(first);
+  pthread_mutex_lock(&forks[to]);
+  pthread_mutex_unlock(&forks[to]);
+  pthread_mutex_unlock(first);
+}
+
+static void* there(void* unused) {
+  move_between(0, 1);
+  return unused;
+}
+
+static void* back(void* unused) {
+  move_between(1, 0);
+  return unused;
+}
+
 int main(int count, char** arguments) {
   const char* name = arguments[count - 1];
   if (!strcmp(name, "skipped-notification")) together(customer, customer, seller);
@@ -239,6 +273,11 @@ int main(int count, char** arguments) {
     block = calloc(1, sizeof *block);
     together(late_user, evictor, NULL);
   }
+  if (!strcmp(name, "short-wait")) {
+    active = 1;
+    together(slow_writer, flusher, NULL);
+  }
+  if (!strcmp(name, "chosen-order")) together(there, back, NULL);
   if (!strcmp(name, "long-cycle")) dine();
   if (!strcmp(name, "read-after-free")) read_after_free();
   if (!strcmp(name, "lost-update") || !strcmp(name, "long-schedule")) {

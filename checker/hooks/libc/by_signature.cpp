@@ -62,6 +62,13 @@ constexpr auto using_attributes(int (* /*type*/)(Attributes*, Rest...)) {
   };
 }
 
+template <auto Function, class Attributes>
+int destroy_attributes(Attributes* attributes) {
+  const int error = Function(attributes);
+  fill_as_destroyed(attributes, sizeof *attributes);
+  return error;
+}
+
 #define LIFEGUARD_AS(name, function) Model(name, logged<function>(function), Callers::program)
 #define LIFEGUARD_SAME(name) LIFEGUARD_AS(#name, ::name)
 #define LIFEGUARD_ON_ATTRIBUTES(name) \
@@ -69,8 +76,10 @@ constexpr auto using_attributes(int (* /*type*/)(Attributes*, Rest...)) {
 #define LIFEGUARD_GET_SET(kind, what)                  \
   LIFEGUARD_ON_ATTRIBUTES(pthread_##kind##_get##what), \
       LIFEGUARD_ON_ATTRIBUTES(pthread_##kind##_set##what)
-#define LIFEGUARD_ATTRIBUTES(kind) \
-  LIFEGUARD_SAME(pthread_##kind##_init), LIFEGUARD_SAME(pthread_##kind##_destroy)
+#define LIFEGUARD_ATTRIBUTES(kind)       \
+  LIFEGUARD_SAME(pthread_##kind##_init), \
+      Model("pthread_" #kind "_destroy", \
+            destroy_attributes<pthread_##kind##_destroy, pthread_##kind##_t>, Callers::program)
 
 // These read most of what they then write.
 template <auto Function>

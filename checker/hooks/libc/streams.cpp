@@ -79,6 +79,28 @@ void step_on_stream(const Handler& lock_or_unlock, FILE* file, std::uintptr_t si
       {.flags = flag::recursive, .site = site, .address = address_of(file) | phantom_bits});
 }
 
+void give_buffer(FILE* file) {
+  constexpr std::size_t input_buffer_bytes = 256;
+  const bool only_reads = __fwritable(file) == 0;
+  setvbuf(file, only_reads ? static_cast<char*>(std::malloc(input_buffer_bytes)) : nullptr,
+          only_reads ? _IOFBF : _IONBF, input_buffer_bytes);
+}
+
+// libc's own freopen cannot reuse a stream of ours. The flags are those of glibc's libio.h.
+void start_afresh(FILE* file, const char* mode) {
+  constexpr int no_reads = 0x4;
+  constexpr int no_writes = 0x8;
+  constexpr int appends = 0x1000;
+  char* const old_buffer = __fwritable(file) == 0 ? file->_IO_buf_base : nullptr;
+  __fpurge(file);
+  clearerr(file);
+  file->_flags &= ~(no_reads | no_writes | appends);
+  if (std::strchr(mode, '+') == nullptr) file->_flags |= mode[0] == 'r' ? no_writes : no_reads;
+  if (mode[0] == 'a') file->_flags |= appends;
+  give_buffer(file);
+  std::free(old_buffer);
+}
+
 }  // namespace
 
 FILE* stream_on(int descriptor, const char* mode) {
@@ -93,10 +115,7 @@ FILE* stream_on(int descriptor, const char* mode) {
   file->_chain = nullptr;
   file->_fileno = descriptor;
   __fsetlocking(file, FSETLOCKING_BYCALLER);
-  constexpr std::size_t input_buffer_bytes = 256;
-  const bool only_reads = __fwritable(file) == 0;
-  setvbuf(file, only_reads ? static_cast<char*>(std::malloc(input_buffer_bytes)) : nullptr,
-          only_reads ? _IOFBF : _IONBF, input_buffer_bytes);
+  give_buffer(file);
   return file;
 }
 
@@ -169,11 +188,14 @@ LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
 LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
 
 LIFEGUARD_MODEL(FILE*, freopen, (const char* path, const char* mode, FILE* file)) {
-  if (path == nullptr || layout::in_heap(address_of(file)))
-    refuse("the program calls freopen on what is not a standard stream, which is not modelled");
+  const bool is_standard = !layout::in_heap(address_of(file));
+  const StreamUse use(file, StreamUse::anything, LIFEGUARD_SITE);
+  if (path == nullptr || (!is_standard && stream_of(file) == nullptr))
+    refuse("the program calls freopen with no file, or on memory, which is not modelled");
   model_fflush(file);
   const int opened = open_for(path, mode, LIFEGUARD_SITE);
   if (opened < 0) return nullptr;
+  if (!is_standard) start_afresh(file, mode);
   if (opened == fileno(file)) return file;
   replace_descriptor(opened, fileno(file), LIFEGUARD_SITE);
   close_descriptor(opened, LIFEGUARD_SITE);

@@ -33,6 +33,15 @@ Cleanup** link_to_key(pthread_key_t key) {
   return link;
 }
 
+// A use reads the key's node, and so races with a deletion that is not ordered after it.
+void use_key(pthread_key_t key, std::uintptr_t site) {
+  if (key < PTHREAD_KEYS_MAX || key >= PTHREAD_KEYS_MAX + keys.made) return;
+  const Cleanup* node = *link_to_key(key);
+  if (node == nullptr)
+    fail_thread(FailureKind::misuse, "a pthread_key_t is used after it was deleted", site);
+  log_read(&node->argument, 1);
+}
+
 }  // namespace
 
 void run_key_destructors() {
@@ -66,12 +75,14 @@ LIFEGUARD_HOOK int pthread_key_delete(pthread_key_t key) noexcept {
 
 LIFEGUARD_HOOK void* pthread_getspecific(pthread_key_t key) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_getspecific)(key);
+  use_key(key, LIFEGUARD_SITE);
   const Specific* specific = find_specific(key);
   return specific == nullptr ? nullptr : specific->value;
 }
 
 LIFEGUARD_HOOK int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_setspecific)(key, value);
+  use_key(key, LIFEGUARD_SITE);
   Specific* specific = find_specific(key);
   if (specific == nullptr) specific = specifics = new Specific{specifics, key, nullptr};
   specific->value = const_cast<void*>(value);

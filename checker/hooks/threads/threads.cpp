@@ -77,11 +77,16 @@ Value spawn(void* (*function)(void*), void* argument, Request request) {
   return child;
 }
 
-int find_thread(pthread_t handle, std::uintptr_t site) {
-  const auto thread = static_cast<int>(ask(service::find_thread, {.other = handle}));
-  if (thread < 0)
+struct FoundThread {
+  int number;
+  bool is_joined;
+};
+
+FoundThread find_thread(pthread_t handle, std::uintptr_t site) {
+  const Value answer = ask(service::find_thread, {.other = handle});
+  if (static_cast<int>(answer) < 0)
     fail_thread(FailureKind::misuse, "a pthread_t that names no thread is used", site);
-  return thread;
+  return {static_cast<int>(answer), answer >> 64 != 0};
 }
 
 int join(pthread_t handle, void** result, Deadline deadline, std::uintptr_t site) {
@@ -94,7 +99,7 @@ int join(pthread_t handle, void** result, Deadline deadline, std::uintptr_t site
 }  // namespace
 
 int join_thread(pthread_t handle, void*& result, Deadline deadline, std::uintptr_t site) {
-  const std::uintptr_t thread = find_thread(handle, site);
+  const std::uintptr_t thread = find_thread(handle, site).number;
   if (handle == port.handle) return EDEADLK;
   if (deadline.error != 0) return deadline.error;
   end_if_cancelled();
@@ -113,7 +118,10 @@ void begin_main_thread() {
 }
 
 int thread_number(pthread_t handle, std::uintptr_t site) {
-  return identified(find_thread(handle, site));
+  const FoundThread thread = find_thread(handle, site);
+  if (thread.is_joined)
+    fail_thread(FailureKind::misuse, "a pthread_t is used after its thread was joined", site);
+  return identified(thread.number);
 }
 
 int threads_started() { return thread_count; }

@@ -262,3 +262,14 @@ CASE(sends_a_file, "verified") {
   char sent[4] = "";
   assert(pread(to, sent, 3, 0) == 3 && strcmp(sent, "bca") == 0);
 }
+
+CASE(reopens_a_stream, "verified") {
+  FILE* file = fopen("first.log", "w");
+  fputs("one\n", file);
+  assert(freopen("second.log", "a+", file) == file && fputs("two\n", file) >= 0);
+  char line[8];
+  assert(freopen("first.log", "r", file) && fgetc(file) == 'o' && fputc('x', file) == EOF);
+  assert(freopen("second.log", "r", file) && strcmp(fgets(line, sizeof line, file), "two\n") == 0);
+  assert(freopen("first.log", "a", file) && fputc('!', file) == '!' && ftell(file) == 5);
+  fclose(file);
+}

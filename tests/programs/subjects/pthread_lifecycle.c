@@ -258,3 +258,51 @@ static void run_a_crowd(Body* last) {
 
 LARGE_CASE(crowd_of_128_threads) { run_a_crowd(finish); }
 CASE(race_in_a_crowd, "data-race") { run_a_crowd(increment); }
+
+CASE(key_is_used_after_its_deletion, "misuse") {
+  pthread_key_create(&key, NULL);
+  pthread_key_delete(key);
+  use_key();
+}
+
+CASE(key_is_deleted_beside_a_user, "@(misuse|data-race|use-after-free)") {
+  pthread_key_create(&key, NULL);
+  const pthread_t thread = spawn(use_key);
+  pthread_key_delete(key);
+  join(thread);
+}
+
+CASE(cancels_a_joined_thread, "misuse") {
+  const pthread_t thread = spawn(do_nothing);
+  join(thread);
+  pthread_cancel(thread);
+}
+
+static void* return_argument(void* argument) { return argument; }
+
+CASE(starts_with_destroyed_attributes, "use-after-free") {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_destroy(&attributes);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, return_argument, NULL);
+}
+
+static void* fill_100_kilobytes(void* unused) {
+  char bytes[100000];
+  memset(bytes, 1, sizeof bytes);
+  value = (int)strnlen(bytes, 1);
+  return unused;
+}
+
+static void fill_a_stack_of(size_t bytes) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, fill_100_kilobytes, NULL);
+  join(thread);
+}
+
+CASE(local_is_a_little_too_large, "stack-overflow") { fill_a_stack_of(98304); }
+CASE(local_just_fits, "verified") { fill_a_stack_of(131072); }

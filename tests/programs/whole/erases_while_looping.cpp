@@ -1,4 +1,4 @@
-// expect: out-of-bounds
+// expect: use-after-free
 #include <cstdio>
 #include <vector>
 
