@@ -1,5 +1,5 @@
 // Two accesses with nothing to order them: a lock is missing, something was published too early, or
-// an object ended too soon.
+// a wait was too short.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,11 +9,6 @@
 
 namespace lifeguard::explain {
 namespace {
-
-bool ends_object(const Record& record) {
-  return record.action == Action::free || record.action == Action::end_life || record.destroys ||
-         (record.writes() && record.site.library_call.starts_with('~'));
-}
 
 // For each lock, the accesses to the event's variable under it, if the event is not one of them.
 // Returns an access under the commonest, and the event that took that lock.
@@ -65,18 +60,36 @@ int entry_from_another_file(const Flow& flow, int event) {
   return 1;
 }
 
+// The thread holds the same lock of another object.
+void find_wrong_lock(Case& found, int access, int right) {
+  const Flow& flow = found.flow;
+  for (const int taken : flow.held(access)) {
+    const auto call = flow.common_call(taken, access);
+    if (!call || flow[taken].address == flow[right].address ||
+        last_name(flow.what(taken)) != last_name(flow.what(right)))
+      continue;
+    Spot choice = call->first;
+    choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
+    found.add(choice, weight::direct + 6,
+              fmt::format("{} locks {}, but it is {} that guards {}", flow.who(access),
+                          flow.what(taken), flow.what(right), flow.what(access)),
+              {access});
+  }
+}
+
 void find_missing_lock(Case& found, int access, int rival) {
   const Flow& flow = found.flow;
-  if (!flow.is_own(access) || ends_object(flow[access])) return;
+  if (!flow.is_own(access) || flow[access].ends_object()) return;
   const auto [guarded, lock] = usual_guard(flow, access, rival);
   if (lock == none) return;
   const std::uintptr_t address = flow[lock].address;
   const int shared = flow.holding(access, address);
-  const int sure = ends_object(flow[rival]) ? weight::involved : weight::direct;
+  const int sure = flow[rival].ends_object() ? weight::involved : weight::direct;
   const std::string why = fmt::format(
       "{} {} {} {} {}, which guards it{}", flow.who(access), verb_for(flow[access]),
       flow.what(access), shared != none ? "with only a read lock on" : "without holding",
       flow.what(lock), flow.at(guarded));
+  find_wrong_lock(found, access, lock);
   Spot call = unlocked_call(flow, access, lock);
   // Where the guarded access is in a helper of the call that locks, this one likely is too.
   if (flow.depth(guarded) > flow.depth(lock) && call.level == 0 && flow.depth(access) > 1 &&
@@ -90,7 +103,10 @@ void find_missing_lock(Case& found, int access, int rival) {
   const auto is_on_lock = [&](int event) { return flow[event].address == address; };
   const int release = flow.earlier_in_call(call, is_on_lock);
   if (release != none && flow[release].action == Action::unlock) {
-    found.add({release}, sure - 2,
+    const int taken = flow.holding(release, address);
+    const bool guards_nothing = taken != none && flow.is_own(taken) && flow.is_own(release) &&
+                                same_line(flow.line({release}), flow.line({taken}));
+    found.add({release}, sure + (guards_nothing ? 6 : -2),
               fmt::format("{} unlocks {} before it {} {}{}", flow.who(access), flow.what(lock),
                           verb_for(flow[access]), flow.what(access), flow.at(access)));
   }
@@ -124,7 +140,7 @@ void find_early_publication(Case& found, int access, int rival) {
     seen = none;
   }
   const auto call = publication != none ? flow.common_call(publication, access) : std::nullopt;
-  if (!call || ends_object(flow[access])) return;
+  if (!call || flow[access].ends_object()) return;
   const std::string deed =
       flow.is_own(access)
           ? fmt::format("it {} {}{}", verb_for(flow[access]), flow.what(access), flow.at(access))
@@ -144,14 +160,19 @@ void find_early_publication(Case& found, int access, int rival) {
   const bool are_two_calls = call->first.level > 0 && call->second.level > 0;
   const bool is_natural =
       seen == none ? !is_set_up : (!flow.is_own(access) || are_two_calls) && is_taking;
+  const int notification = flow.after(publication, [&](int each) { return flow[each].notifies(); });
+  const bool announces = is_set_up && flow.is_own(access) &&
+                         flow[access].site.entry == flow[rival].site.entry &&
+                         notification != none && notification < access;
   const bool hands_out_object = flow[publication].order != Order::plain && is_set_up &&
                                 flow[access].place.object != nullptr &&
                                 flow[publication].value_target.object == flow[access].place.object;
-  const int sure = is_natural                                ? weight::nearby
-                   : hands_out_object                        ? weight::direct + 6
-                   : flow[publication].order != Order::plain ? weight::direct - 4
-                   : seen == none || !flow.is_own(access)    ? weight::likely
-                                                             : weight::involved;
+  const int sure = announces && flow[publication].order == Order::plain ? weight::likely - 1
+                   : is_natural                                         ? weight::nearby
+                   : hands_out_object                                   ? weight::direct + 6
+                   : flow[publication].order != Order::plain            ? weight::direct - 4
+                   : seen == none || !flow.is_own(access)               ? weight::likely
+                                                                        : weight::involved;
 
   found.add(call->first, sure,
             seen == none
@@ -169,13 +190,21 @@ void find_short_wait(Case& found, int access, int rival) {
     return;
   const int look = flow.before(access, [&](int event) {
     return flow.is_shared(event) && flow.test_of(event) && flow.has_value(event) &&
-           flow.variable(event) != flow.variable(access);
+           flow.code.is_wait(flow.line(flow.test_of(event)));
   });
-  const Spot guard = look != none ? flow.test_of(look) : Spot{};
-  if (!guard || !flow.code.is_wait(flow.line(guard))) return;
+  if (look == none || flow.variable(look) == flow.variable(access)) return;
+  const Spot guard = flow.test_of(look);
   const int source = flow.source(look);
-  const std::string_view rivals_code = flow[rival].site.entry;
-  if (source == none || flow[source].site.entry != rivals_code) return;
+  const auto is_rivals_code = [&](int write) {
+    return write < look && flow[write].site.entry == flow[rival].site.entry;
+  };
+  // A worker that waits for its next task does not wait for whoever submits it.
+  const auto takes = [&](int event) {
+    return flow.variable(event) == flow.variable(look) && flow[event].writes();
+  };
+  if (source == none || std::ranges::none_of(flow.writes_to(look), is_rivals_code) ||
+      flow.after(look, takes) != none)
+    return;
   found.add_test(
       guard, weight::likely + 2,
       fmt::format("stops waiting before {} is done with {}", flow.who(rival), flow.what(rival)));
@@ -191,90 +220,6 @@ void find_short_wait(Case& found, int access, int rival) {
             {look});
 }
 
-// A local that holds a lock is meant to be shared. Any other may have been lent by mistake.
-void find_loan(Case& found, int end, int use) {
-  const Flow& flow = found.flow;
-  const Object* local = flow[use].place.object;
-  const auto locks_it = [&](const Record& each) {
-    return each.locks() && each.place.object == local;
-  };
-  if (local == nullptr || local->owner != flow[end].thread ||
-      flow.story.last_event(flow.size(), locks_it) != none)
-    return;
-  const int loan = flow.before(end, [&](int event) {
-    const Record& record = flow[event];
-    if (event > use || !flow.is_own(event)) return false;
-    if (record.action == Action::spawn && record.other == flow[use].thread)
-      return has_word(flow.code.line(flow.line({event})), local->name);
-    return record.writes() && record.value_target.object == local && record.place.object != local;
-  });
-  found.add({loan}, weight::likely + 1,
-            fmt::format("{} lends its local {} to {}, and does not wait for it before the scope "
-                        "ends{}",
-                        flow.who(end), local->name, flow.who(use), flow.at(end)),
-            {end, use});
-}
-
-// The lock kept the object alive.
-void find_use_after_unlock(Case& found, int end, int use) {
-  const Flow& flow = found.flow;
-  const int last = flow.earlier_in_call({use}, [&](int event) {
-    return flow[event].action == Action::unlock || flow[event].locks();
-  });
-  if (last == none || flow[last].action != Action::unlock || !flow.is_own(use)) return;
-  const int next_holder = flow.before(end, [&](int event) {
-    return flow[event].locks() && flow[event].address == flow[last].address;
-  });
-  if (next_holder < last) return;
-  found.add({use}, weight::likely + 5,
-            fmt::format("{} {} {} after it has unlocked {}, and from then on {} may end it{}",
-                        flow.who(use), verb_for(flow[use]), flow.what(use), flow.what(last),
-                        flow.who(end), flow.at(end)),
-            {last, next_holder});
-}
-
-void find_early_end(Case& found, int end, int use) {
-  const Flow& flow = found.flow;
-  const std::string object = flow.what(flow[end].action == Action::end_life ? use : end);
-  const bool is_alone = flow[end].thread == flow[use].thread;
-  if (flow.is_own(end)) {
-    found.add({end}, weight::likely,
-              fmt::format("{} {} {} {} {} is done with it{}", flow.who(end), verb_for(flow[end]),
-                          object, is_alone ? "before" : "without waiting until",
-                          is_alone ? "it" : flow.who(use), flow.at(use)),
-              {use});
-    if (!is_alone) found.add({end, 1}, weight::involved - 4, found.clues.back().why);
-  }
-  if (is_alone) return;
-  find_loan(found, end, use);
-  find_use_after_unlock(found, end, use);
-  const auto concerns_user = [&](Action action) {
-    return flow.before(end, [&](int event) {
-      return flow[event].action == action && flow[event].other == flow[use].thread;
-    });
-  };
-  if (const int detach = concerns_user(Action::detach); detach != none) {
-    found.add({detach}, weight::likely + 8,
-              fmt::format("{} detaches {}, so nothing waits for it before {} ends", flow.who(end),
-                          flow.who(use), object));
-  }
-  const int join = flow.before(end, [&](int event) { return flow[event].action == Action::join; });
-  if (join != none && concerns_user(Action::join) == none && flow.is_own(join)) {
-    found.add({join}, weight::likely + 2,
-              fmt::format("{} joins {} but not {}", flow.who(end),
-                          flow.story.threads[flow[join].other], flow.who(use)));
-  }
-  const int last = flow.before(end, [&](int event) {
-    return flow.is_own(event) && (flow[event].notifies() || flow.changes_shared(event)) &&
-           !ends_object(flow[event]);
-  });
-  if (last != none) {
-    found.add(
-        {last}, weight::involved + 2,
-        fmt::format("after this, {} does not wait for {} to end", flow.who(end), flow.who(use)));
-  }
-}
-
 }  // namespace
 
 void find_unordered_accesses(Case& found) {
@@ -287,7 +232,7 @@ void find_unordered_accesses(Case& found) {
     if (is_race) find_missing_lock(found, access, rival);
     if (is_race) find_short_wait(found, access, rival);
     if (flow[access].thread != flow[rival].thread) find_early_publication(found, access, rival);
-    if (ends_object(flow[access])) {
+    if (flow[access].ends_object()) {
       find_early_end(found, access, rival);
     } else if (flow.is_own(access)) {
       found.add(

@@ -45,6 +45,32 @@ void slice(Case& found, int event, int depth, std::set<int>& visited) {
   });
 }
 
+// The key of a map is shown as "[...]".
+bool is_in_array(std::string_view name) {
+  return name.find('[') != std::string_view::npos && name.find("[...]") == std::string_view::npos;
+}
+
+// The failing thread has taken a lock apart, although a thread that it started still runs.
+void find_missing_join(Case& found, int fatal) {
+  const Flow& flow = found.flow;
+  const int spawn = flow.before(fatal, [&](int event) {
+    if (flow[event].action != Action::spawn) return false;
+    const int last = flow.last_of(flow[event].other);
+    return last == none || flow[last].action != Action::exit;
+  });
+  const int end = spawn != none ? flow.after(spawn,
+                                             [&](int event) {
+                                               return flow[event].destroys && flow.is_own(event) &&
+                                                      flow[event].size == 1;
+                                             })
+                                : none;
+  if (end == none) return;
+  found.add({end}, weight::likely,
+            fmt::format("{} destroys {} without having joined {}", flow.who(end), flow.what(end),
+                        flow.story.threads.at(flow[spawn].other)),
+            {spawn});
+}
+
 // An item in an array is replaced before anybody has read it, or is taken out a second time.
 void find_misused_slot(Case& found) {
   const Flow& flow = found.flow;
@@ -56,7 +82,7 @@ void find_misused_slot(Case& found) {
     if (flow[event].reads()) readers[source] = event;
     if (!flow.is_shared(event) || flow[event].order != Order::plain || flow[source].value == 0 ||
         !flow[event].site.library_call.empty() ||
-        flow.story.object_of(flow[event]).text.find('[') == std::string::npos)
+        !is_in_array(flow.story.object_of(flow[event]).text))
       continue;
     const bool overwrites = flow[event].writes() && reader == none && flow.is_own(source) &&
                             same_line(flow.line({source}), flow.line({event}));
@@ -198,6 +224,7 @@ void find_causes(Case& found) {
     }
   }
   if (fatal == none) return;
+  if (found.ending.earlier == none) find_missing_join(found, fatal);
   std::set<int> visited;
   slice(found, fatal, 0, visited);
   using Kind = checker::FailureKind;

@@ -125,11 +125,16 @@ void find_missing_notification(Case& found, const Sleeper& sleeper) {
       outermost, [&](int event) { return flow[event].notifies() || flow[event].locks(); });
   if (other != none && flow[other].notifies() &&
       flow.common_call(change, other)->first.level <= spot.level) {
-    found.add(
-        {other}, weight::direct + 1,
+    const std::string mismatch =
         fmt::format("{} notifies {} after it changes {}, but {} waits on {}", flow.who(change),
-                    flow.what(other), flow.what(change), flow.who(wait), flow.what(wait)),
-        {change});
+                    flow.what(other), flow.what(change), flow.who(wait), flow.what(wait));
+    // If that queue serves another line's wait, this one may be in the wrong queue.
+    const bool is_borrowed = std::ranges::any_of(flow.story.records, [&](const Record& record) {
+      return record.action == Action::wait && record.address == flow[wait].address &&
+             record.site.source != nullptr && !same_line(*record.site.source, flow.line({wait}));
+    });
+    found.add({other}, weight::direct + 1, mismatch, {change});
+    found.add({wait}, weight::direct + (is_borrowed ? 2 : -1), mismatch, {other});
   }
 }
 

@@ -41,6 +41,10 @@ struct Record : checker::Event {  // Without its stack.
   }
   bool writes() const { return action == Action::write || action == Action::update; }
   bool accesses() const { return reads() || writes(); }
+  bool ends_object() const {
+    return action == Action::free || action == Action::end_life || destroys ||
+           (writes() && site.library_call.starts_with('~'));
+  }
   bool notifies() const { return action == Action::notify_one || action == Action::notify_all; }
   bool locks() const { return action == Action::lock || action == Action::lock_shared; }
 };
