@@ -60,20 +60,26 @@ int entry_from_another_file(const Flow& flow, int event) {
   return 1;
 }
 
-// The thread holds the same lock of another object.
-void find_wrong_lock(Case& found, int access, int right) {
+// Each holds the same lock of a different object. The right one's name begins as the variable's.
+void find_wrong_lock(Case& found, int access, int rival) {
   const Flow& flow = found.flow;
+  const auto kinship = [&](int lock) {
+    const std::string name = flow.what(lock);
+    return std::ranges::mismatch(name, flow.what(access)).in1 - name.begin();
+  };
   for (const int taken : flow.held(access)) {
     const auto call = flow.common_call(taken, access);
-    if (!call || flow[taken].address == flow[right].address ||
-        last_name(flow.what(taken)) != last_name(flow.what(right)))
-      continue;
-    Spot choice = call->first;
-    choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
-    found.add(choice, weight::direct + 6,
-              fmt::format("{} locks {}, but it is {} that guards {}", flow.who(access),
-                          flow.what(taken), flow.what(right), flow.what(access)),
-              {access});
+    for (const int right : flow.held(rival)) {
+      if (!call || last_name(flow.what(taken)) != last_name(flow.what(right)) ||
+          kinship(taken) >= kinship(right))
+        continue;
+      Spot choice = call->first;
+      choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
+      found.add(choice, weight::direct + 6,
+                fmt::format("{} locks {}, but it is {} that guards {}", flow.who(access),
+                            flow.what(taken), flow.what(right), flow.what(access)),
+                {access});
+    }
   }
 }
 
@@ -89,7 +95,6 @@ void find_missing_lock(Case& found, int access, int rival) {
       "{} {} {} {} {}, which guards it{}", flow.who(access), verb_for(flow[access]),
       flow.what(access), shared != none ? "with only a read lock on" : "without holding",
       flow.what(lock), flow.at(guarded));
-  find_wrong_lock(found, access, lock);
   Spot call = unlocked_call(flow, access, lock);
   // Where the guarded access is in a helper of the call that locks, this one likely is too.
   if (flow.depth(guarded) > flow.depth(lock) && call.level == 0 && flow.depth(access) > 1 &&
@@ -110,6 +115,36 @@ void find_missing_lock(Case& found, int access, int rival) {
               fmt::format("{} unlocks {} before it {} {}{}", flow.who(access), flow.what(lock),
                           verb_for(flow[access]), flow.what(access), flow.at(access)));
   }
+}
+
+// `seen` is the rival's read of the publication, or none if that is the start of its thread.
+int weight_of_publication(const Flow& flow, int publication, int seen, int access, int rival,
+                          const std::pair<Spot, Spot>& call) {
+  const bool is_set_up =
+      flow[access].writes() && flow[rival].reads() && flow.line(call.first).function != "main";
+  // A thread that is started may be meant to run beside what follows.
+  if (seen == none) return is_set_up ? weight::likely : weight::nearby;
+  const bool is_atomic = flow[publication].order != Order::plain;
+  const int notification = flow.after(publication, [&](int each) { return flow[each].notifies(); });
+  if (is_set_up && !is_atomic && notification != none && notification < access &&
+      flow.is_own(access) && flow[access].site.entry == flow[rival].site.entry)
+    return weight::likely - 1;
+  // A task is always taken from its queue before it runs: one call takes it, and the next does it.
+  const bool is_taking =
+      flow[publication].items || flow[publication].value_target.object != nullptr ||
+      flow.before(publication, [&](int event) {
+        return flow.variable(event) == flow.variable(publication) && flow.test_of(event) &&
+               !same_line(flow.line({event}), flow.line({publication}));
+      }) != none;
+  const bool are_two_calls = call.first.level > 0 && call.second.level > 0;
+  const bool is_next_round =
+      are_two_calls && flow.line({publication}).function == flow.line({access}).function;
+  if (is_next_round || ((!flow.is_own(access) || are_two_calls) && is_taking))
+    return weight::nearby;
+  if (!is_atomic) return flow.is_own(access) ? weight::involved : weight::likely;
+  const Object* object = flow[access].place.object;
+  const bool hands_it_out = object != nullptr && flow[publication].value_target.object == object;
+  return is_set_up && hands_it_out ? weight::direct + 6 : weight::direct - 4;
 }
 
 // The last thing that `access`'s thread did before it, which `rival`'s thread saw before its own.
@@ -145,36 +180,7 @@ void find_early_publication(Case& found, int access, int rival) {
       flow.is_own(access)
           ? fmt::format("it {} {}{}", verb_for(flow[access]), flow.what(access), flow.at(access))
           : "the call at " + report::short_location(flow.line(call->second)) + " has ended";
-  // A task is always taken from its queue before it runs, and a thread that is started may be meant
-  // to run beside what follows.
-  const bool is_taking =
-      seen != none &&
-      (flow[publication].items || flow[publication].value_target.object != nullptr ||
-       flow.before(publication, [&](int event) {
-         return flow.variable(event) == flow.variable(publication) && flow.test_of(event) &&
-                !same_line(flow.line({event}), flow.line({publication}));
-       }) != none);
-  const bool is_set_up =
-      flow[access].writes() && flow[rival].reads() && flow.line(call->first).function != "main";
-  // One call takes the work, and the next does it.
-  const bool are_two_calls = call->first.level > 0 && call->second.level > 0;
-  const bool is_natural =
-      seen == none ? !is_set_up : (!flow.is_own(access) || are_two_calls) && is_taking;
-  const int notification = flow.after(publication, [&](int each) { return flow[each].notifies(); });
-  const bool announces = is_set_up && flow.is_own(access) &&
-                         flow[access].site.entry == flow[rival].site.entry &&
-                         notification != none && notification < access;
-  const bool hands_out_object = flow[publication].order != Order::plain && is_set_up &&
-                                flow[access].place.object != nullptr &&
-                                flow[publication].value_target.object == flow[access].place.object;
-  const int sure = announces && flow[publication].order == Order::plain ? weight::likely - 1
-                   : is_natural                                         ? weight::nearby
-                   : hands_out_object                                   ? weight::direct + 6
-                   : flow[publication].order != Order::plain            ? weight::direct - 4
-                   : seen == none || !flow.is_own(access)               ? weight::likely
-                                                                        : weight::involved;
-
-  found.add(call->first, sure,
+  found.add(call->first, weight_of_publication(flow, publication, seen, access, rival, *call),
             seen == none
                 ? fmt::format("{} starts {} before {}", flow.who(access), flow.who(rival), deed)
                 : fmt::format("{} changes {}, which lets {} go on, before {}", flow.who(access),
@@ -186,7 +192,7 @@ void find_early_publication(Case& found, int access, int rival) {
 void find_short_wait(Case& found, int access, int rival) {
   const Flow& flow = found.flow;
   if (!flow.is_own(access) || !flow.is_own(rival) || !flow.held(access).empty() ||
-      flow.line({access}).function == flow.line({rival}).function)
+      flow[access].ends_object() || flow.line({access}).function == flow.line({rival}).function)
     return;
   const int look = flow.before(access, [&](int event) {
     return flow.is_shared(event) && flow.test_of(event) && flow.has_value(event) &&
@@ -229,8 +235,11 @@ void find_unordered_accesses(Case& found) {
   if (earlier == none || later == none) return;
   const bool is_race = found.ending.failure->kind == checker::FailureKind::data_race;
   for (const auto& [access, rival] : {std::pair(later, earlier), std::pair(earlier, later)}) {
-    if (is_race) find_missing_lock(found, access, rival);
-    if (is_race) find_short_wait(found, access, rival);
+    if (is_race) {
+      find_missing_lock(found, access, rival);
+      find_wrong_lock(found, access, rival);
+      find_short_wait(found, access, rival);
+    }
     if (flow[access].thread != flow[rival].thread) find_early_publication(found, access, rival);
     if (flow[access].ends_object()) {
       find_early_end(found, access, rival);

@@ -35,7 +35,9 @@ void slice(Case& found, int event, int depth, std::set<int>& visited) {
                 fmt::format("after this, {}, which {} reads{} on the way to the failure",
                             flow.state(write), flow.who(read), flow.at(read)),
                 {read});
-      if (depth == 0 && flow[write].thread != flow[read].thread) {
+      // The lambda that a thread starts with only passes the call on.
+      const bool has_caller = flow.depth(write) > (flow[write].site.under_lambda ? 2 : 1);
+      if (depth == 0 && has_caller && flow[write].thread != flow[read].thread) {
         const Clue inner = found.clues.back();
         found.add({write, 1}, inner.weight - 1, inner.why);
       }
@@ -161,6 +163,42 @@ void find_exception(Case& found) {
   found.add({raise, by_task ? 0 : 1}, sure - 14, why);
 }
 
+// A worker's last test lets it end, although the queue that it serves still holds something.
+void find_abandoned_items(Case& found, Spot test) {
+  const Flow& flow = found.flow;
+  const std::string served = flow.code.rest_of_block(flow.line(test));
+  const int left = flow.story.last_event(test.event, [&](const Record& record) {
+    return record.items && record.writes() && record.site.source != nullptr &&
+           has_word(served, last_name(flow.story.object_of(record).text));
+  });
+  if (left == none || *flow[left].items == 0 || flow.variable(left) == flow.variable(test.event) ||
+      flow.writes_to(left).empty() || flow.writes_to(left).back() != left)
+    return;
+  found.add_test(test, weight::likely + 1, "ends although " + flow.state(left));
+}
+
+// A thread sleeps until a value changes, but it first read that value only after the change.
+void find_late_baseline(Case& found) {
+  const Flow& flow = found.flow;
+  const int read = found.contrast.overtaken;
+  if (read == none || flow[read].action != Action::read || !flow.is_own(read)) return;
+  for (const Stuck& stuck : found.stuck) {
+    if (flow[stuck.event].thread != flow[read].thread || stuck.holder != none ||
+        !flow.is_own(stuck.event))
+      continue;
+    const bool is_given_to_wait = flow[read].order != Order::plain &&
+                                  flow[stuck.event].address == flow[read].address &&
+                                  flow[stuck.event].action == Action::wait &&
+                                  same_line(flow.line({read}), flow.line({stuck.event}));
+    if (flow.test_of(read) && !is_given_to_wait) continue;
+    found.add(
+        {read}, weight::likely + 5,
+        fmt::format("{} reads {} only after {} has changed it, and then waits{}", flow.who(read),
+                    flow.what(read), flow.who(found.contrast.overtaking), flow.at(stuck.event)),
+        {found.contrast.overtaking});
+  }
+}
+
 // The two steps whose order decides, and the tests that let each thread get to its own.
 void find_deciding_order(Case& found) {
   const Flow& flow = found.flow;
@@ -212,6 +250,7 @@ void find_causes(Case& found) {
   find_misused_slot(found);
   find_unfinished_publication(found);
   find_deciding_order(found);
+  find_late_baseline(found);
   const int fatal = found.ending.event;
   for (int thread = 0; thread < std::ssize(flow.story.threads); ++thread) {
     const int last = flow.last_of(thread);
@@ -221,6 +260,8 @@ void find_causes(Case& found) {
     } else if (flow[last].action == Action::exit) {
       found.add_test(flow.last_test(last), weight::involved + (found.stuck.empty() ? -1 : 3),
                      "then ends");
+      if (const Spot test = flow.last_test(last); test && found.ending.earlier == none)
+        find_abandoned_items(found, test);
     }
   }
   if (fatal == none) return;

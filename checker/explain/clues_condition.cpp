@@ -178,7 +178,11 @@ class FalseCondition {
         if (flow_[event].locks() && written != none) return true;
         if (!flow_[event].writes() || !flow_.is_own(event) || flow_[event].place.object == nullptr)
           return false;
-        is_tested |= tested.contains(flow_.variable(event));
+        // The same member of another object is what another waiter tests.
+        is_tested |= tested.contains(flow_.variable(event)) ||
+                     std::ranges::any_of(conditions_, [&](int look) {
+                       return last_name(flow_.what(look)) == last_name(flow_.what(event));
+                     });
         if (written == none && !flow_.story.object_of(flow_[event]).internal) written = event;
         return false;
       };

@@ -36,13 +36,16 @@ void find_use_after_unlock(Case& found, int end, int use) {
   const int last = flow.earlier_in_call({use}, [&](int event) {
     return flow[event].action == Action::unlock || flow[event].locks();
   });
-  if (last == none || flow[last].action != Action::unlock || !flow.is_own(use)) return;
+  if (last == none || flow[last].action != Action::unlock || !flow.is_own(use) || flow[use].locks())
+    return;
   const int next_holder = flow.before(end, [&](int event) {
     return flow[event].locks() && flow[event].address == flow[last].address;
   });
-  // A change to the object under the lock, such as to a count of its users, may keep it alive too.
+  // A count of its users that was raised under the lock keeps it alive too.
   const int pin = flow.before(last, [&](int event) {
-    return flow[event].writes() && flow[event].place.object == flow[use].place.object;
+    return flow[event].writes() && flow[event].place.object == flow[use].place.object &&
+           flow.source(event) != none &&
+           value_after(flow[event]) > value_after(flow[flow.source(event)]);
   });
   if (next_holder < last || pin > flow.holding(last, flow[last].address)) return;
   found.add({use}, weight::likely + 5,

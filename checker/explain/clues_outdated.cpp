@@ -83,6 +83,25 @@ void examine_look(Case& found, int look, int change) {
   }
 }
 
+// An update returns what it found. Reading the variable again gives another thread's result.
+void examine_update(Case& found, int update) {
+  const Flow& flow = found.flow;
+  const int again = flow.later_in_call({update}, [&](int event) { return flow.is_shared(event); });
+  if (again == none || !flow.is_shared(update) || flow[again].action != Action::read ||
+      flow[again].address != flow[update].address || flow.source(again) <= update)
+    return;
+  const Spot test = flow.test_of(again);
+  if (!test || flow.code.is_wait(flow.line(test)) ||
+      has_word(flow.code.line(flow.line(test)), "while"))
+    return;
+  found.add(test, weight::likely + 6,
+            fmt::format("{} reads {} again in place of using what its update{} returned; {} "
+                        "changes it in between",
+                        flow.who(update), flow.what(update), flow.at(update),
+                        flow.who(flow.source(again))),
+            {update, flow.source(again)});
+}
+
 // Other tests may come before the one that guards a wait, and that one may take several lines.
 int first_of_last_test(const Flow& flow, const std::vector<int>& looks) {
   for (auto look = looks.rbegin(); look != looks.rend(); ++look) {
@@ -155,6 +174,8 @@ void find_outdated_looks(Case& found) {
     } else if (action == Action::woken || action == Action::timeout) {
       examine_wake_up(found, event);
       --room;
+    } else if (action == Action::update) {
+      examine_update(found, event);
     }
   }
 }

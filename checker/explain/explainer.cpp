@@ -298,8 +298,9 @@ void Explainer::tell(report::Result& result, const Evidence* evidence) {
   failure.contrast = explain::describe(*flow, contrast, [&](int event) {
     return step_of[event] ? fmt::format(" (step {})", *step_of[event] + 1) : "";
   });
-  if (evidence->other_schedules_failing > 0) {
-    failure.contrast = fmt::format("No schedule passes that branches off this one, of {} tried.",
+  // Two accesses that nothing orders race in every schedule, which is no news.
+  if (evidence->other_schedules_failing > 0 && ending.failure->kind != FailureKind::data_race) {
+    failure.contrast = fmt::format("No schedule passes among the {} nearby ones that were tried.",
                                    report::grouped(evidence->other_schedules_failing));
   }
 }

@@ -62,6 +62,37 @@ TEST(Manual, ShowsARealScheduleAndEveryOption) {
   }
 }
 
+TEST(Manual, FirstExamplesDoWhatItSays) {
+  const auto counter = source_path("examples/first/counter.c");
+  const std::string text = run_lifeguard({"run", counter}).output;
+  for (const char* page : {"README.md", "docs/explanations.md"}) {
+    EXPECT_TRUE(has(support::read_file(source_path(page)), text.substr(0, text.find("Suspects"))));
+  }
+  const support::TemporaryDirectory folder;
+  std::string source = support::read_file(counter);
+  const std::string faulty = "total = seen + 1";
+  const auto mended = folder.path() / "counter.c";
+  support::write_file(mended, source.replace(source.find(faulty), faulty.size(), "total++"));
+  EXPECT_EQ(run_for_report({"run", mended}).result.verdict, report::Verdict::verified);
+  EXPECT_EQ(run_for_report({"run", mended, "--executions", "1"}).result.verdict,
+            report::Verdict::no_bug_found);
+
+  const auto stats = source_path("examples/first/stats.c");
+  EXPECT_EQ(report::findings_of(run_for_report({"run", stats}).result).size(), 2U);
+  const auto known = folder.path() / "known.supp";
+  support::write_file(known, "race:count_hit\n");
+  const report::Result rest = run_for_report({"run", stats, "--suppress", known}).result;
+  ASSERT_EQ(report::findings_of(rest).size(), 1U);
+  EXPECT_EQ(rest.failure->kind, "assertion");
+}
+
+TEST(Run, FindsTheHeadersOfItsOwnQueues) {
+  const support::TemporaryDirectory folder;
+  const auto program = folder.path() / "main.cpp";
+  support::write_file(program, "#include <lifeguard/mpmc_ring.hpp>\nint main() {}\n");
+  EXPECT_EQ(run_for_report({"run", program}).result.verdict, report::Verdict::verified);
+}
+
 TEST(Run, WritesAReportEvenForAnError) {
   const Report report = run_for_report({"run", "absent.c"});
   EXPECT_EQ(report.result.verdict, report::Verdict::error);

@@ -36,8 +36,7 @@ TEST_F(Student, SeesARowForEachNumberOfTheirSchedule) {
   EXPECT_TRUE(mentions(tests[0].reason, "there is no thread 7"));
   EXPECT_TRUE(mentions(tests[1].failure->message, "Instead, each worker found a task"));
 
-  std::vector<report::Step> rows = tests[1].trace->steps;
-  std::erase_if(rows, [](const report::Step& row) { return !row.essential; });
+  const std::vector<report::Step>& rows = tests[1].trace->steps;
   ASSERT_GT(rows.size(), 5U);
   const std::vector<std::pair<int, std::string>> written{
       {3, "lock"}, {1, "skipped"}, {3, "notify_one"}, {3, "unlock"}, {1, "lock"}};

@@ -38,8 +38,7 @@ std::string unknown_word(CLI::App& command, const std::string& word, bool takes_
     return fmt::format("unknown command '{}'{}", word, support::did_you_mean(word, names));
   }
   if (takes_compiler_flags && !word.starts_with("--")) {
-    return fmt::format("unknown option '{0}'; flags for the compiler go last, as in '-- {0}'",
-                       word);
+    return fmt::format("unknown option '{0}'; to pass it on, put it last, as in '-- {0}'", word);
   }
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);

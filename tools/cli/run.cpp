@@ -24,9 +24,12 @@ report::Result run_program(const RunOptions& options, const Invocation& invocati
     job.strategy = checker::Strategy::follow;
     job.schedule = options.schedule;
   }
-  const auto executable = checker::compile({.sources = {options.files.begin(), options.files.end()},
-                                            .flags = invocation.compiler_flags,
-                                            .jobs = job.jobs});
+  // A program may use Lifeguard's pool and queues, unless it brings its own copy.
+  std::vector<std::string> flags = invocation.compiler_flags;
+  for (const char* library : {"pool/include", "queues/include"})
+    flags.insert(flags.end(), {"-idirafter", checker::share_directory() / library});
+  const auto executable = checker::compile(
+      {.sources = {options.files.begin(), options.files.end()}, .flags = flags, .jobs = job.jobs});
   report::Result result = checker::search(executable, job, options.arguments);
   result.name = std::filesystem::path(options.files.front()).filename();
   return result;

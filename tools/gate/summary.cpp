@@ -12,7 +12,10 @@ namespace {
 // What a pool that does this on purpose should say.
 std::string advice_for(const report::Result& failed) {
   if (failed.name == "producers" || failed.name == "consumers") {
-    return fmt::format("If the queue is meant for only one, pass --{} 1.", failed.name);
+    return fmt::format(
+        "If the queue is meant for only one, pass --{} 1; for one of each, --producers 1 "
+        "--consumers 1.",
+        failed.name);
   }
   if (failed.failure->kind == "lost-item" && failed.name == "close") {
     return "If closing discards the items on purpose, pass --drops-at-shutdown.";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
@@ -25,6 +26,24 @@ std::vector<int> chosen_steps(const std::vector<Step>& steps) {
     if (synchronises(steps[i]) && !steps[i].blocked && !ends_wait) chosen.push_back(i);
   }
   return chosen;
+}
+
+// A row's number is its place among the steps, so all but the essential ones have to go.
+void keep_rows(report::Trace& trace, const std::multimap<int, Step>& added) {
+  std::vector<Step> rows;
+  std::vector<std::optional<int>> row_of(trace.steps.size());
+  for (int step = 0; step < std::ssize(trace.steps); ++step) {
+    for (auto [row, end] = added.equal_range(step); row != end; ++row) rows.push_back(row->second);
+    if (!trace.steps[step].essential) continue;
+    row_of[step] = static_cast<int>(rows.size());
+    rows.push_back(trace.steps[step]);
+  }
+  const auto renumber = [&](std::optional<int>& step) {
+    if (step) step = row_of[*step];
+  };
+  for (Step& row : rows) renumber(row.reads_from);
+  for (report::Wait& wait : trace.waits) renumber(wait.early_notification);
+  trace.steps = std::move(rows);
 }
 
 // Leaves a row for each number of the list, then what the threads did by themselves.
@@ -64,14 +83,7 @@ void number_rows_as_written(report::Trace& trace, const std::vector<int>& prefix
     last->remark += (last->remark.empty() ? "" : "; ") + std::string("your list ends here");
   for (; next != chosen.end(); ++next) steps[*next].essential |= steps[*next].action != "join";
 
-  const auto move_on = [&](std::optional<int>& index) {
-    if (index)
-      *index += static_cast<int>(std::distance(skipped.begin(), skipped.upper_bound(*index)));
-  };
-  for (Step& step : steps) move_on(step.reads_from);
-  for (report::Wait& wait : trace.waits) move_on(wait.early_notification);
-  for (auto row = skipped.rbegin(); row != skipped.rend(); ++row)
-    steps.insert(steps.begin() + row->first, row->second);
+  keep_rows(trace, skipped);
 }
 
 std::string what_happened(const Result& followed) {

@@ -31,8 +31,8 @@ std::string suspect_list(const Result& result, const Terminal& terminal) {
     text += "  " + terminal.paint(Ink::bold, place);
     if (!code.empty() && room >= 14)
       text += "  " + terminal.paint(Ink::dim, code[0] + (code.size() > 1 ? " ..." : ""));
-    const std::string step = suspect.step ? fmt::format(" (step {})", *suspect.step + 1) : "";
-    text += '\n' + paragraph(suspect.why + step, terminal.width, indent);
+    const std::string step = suspect.step ? fmt::format("Step {}: ", *suspect.step + 1) : "";
+    text += '\n' + paragraph(step + suspect.why, terminal.width, indent);
   }
   return text;
 }

@@ -14,8 +14,8 @@ export function suspectsPanel({ suspects, advice }, onSelect) {
       "li",
       {},
       button({ class: "inline" }, () => onSelect(suspect), place(suspect)),
+      suspect.step !== undefined && html("span", { class: "muted" }, ` Step ${suspect.step + 1}:`),
       ` ${suspect.why}`,
-      suspect.step !== undefined && html("span", { class: "muted" }, ` (step ${suspect.step + 1})`),
     ),
   );
   return (
