@@ -66,7 +66,7 @@ TEST(Account, SaysHowTheNearestPassDiffers) {
     EXPECT_TRUE(has(result.failure->contrast, "writes total"));
     EXPECT_TRUE(has(result.failure->contrast, "reads it"));
     EXPECT_FALSE(result.failure->cure);
-    EXPECT_EQ(result.failure->preemptions, 1) << name;
+    EXPECT_EQ(result.trace->preemptions, 1) << name;
   }
   EXPECT_TRUE(has(run("never-lowered").result.failure->contrast, "No schedule passes"));
 }
