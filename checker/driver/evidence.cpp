@@ -26,6 +26,9 @@ report::Result witness(const Session& session, std::uint64_t clock_shift) {
   const Execution& execution = machine.execution();
   machine.hash_path();
   machine.boot();
+  // The search has looked for races. Recording every access again could take long enough for the
+  // watchdog to stop one witness, and not the other.
+  if (port.booted) machine.restart(Fidelity::sampling);
   Campaign campaign(machine, {});
   Playback playback(campaign);
   std::uint64_t hash = 0;

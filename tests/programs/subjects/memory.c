@@ -198,6 +198,22 @@ CASE(counter_in_a_large_block, "verified") {
   free(large);
 }
 
+enum { table_words = 10 << 17 };
+static uint64_t* table;
+
+static void sum_table(void) {
+  uint64_t sum = 0;
+  for (size_t word = 0; word < table_words; ++word) sum += table[word];
+  assert(sum == table_words);
+}
+
+CASE(ten_megabytes_that_are_only_read, "verified") {
+  table = malloc(table_words * sizeof *table);
+  for (size_t word = 0; word < table_words; ++word) table[word] = 1;
+  run_both(sum_table, sum_table);
+  free(table);
+}
+
 static atomic_int turn;
 
 static void allocate_until_told(void) {
