@@ -1,6 +1,26 @@
 #include "checker/machine/log_reader.hpp"
 
+#include <array>
+#include <utility>
+
 namespace lifeguard::checker {
+namespace {
+
+// A loop reads the same shared variables in every round. Within one log, a second read can show
+// nothing that the first did not, unless a local has begun or ended in between.
+class RecentReads {
+ public:
+  bool repeats(LogEntry entry) {
+    if (entry.kind() > LogKind::write) reads_ = {};
+    return entry.kind() == LogKind::read &&
+           std::exchange(reads_[entry.bytes().begin / 8 % reads_.size()], entry) == entry;
+  }
+
+ private:
+  std::array<LogEntry, 16> reads_{};
+};
+
+}  // namespace
 
 void read_entry(Execution& execution, Thread& thread, LogKind kind, Span bytes, int event) {
   switch (kind) {
@@ -42,6 +62,8 @@ void read_log(Execution& execution, Thread& thread) {
   execution.junk.entries += logged_entries().size();
   const bool is_twin = thread.twin.is_twin;
   const Usage::User own_user = thread.user;
+  const bool is_in_long_loop = port.cursor == port.log.end();
+  RecentReads recent;
   for (const LogEntry entry : logged_entries()) {
     const Span bytes = entry.bytes();
     if (entry.kind() <= LogKind::write && bytes.begin % 8 + bytes.size() <= 8 &&
@@ -56,6 +78,7 @@ void read_log(Execution& execution, Thread& thread) {
         continue;
       }
     }
+    if (is_in_long_loop && recent.repeats(entry)) continue;
     read_entry(execution, thread, entry.kind(), bytes, -1);
     if (!execution.conclusion.is_running()) return;
   }

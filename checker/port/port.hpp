@@ -32,6 +32,7 @@ class LogEntry {
 
   LogKind kind() const { return static_cast<LogKind>(bits_ % (1 << log_kind_bits)); }
   Span bytes() const { return {bits_ >> 16, (bits_ >> 16) + ((bits_ & 0xffff) >> log_kind_bits)}; }
+  bool operator==(const LogEntry&) const = default;
 
  private:
   std::uint64_t bits_ = 0;

@@ -214,6 +214,22 @@ CASE(ten_megabytes_that_are_only_read, "verified") {
   free(table);
 }
 
+static void read_first_word(void) { assert(table[0] == 1); }
+
+// The two last reads of the local share a log with a long loop, whose repeated reads are skipped.
+CASE(local_ends_just_before_a_long_loop, "use-after-free") {
+  const pthread_t company = spawn(write_byte_0);
+  {
+    uint64_t local = 1;
+    table = &local;
+    join(spawn(read_first_word));
+    read_first_word();
+  }
+  read_first_word();
+  for (int round = 0; round < 10000; ++round) write_byte_9();
+  join(company);
+}
+
 static atomic_int turn;
 
 static void allocate_until_told(void) {
