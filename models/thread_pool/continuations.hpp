@@ -32,6 +32,7 @@ inline void then_nested(Size size) {
 // Main adds links while a worker runs and frees the earlier ones. The later links share a slab.
 inline void then_chain(Size size) {
   detail::tuning.largest_slab = 512;
+  detail::tuning.spare_slabs = 0;
   ThreadPool pool(size.workers);
   auto last = pool.submit([] { return 0; });
   for (int link = 0; link < size.tasks; ++link) {
@@ -40,6 +41,21 @@ inline void then_chain(Size size) {
   pool.wait();
   expect(last.ready(), "wait() did not cover a continuation");
   expect(last.get() == size.tasks, "a chain gave the wrong value");
+}
+
+// Threads take and give back slabs of the largest size. Two that held the same one would race.
+inline void spare_slabs(Size size) {
+  using detail::Share;
+  detail::tuning.largest_slab = Share::space_for(sizeof(long), alignof(long));
+  detail::tuning.spare_slabs = 1;
+  const auto use_slabs = [&] {
+    for (int round = 0; round < size.tasks; ++round) {
+      Share::free(new (Share::allocate(nullptr, sizeof(long), alignof(long), 0)) long(round));
+    }
+  };
+  std::thread other(use_slabs);
+  use_slabs();
+  other.join();
 }
 
 // The input posts a task, which is then ahead of the continuation in the queue.

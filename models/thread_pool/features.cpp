@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
       {"then", then_get},
       {"then-nested", then_nested},
       {"then-chain", then_chain},
+      {"spare-slabs", spare_slabs},
       {"then-order", then_order},
       {"then-shutdown", then_shutdown},
       {"then-across", then_across},

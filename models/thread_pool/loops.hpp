@@ -49,12 +49,13 @@ inline void loop_nested(Size size) {
   });
 }
 
+// The last item of one worker's stretch throws, and so does the first of the other's.
 inline void loop_errors(Size size) {
   ThreadPool pool(size.workers);
   expect_throws<std::range_error>([&] {
-    parallel_for(pool, 0, 2, [](int item) {
-      if (item == 0) throw std::range_error("first");
-      throw std::length_error("second");
+    parallel_for(pool, 0, size.tasks, [half = size.tasks / 2](int item) {
+      if (item == half - 1) throw std::range_error("first");
+      if (item >= half) throw std::length_error("second");
     });
   });
 }

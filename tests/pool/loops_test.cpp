@@ -15,7 +15,7 @@ namespace lifeguard::testing {
 namespace {
 
 TEST(Loops, VisitEachIndexOnceAtEverySize) {
-  for (const std::size_t workers : {1, 3}) {
+  for (const std::size_t workers : {1, 3, 9}) {
     ThreadPool pool(workers);
     for (const std::size_t size : {0, 1, 23, 24, 25, 100'003}) {
       std::vector<int> visits(size);
@@ -84,6 +84,19 @@ TEST(Loops, NestAndMayWaitForTasks) {
     };
     EXPECT_EQ(parallel_reduce(pool, 0, 10, 0, std::plus(), row), 45 * 45);
   }
+}
+
+// More workers than a loop has stretches. Each item holds its worker until all have one.
+TEST(Loops, UseEveryWorkerOfALargePool) {
+  constexpr int workers = 11;
+  ThreadPool pool(workers);
+  std::atomic<int> arrived{0};
+  std::vector<int> items_of_worker(workers);
+  parallel_for(pool, 0, workers, [&](int) {
+    ++items_of_worker[*pool.worker_index()];
+    for (++arrived; arrived < workers;) std::this_thread::yield();
+  });
+  EXPECT_EQ(items_of_worker, std::vector(workers, 1));
 }
 
 TEST(Loops, ThrowTheEarliestException) {

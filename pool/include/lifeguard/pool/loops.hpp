@@ -46,7 +46,7 @@ class IndexRange {
     const auto run_chunk = [&](std::size_t chunk) {
       run(chunk, start_of(chunk), start_of(chunk + 1));
     };
-    ChunkLoop(chunks_.count(), run_chunk, where).run(pool);
+    ChunkLoop(pool, chunks_.count(), run_chunk, where).run();
   }
 
  private:

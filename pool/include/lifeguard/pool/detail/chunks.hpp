@@ -1,15 +1,19 @@
 // Shares the chunks of a loop among workers.
 //
-// The chunks are numbered, and a worker takes the next from one counter. Each worker first offers
+// Each worker takes chunks from a stretch of its own, and then from the others'. So a loop that is
+// run again finds its items in the cache of the core that had them before. Each worker first offers
 // a job to one more, so a loop that ends before help comes has cost one job.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <mutex>
+#include <new>
+#include <utility>
 
 #include "lifeguard/pool/detail/seat.hpp"
 #include "lifeguard/thread_pool.hpp"
@@ -46,23 +50,39 @@ class Chunks {
 template <typename RunChunk>
 class ChunkLoop {
  public:
-  ChunkLoop(std::size_t count, const RunChunk& run_chunk, Where where)
-      : count_(count), run_chunk_(run_chunk), where_(where) {}
+  ChunkLoop(ThreadPool& pool, std::size_t count, const RunChunk& run_chunk, Where where)
+      : pool_(pool),
+        workers_(std::min(count, pool.options().max_workers)),
+        stretch_count_(std::min(workers_, most_stretches)),
+        run_chunk_(run_chunk),
+        where_(where) {
+    for (std::size_t index = 0; index < stretch_count_; ++index) {
+      new (&stretches_[index])
+          Stretch{count * index / stretch_count_, count * (index + 1) / stretch_count_};
+    }
+  }
 
   // Every chunk that began has ended by the time this returns or throws.
-  void run(ThreadPool& pool) {
-    Scheduler& scheduler = Access::scheduler_of(pool);
-    const std::size_t helpers = std::min(count_, pool.options().max_workers) - 1;
-    const auto start = [&] { take_part(scheduler, helpers); };
+  void run() {
+    Scheduler& scheduler = Access::scheduler_of(pool_);
+    const auto start = [this] { take_part(0); };
     if (scheduler.own_worker() != nullptr) {
       start();
     } else if (!run_seated(scheduler, start)) {
-      pool.submit(start, where_).get();
+      pool_.submit(start, where_).get();
     }
     if (error_) std::rethrow_exception(error_);
   }
 
  private:
+  // Further workers share them, because each worker ends by looking at every one.
+  static constexpr std::size_t most_stretches = 8;
+
+  struct alignas(cache_line) Stretch {
+    std::atomic<std::size_t> next{0};
+    std::size_t end = 0;
+  };
+
   template <typename Start>
   static bool run_seated(Scheduler& pool, const Start& start) {
     const Scheduler::Seat seat(pool);
@@ -70,47 +90,55 @@ class ChunkLoop {
     return seat.worker() != nullptr;
   }
 
-  void take_part(Scheduler& pool, std::size_t helpers) noexcept {
-    std::size_t chunk = next_.fetch_add(1);
-    if (chunk >= count_) return;
-    const Future<void> helper =
-        helpers > 0 && chunk + 1 < count_ ? offer(pool, helpers) : Future<void>();
-    try {
-      for (; chunk < count_; chunk = next_.fetch_add(1)) run_chunk_(chunk);
-    } catch (...) {
-      keep_error(chunk);
+  // `rank` counts the workers that came before.
+  void take_part(std::size_t rank) noexcept {
+    bool wants_help = rank + 1 < workers_;
+    Future<void> helper;
+    for (std::size_t turn = rank; turn < rank + stretch_count_; ++turn) {
+      const std::size_t index = turn % stretch_count_;
+      Stretch& stretch = stretches_[index];
+      for (std::size_t chunk = 0; (chunk = stretch.next.fetch_add(1)) < stretch.end;) {
+        if (std::exchange(wants_help, false)) helper = offer(rank + 1);
+        try {
+          run_chunk_(chunk);
+        } catch (...) {
+          keep_error(index, chunk);
+        }
+      }
     }
     if (helper.valid()) helper.wait();
   }
 
   // A loop that can get no help goes on without.
-  Future<void> offer(Scheduler& pool, std::size_t helpers) noexcept {
-    Worker* const worker = pool.own_worker();
+  Future<void> offer(std::size_t rank) noexcept {
+    Worker* const worker = Access::scheduler_of(pool_).own_worker();
     if (worker == nullptr) return {};  // Overload::caller_runs.
     try {
       return detail::fork(
-          *worker, [this, &pool, helpers] { take_part(pool, helpers - 1); }, where_);
+          *worker, [this, rank] { take_part(rank); }, where_);
     } catch (const std::exception&) {
       return {};
     }
   }
 
-  // Chunks are taken in order, so all before this one have begun, and the earliest error is found.
-  void keep_error(std::size_t chunk) noexcept {
-    next_.store(count_);
+  // Only later chunks are given up, so the earliest error is found.
+  void keep_error(std::size_t stretch, std::size_t chunk) noexcept {
+    for (; stretch < stretch_count_; ++stretch) stretches_[stretch].next = stretches_[stretch].end;
     const std::lock_guard lock(mutex_);
     if (error_ && failed_chunk_ < chunk) return;
     error_ = std::current_exception();
     failed_chunk_ = chunk;
   }
 
-  const std::size_t count_;
+  ThreadPool& pool_;
+  const std::size_t workers_;
+  const std::size_t stretch_count_;
   const RunChunk& run_chunk_;
   const Where where_;
   LightMutex mutex_;
   std::exception_ptr error_;  // These two are guarded by mutex_.
   std::size_t failed_chunk_ = 0;
-  alignas(cache_line) std::atomic<std::size_t> next_{0};
+  std::array<Stretch, most_stretches> stretches_;
 };
 
 }  // namespace lifeguard::detail

@@ -14,6 +14,7 @@
 #include <new>
 #include <utility>
 
+#include "lifeguard/pool/detail/spare_slabs.hpp"
 #include "lifeguard/pool/detail/tuning.hpp"
 
 namespace lifeguard::detail {
@@ -62,8 +63,7 @@ class Share {
   static void free(void* object) noexcept {
     const Share share = of(object);
     const std::size_t bytes = std::size_t{share.size_} + share.room_;
-    if (share.slab_->outstanding.fetch_sub(bytes) != bytes) return;
-    ::operator delete(reinterpret_cast<std::byte*>(share.slab_) - share.slab_->size);
+    if (share.slab_->outstanding.fetch_sub(bytes) == bytes) free_slab(*share.slab_);
   }
 
   [[nodiscard]] std::size_t room() const { return room_; }
@@ -83,8 +83,14 @@ class Share {
         room_(static_cast<std::uint32_t>(room)) {}
 
   [[gnu::noinline]] static Share new_slab(std::size_t size) {
-    auto* const bytes = static_cast<std::byte*>(::operator new(size + sizeof(Slab)));
-    return {new (bytes + size) Slab{size, size}, 0, size};
+    void* bytes = size == tuning.largest_slab ? SpareSlabs::take() : nullptr;
+    if (bytes == nullptr) bytes = ::operator new(size + sizeof(Slab));
+    return {new (static_cast<std::byte*>(bytes) + size) Slab{size, size}, 0, size};
+  }
+
+  [[gnu::noinline]] static void free_slab(Slab& slab) noexcept {
+    void* const bytes = reinterpret_cast<std::byte*>(&slab) - slab.size;
+    if (slab.size != tuning.largest_slab || !SpareSlabs::keep(bytes)) ::operator delete(bytes);
   }
 
   Slab* slab_ = nullptr;

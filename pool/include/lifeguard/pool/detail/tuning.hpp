@@ -58,6 +58,9 @@ struct Tuning {
   // The bytes that a long chain of continuations, or a large task group, allocates at a time.
   std::size_t largest_slab = std::size_t{32} * 1024;
 
+  // How many of those are kept for reuse. A proof may only lower it.
+  std::size_t spare_slabs = 128;
+
   // A task group first looks for finished tasks to free when it holds this many.
   std::size_t first_sweep = 64;
 };
