@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
       {"stand-by-rivals", stand_by_rivals},
       {"cutting-in", cutting_in},
       {"scarce-start", scarce_start},
+      {"scarce-successor", scarce_successor},
       {"scarce-leftover", scarce_leftover},
       {"scarce-features", scarce_features},
       {"scarce-trigger", scarce_trigger},

@@ -112,6 +112,10 @@ inline void feature_forms(Size size) {
       // The callable cannot be moved into its slab.
       [&] { expect_throws<int>([&] { then(pool, pool.submit([] {}), Brittle(2)); }); },
       [&] { expect_throws<int>([&] { TaskGroup(pool).post(Brittle(0)); }); },
+      [&] {
+        detail::tuning.largest_slab = 1;  // Every chain counts as long.
+        right(then(pool, pool.submit([] { return 1; }), std::negate()).get() == -1);
+      },
       [&] { to_std_future(pool.submit([] {})).get(); },
       [&] {
         std::coroutine_handle<> handle;

@@ -49,6 +49,12 @@ inline void group_nested(Size size) {
   });
 }
 
+// The parent sweeps its group as it posts, while a thief may be finishing a member.
+inline void group_swept(Size size) {
+  detail::tuning.first_sweep = 1;
+  group_nested(size);
+}
+
 // Main and a task wait for the same group. With one worker, only that task can run its member.
 inline void group_waiters(Size size) {
   Signal posted;
@@ -151,12 +157,24 @@ inline void group_outliving(Size /*size*/) {
   wait_for_running_member(pool, member, [&] { waited.give(); });
 }
 
+// The member leaves a child that it never waits for, so that child too may need the waiting task.
+inline void group_orphan(Size /*size*/) {
+  Signal waited;
+  ThreadPool pool(2);
+  const auto member = [&](auto let_it_wait) {
+    pool.submit([&] { waited.take(); });
+    let_it_wait();
+  };
+  wait_for_running_member(pool, member, [&] { waited.give(); });
+}
+
 inline void group_cancel(Size size) {
   int runs = 0;
   ThreadPool pool(size.workers);
   TaskGroup group(pool);
   group.post([&] { ++runs; });
   group.cancel();
+  expect(group.cancelled(), "a cancelled group denies it");
   group.post([] { expect(false, "a task started after its group was cancelled"); });
   group.wait();
   expect(runs + pool.stats().rejected(Reason::cancelled) == 2,

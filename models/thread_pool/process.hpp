@@ -2,6 +2,7 @@
 // last two, so these scenarios change the pool's globals as those would.
 #pragma once
 
+#include <lifeguard/pool/task_group.hpp>
 #include <memory>
 #include <stdexcept>
 
@@ -31,9 +32,12 @@ inline void forked_child(Size /*size*/) {
   static Signal& never = *new Signal;
   auto pool = std::make_unique<ThreadPool>(1);
   auto unfinished = pool->submit([] { never.take(); });
+  auto group = std::make_unique<TaskGroup>(*pool);
+  group->post([] {});
   ++detail::this_home.forks;
   expect_throws<std::logic_error>([&] { pool->post([] {}); });
   expect_throws<std::logic_error>([&] { unfinished.get(); });
+  group.reset();
   pool->shutdown();
   pool.reset();
 }

@@ -55,6 +55,21 @@ inline void scarce_start(Size /*size*/) {
   expect(runs == accepted, "an accepted task was lost, or a refused one ran");
 }
 
+// The extra worker may have retired. If its successor cannot start, the pool must still join it.
+inline void scarce_successor(Size /*size*/) {
+  Signal started;
+  Signal release;
+  ThreadPool pool({.workers = 1, .max_workers = 2});
+  pool.post([&] {
+    started.give();
+    release.take();
+  });
+  started.take();
+  pool.submit([] {}).get();
+  survives_a_failure(2, [&] { pool.post([] {}); });
+  release.give();
+}
+
 inline void scarce_leftover(Size /*size*/) {
   oracle::Ledger ledger(1);
   {

@@ -31,6 +31,7 @@ inline void start(std::string_view state) {
     tuning.flood_window = 1;
     tuning.flood_gap = hours(1'000'000);
     tuning.smallest_batch = 1;
+    tuning.big_batch = 3;
     tuning.prefetch_ahead = 0;
   } else if (state == "deep") {  // Each nested task needs a new stack.
     tuning.safe_stack = 0;

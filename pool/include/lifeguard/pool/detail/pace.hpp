@@ -77,9 +77,8 @@ class Pace {
   // A worker that snatches each task slows the submitter so much that batches never grow, and the
   // stream looks like a trickle. So once in a window it holds back to find out.
   void ends_batch(std::size_t size, std::uint64_t taken) {
-    constexpr std::size_t big = 2048;
     constexpr std::size_t longest = 512;
-    if (size >= big) return;
+    if (size >= tuning.big_batch) return;
     if (size >= tuning.stream) delay_ = std::min(size * 2, longest);
     if (size >= tuning.stream * 4 || taken % tuning.pace_window == 0) {
       delay_ = std::max(delay_, enough_for_dozens);

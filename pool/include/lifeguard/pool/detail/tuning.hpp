@@ -38,8 +38,9 @@ struct Tuning {
   // A thief leaves this many steals alone, and then times as many to see whether they are tiny.
   unsigned steal_window = 8;
 
-  // A worker lingers after a batch of at least this size.
+  // A worker lingers after a batch of at least `stream` tasks, unless it is big already.
   std::size_t stream = 4;
+  std::size_t big_batch = 2048;
 
   // Submissions are a flood if `flood_window` of them come less than `flood_gap` apart on average.
   unsigned flood_window = 64;
