@@ -92,7 +92,9 @@ BuildStep compile_step(FileKind language, const Program& program) {
     if (!other_language && !flag.starts_with("-Wl,")) words.push_back(flag);
   }
   extend(words, required_compile_flags(program, compiler.is_for_x86_64));
-  if (program.is_short_lived && compiler.is_for_x86_64) extend(words, {"-mllvm", "-fast-isel"});
+  // The quick selector leaves many calls alike, and merged they would have no source line.
+  if (program.is_short_lived && compiler.is_for_x86_64)
+    extend(words, {"-mllvm", "-fast-isel", "-mllvm", "-enable-tail-merge=false"});
   // A tenth of a short compilation goes into page faults.
   step.command.environment["GLIBC_TUNABLES"] =
       "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608";

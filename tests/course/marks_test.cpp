@@ -117,7 +117,44 @@ TEST_F(Marks, ACoursesHeaderDoesNotHideTheSystems) {
   write("class/ann/gate.cpp",
         "#include <semaphore.h>\n#include \"semaphore.h\"\nsem_t theirs; semaphore ours; int "
         "main() {}");
+  write("class/ben/gate.cpp", "#include <semaphore.h>\nsemaphore ours; int main() {}");
   grade_class();
+  for (const char* student : {"ann", "ben"}) expect_grade(student, 1, "verified");
+}
+
+TEST_F(Marks, AnEditedHeaderIsUsedOnlyIfTheWorkNeedsIt) {
+  extend_rubric("include_folders = ['starter']\n");
+  write("counter/starter/counter.h", "#define STEP 1\n");
+  const std::string start = "#include \"counter.h\"\nint next_number(void) { static ";
+  write("class/needs/counter.h", "#define STEP 1\ntypedef _Atomic int count_t;\n");
+  write("class/needs/counter.c", start + "count_t n; return n += STEP; }");
+  write("class/spoils/counter.h", "#define STEP 0\n");
+  write("class/spoils/counter.c", start + "_Atomic int n; return n += STEP; }");
+  grade_class();
+  expect_grade("needs", 0.3, "counter.h was graded too");
+  expect_grade("spoils", 0.3, "verified");
+}
+
+TEST_F(Marks, AFailureStandsAtTheStudentsLine) {
+  set_rubric("files = ['a.cpp']\n[[test]]\nname = 'a'\npoints = 1\n");
+  write("class/ann/a.cpp", R"(#include <vector>
+    int main(int count, char**) {
+      std::vector<int> items(count);
+      for (int i = 0; i <= count; ++i) items[i] = i;
+      for (int i = 0; i <= count; ++i) items[i] += i;
+    })");
+  grade_class(sharing_builds);
+  expect_grade("ann", 0, "a.cpp:4");
+}
+
+TEST_F(Marks, ADefectOfTheStandardLibraryCostsNothing) {
+  set_rubric("files = ['a.cpp']\n[[test]]\nname = 'a'\npoints = 1\n");
+  write("class/ann/a.cpp", R"(#include <semaphore>
+    #include <thread>
+    std::counting_semaphore<> permits(0);
+    void take() { permits.acquire(); }
+    int main() { std::jthread first(take), second(take); permits.release(); permits.release(); })");
+  grade_class(sharing_builds);
   expect_grade("ann", 1, "verified");
 }
 

@@ -3,6 +3,8 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "checker/launch/cache.hpp"
@@ -33,20 +35,45 @@ void warm_up(const Examination& examination, const Rubric& rubric) {
   }
 }
 
-void judge_project(const Examination& examination, const Names& files, const Project& project,
-                   std::vector<Judgement>& judgements, Names& notes) {
+// The tests of one project.
+struct Attempt {
+  std::map<std::size_t, Judgement> judgements;
+  Names notes;
+  bool builds = false;
+};
+
+Attempt judge_project(const Examination& examination, const Names& files, const Project& project) {
+  Attempt attempt;
   Stage stage(examination.assignment, examination.home, project);
   TestRunner runner(stage);
   const std::vector<RubricTest>& all = stage.rubric().tests;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (all[i].files != files) continue;
-    judgements[i] =
+    attempt.judgements[i] =
         all[i].kind == RubricTest::Kind::schedule
             ? Judgement{{}, follow_schedule(runner, all[i], project.files.begin()->second.text)}
             : judge(runner, all[i]);
   }
   for (const std::string& file : stage.dropped())
-    notes.push_back(file + " does not build, and was left out");
+    attempt.notes.push_back(file + " does not build, and was left out");
+  attempt.builds = runner.has_built_all();
+  return attempt;
+}
+
+Attempt judge_what_builds(const Examination& examination, const Names& files,
+                          const Submission& submission) {
+  const Project& project = submission.projects.at(files);
+  Attempt first = judge_project(examination, files, project);
+  if (first.builds || !submission.fallbacks.contains(files)) return first;
+  const Project& fallback = submission.fallbacks.at(files);
+  Attempt second = judge_project(examination, files, fallback);
+  for (const auto& [path, file] : fallback.files) {
+    if (std::ranges::count(project.files | std::views::values, file.origin, &ProjectFile::origin) ==
+        0)
+      second.notes.push_back(file.origin +
+                             " was graded too: the work does not build with the starter's headers");
+  }
+  return second.builds ? second : first;
 }
 
 }  // namespace
@@ -75,8 +102,10 @@ std::string examine(const Examination& examination) {
   }
   report::Result graded;
   for (const auto& [files, project] : submission.projects) {
-    if (project.problem.empty())
-      judge_project(examination, files, project, judgements, graded.detected);
+    if (!project.problem.empty()) continue;
+    Attempt attempt = judge_what_builds(examination, files, submission);
+    for (auto& [test, judgement] : attempt.judgements) judgements[test] = std::move(judgement);
+    std::ranges::move(attempt.notes, std::back_inserter(graded.detected));
   }
 
   graded.scenarios = charge_faults_once(rubric, judgements);

@@ -37,6 +37,10 @@ Paths instructor_files(const Rubric& rubric) {
   return {files.begin(), files.end()};
 }
 
+bool is_starter_file(const Rubric& rubric, const fs::path& file) {
+  return *file.lexically_relative(rubric.folder()).begin() == "starter";
+}
+
 bool is_test_program(const Rubric& rubric, const fs::path& file) {
   const auto is_built = [&](const RubricTest& test) {
     return std::ranges::count(test.sources, file) != 0;
@@ -49,7 +53,7 @@ void copy_assignment(const Rubric& rubric, const fs::path& folder) {
     const fs::path name =
         file == rubric.file ? "rubric.toml" : file.lexically_relative(rubric.folder());
     // The submission takes its place, and the instructor's copy may be the solution.
-    const bool is_answer = *name.begin() != "starter" && !is_test_program(rubric, file) &&
+    const bool is_answer = !is_starter_file(rubric, file) && !is_test_program(rubric, file) &&
                            std::ranges::any_of(rubric.files, [&](const fs::path& wanted) {
                              return wanted.filename() == name.filename();
                            });

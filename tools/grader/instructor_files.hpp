@@ -11,6 +11,8 @@ namespace lifeguard::course {
 // The rubric and the instructor's files that its tests may read, sorted.
 Paths instructor_files(const Rubric& rubric);
 
+bool is_starter_file(const Rubric& rubric, const std::filesystem::path& file);
+
 // Whether the file holds a test's main(). It stays, though a student's file may have its name.
 bool is_test_program(const Rubric& rubric, const std::filesystem::path& file);
 

@@ -69,6 +69,7 @@ void find_changes(const ProjectFile& file, std::vector<Change>& changes) {
 Submission with_change(Submission submission, const Change& change) {
   submission.name =
       fmt::format("{}:{}: {}", change.origin, change.line, change.mutation->description);
+  submission.fallbacks.clear();
   for (auto& [wanted, project] : submission.projects) {
     for (auto& [path, file] : project.files) {
       if (file.origin == change.origin)

@@ -35,8 +35,11 @@ std::string text_of(const UploadedFile& file) {
 
 class ProjectFinder {
  public:
-  ProjectFinder(const Rubric& rubric, const std::vector<UploadedFile>& uploads)
-      : rubric_(rubric), uploads_(uploads), instructors_(instructor_files(rubric)) {}
+  ProjectFinder(const Rubric& rubric, const std::vector<UploadedFile>& uploads, Headers headers)
+      : rubric_(rubric),
+        uploads_(uploads),
+        instructors_(instructor_files(rubric)),
+        is_lenient_(headers == Headers::as_at_home) {}
 
   Project find(const Names& wanted) {
     for (const fs::path name : wanted) is_pattern(name) ? take_matches(name) : take_named(name);
@@ -231,7 +234,9 @@ class ProjectFinder {
       const bool stands_for_it = !other.file.required_as.empty() && likeness(other.path, name);
       if (stands_for_it && (include.quoted || !name.has_parent_path())) return other.upload;
     }
-    if (instructors_copy(name) != nullptr && !is_extra(name)) return nullptr;
+    const fs::path* outranking = is_extra(name) ? nullptr : instructors_copy(name);
+    if (outranking != nullptr && !(is_lenient_ && is_starter_file(rubric_, *outranking)))
+      return nullptr;
     const fs::path folder = includer.upload->path.parent_path();
     Candidates found = files_where([&](const fs::path& file) {
       return likeness(file, name) &&
@@ -245,7 +250,9 @@ class ProjectFinder {
     // With no such file nearby, "time.h" and "sys/time.h" mean the system's.
     const bool is_stranger = !found.empty() && is_system_header(name) &&
                              likeness(found[0]->path, name) != Likeness::exact;
-    return found.empty() || is_stranger ? nullptr : found[0];
+    if (found.empty() || is_stranger) return nullptr;
+    return outranking != nullptr && same_text(found[0]->stored_at, *outranking) ? nullptr
+                                                                                : found[0];
   }
 
   // list.c for list.h, which the rubric need not foresee.
@@ -304,7 +311,7 @@ class ProjectFinder {
     if (includer.path.extension() == ".txt") return;
     includer.file.text = redirect_includes(includer.file.text, [&](const Include& include) {
       const UploadedFile* upload = included_file(include, includer);
-      if (upload == nullptr) return include.quoted ? way_to_instructors(include.name) : "";
+      if (upload == nullptr) return way_to_instructors(include);
       Taken& included = take(*upload);
       included.file.is_included = true;
       if (included.file.required_as.empty()) take_implementation(*upload);
@@ -313,10 +320,12 @@ class ProjectFinder {
   }
 
   // "../include/pool.h" is the instructor's pool.h, wherever they keep it.
-  std::string way_to_instructors(const fs::path& name) const {
+  std::string way_to_instructors(const Include& include) const {
+    const fs::path name = include.name;
     const bool is_found = std::ranges::any_of(rubric_.include_folders, [&](const fs::path& folder) {
       return std::ranges::binary_search(instructors_, (folder / name).lexically_normal());
     });
+    if (!include.quoted) return is_lenient_ && is_found && is_system_header(name) ? name : "";
     return is_found || instructors_copy(name) == nullptr ? "" : name.filename();
   }
 
@@ -339,14 +348,15 @@ class ProjectFinder {
   const Rubric& rubric_;
   const std::vector<UploadedFile>& uploads_;
   Paths instructors_;
+  bool is_lenient_;
   std::deque<Taken> taken_;  // Grows while references into it are held.
 };
 
 }  // namespace
 
 Project find_project(const Rubric& rubric, const Names& wanted,
-                     const std::vector<UploadedFile>& uploads) {
-  return ProjectFinder(rubric, uploads).find(wanted);
+                     const std::vector<UploadedFile>& uploads, Headers headers) {
+  return ProjectFinder(rubric, uploads, headers).find(wanted);
 }
 
 }  // namespace lifeguard::course

@@ -144,8 +144,7 @@ void Stage::place_includes() {
     bool is_outranked = false;
     for (const fs::path& copy : instructors_) {
       if (copy.filename() != name || is_test_program(rubric_, copy)) continue;
-      const bool is_starter = *copy.lexically_relative(rubric_.folder()).begin() == "starter";
-      if (is_starter || !file.required_as.empty()) {
+      if (is_starter_file(rubric_, copy) || !file.required_as.empty()) {
         support::write_file(copy, include);
       } else {
         is_outranked = true;
@@ -185,6 +184,8 @@ std::string Stage::shielded_include(const fs::path& file) const {
 
 checker::Program Stage::program(const RubricTest& test) const {
   checker::Program program{.sources = test.sources, .flags = rubric_.flags, .jobs = 1};
+  // libstdc++ 12's own counting_semaphore loses wake-ups, which is no student's fault.
+  program.flags.emplace_back("-D_GLIBCXX_USE_POSIX_SEMAPHORE=1");
   for (const fs::path& folder : rubric_.include_folders)
     program.flags.push_back("-iquote" + folder.string());
   program.flags.insert(program.flags.end(), {"-iquote" + (folder_ / "quoted").string(),

@@ -11,16 +11,22 @@ namespace lifeguard::course {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectFile, origin, text, required_as, is_included)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Project, files, problem)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, name, projects, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, name, projects, fallbacks, notes)
 
 Submission read_submission(const Rubric& rubric, const Student& student) {
   const Uploads uploads(student, rubric.ignored);
-  Submission submission{.name = student.name, .projects = {}, .notes = uploads.problems()};
+  Submission submission{
+      .name = student.name, .projects = {}, .fallbacks = {}, .notes = uploads.problems()};
   for (const RubricTest& test : rubric.tests) {
     const auto [project, is_new] = submission.projects.try_emplace(test.files);
+    if (!is_new) continue;
     try {
-      if (is_new) project->second = find_project(rubric, test.files, uploads.files());
+      project->second = find_project(rubric, test.files, uploads.files(), Headers::by_the_rubric);
+      Project fallback = find_project(rubric, test.files, uploads.files(), Headers::as_at_home);
+      if (fallback.files != project->second.files)
+        submission.fallbacks[test.files] = std::move(fallback);
     } catch (const std::runtime_error& problem) {
+      if (!project->second.files.empty()) continue;  // Only the fallback is unusable.
       Names reasons = uploads.problems();
       reasons.insert(reasons.begin(), problem.what());
       project->second.problem = fmt::format("{}", fmt::join(reasons, "; "));

@@ -14,6 +14,8 @@ struct ProjectFile {
   std::string text;         // Each #include of another of these files gives the way to it.
   std::string required_as;  // The rubric's name for it. Empty: it may be a leftover.
   bool is_included = false;
+
+  bool operator==(const ProjectFile&) const = default;
 };
 
 // What is built together.
@@ -24,8 +26,9 @@ struct Project {
 
 struct Submission {
   std::string name;
-  std::map<Names, Project> projects;  // By RubricTest::files.
-  Names notes;                        // What could not be read, though it may not be needed.
+  std::map<Names, Project> projects;   // By RubricTest::files.
+  std::map<Names, Project> fallbacks;  // Other headers to try, if the project does not compile.
+  Names notes;                         // What could not be read, though it may not be needed.
 };
 
 // Whatever is wrong with the uploads is a project's problem, not an exception.

@@ -106,6 +106,10 @@ Result TestRunner::search_scenario(const RubricTest& test, const checker::Job& j
   return gate::check_pool(check, *contract_).scenarios.at(0);
 }
 
+bool TestRunner::has_built_all() const {
+  return std::ranges::all_of(complaints_, [](const auto& entry) { return entry.second.empty(); });
+}
+
 void TestRunner::warm_up(const RubricTest& test) {
   checker::Job once;
   once.executions = 1;

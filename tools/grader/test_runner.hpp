@@ -23,6 +23,9 @@ class TestRunner {
   // A test that does not compile is an `error`, with the compiler's words.
   report::Result search(const RubricTest& test, checker::Job job);
 
+  // Whether every test so far has compiled and linked.
+  bool has_built_all() const;
+
   // Compiles what the test needs of the instructor's and the contract's, for the cache's sake.
   void warm_up(const RubricTest& test);
 
