@@ -60,7 +60,8 @@ Declarations read_subject_files(const PoolCheck& check) {
                            {.flags = contract_flags(check.flags),
                             .wanted = simple_name(check.queue.empty() ? check.pool : check.queue),
                             .limits = check.compile_limits,
-                            .skips_c = skips_c});
+                            .skips_c = skips_c,
+                            .prelude = check.prelude});
 }
 
 void build_with_sources_beside(

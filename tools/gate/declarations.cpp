@@ -1,12 +1,15 @@
 #include "tools/gate/declarations.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "checker/launch/cache.hpp"
 #include "checker/launch/file_kind.hpp"
+#include "checker/launch/flags.hpp"
 #include "checker/launch/launch.hpp"
 #include "tools/gate/parser/parse_json.hpp"
+#include "tools/support/errors.hpp"
 #include "tools/support/files.hpp"
 
 namespace lifeguard::gate {
@@ -31,7 +34,8 @@ std::vector<std::string> parser_flags(const std::vector<std::string>& flags, boo
   return kept;
 }
 
-Parse run_parser(const fs::path& file, const char* mode, bool in_c, const ParserOptions& options) {
+checker::BuildStep parser_step(const fs::path& file, const char* mode, bool in_c,
+                               const ParserOptions& options) {
   const fs::path parser = checker::library_directory() / "lifeguard-parser";
   static const std::string version = checker::digest(support::read_file(parser));
   checker::BuildStep step{
@@ -39,7 +43,34 @@ Parse run_parser(const fs::path& file, const char* mode, bool in_c, const Parser
       .tool = version,
       .source = file};
   std::ranges::copy(parser_flags(options.flags, in_c), std::back_inserter(step.command.arguments));
+  return step;
+}
+
+Parse result_of(const checker::BuildStep& step) {
   return nlohmann::json::parse(support::read_file(checker::build_cached(step))).get<Parse>();
+}
+
+// Nothing if there is an error: the file may use a name that the prelude takes.
+std::optional<Parse> parse_after_prelude(checker::BuildStep step, const ParserOptions& options) {
+  try {
+    const checker::BuildStep prelude = parser_step(options.prelude, "precompile", false, options);
+    step.prelude = &prelude;
+    // The cache has compared the headers' contents.
+    checker::extend(step.command.arguments, {"-Xclang", "-fno-validate-pch", "-include-pch",
+                                             checker::build_cached(prelude)});
+    Parse parsed = result_of(step);
+    if (parsed.errors.empty()) return parsed;
+  } catch (const support::CompileError&) {
+    // The plain parse will say what is wrong.
+  }
+  return std::nullopt;
+}
+
+Parse run_parser(const fs::path& file, const char* mode, bool in_c, const ParserOptions& options) {
+  const checker::BuildStep step = parser_step(file, mode, in_c, options);
+  if (in_c || options.prelude.empty()) return result_of(step);
+  std::optional<Parse> quick = parse_after_prelude(step, options);
+  return quick ? std::move(*quick) : result_of(step);
 }
 
 // A .h file may be in either language.

@@ -65,7 +65,8 @@ struct ParserOptions {
   std::vector<std::string> flags{};  // The compiler's.
   std::string wanted{};              // A type to report even if it is in a system header.
   support::Limits limits{.wall_seconds = 600};
-  bool skips_c = false;  // The wanted type is known to be in C++.
+  bool skips_c = false;             // The wanted type is known to be in C++.
+  std::filesystem::path prelude{};  // Standard headers, to be parsed once for many C++ files.
 };
 
 // Reads the files and what they include, apart from system headers. Throws support::CompileError if

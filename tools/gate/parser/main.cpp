@@ -1,6 +1,8 @@
 // Parses one file with libclang, and writes a gate::Parse as JSON.
 //
-//   lifeguard-parser FILE declarations|errors WANTED_TYPE [FLAG]... -o RESULT -MD -MP -MF INPUTS
+//   lifeguard-parser FILE MODE WANTED_TYPE [FLAG]... -o RESULT -MD -MP -MF INPUTS
+//
+// MODE is `declarations` or `errors`; or `precompile`, whose result is for a later -include-pch.
 //
 // It is a program of its own because loading libclang would slow every other command down, and it
 // ends as a compiler's command line does, so that the build cache can keep its result.
@@ -25,7 +27,7 @@ using Unit = std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTrans
 constexpr int farthest_include_root = 4;
 
 Unit parse_unit(const fs::path& file, const std::vector<std::string>& flags, bool with_bodies) {
-  static CXIndex index = clang_createIndex(0, 0);
+  static CXIndex index = clang_createIndex(/*excludeDeclarationsFromPCH=*/1, 0);
   std::vector<const char*> arguments(flags.size());
   std::ranges::transform(flags, arguments.begin(), &std::string::c_str);
   const unsigned options = CXTranslationUnit_DetailedPreprocessingRecord |
@@ -113,13 +115,26 @@ Parse parse(const fs::path& file, bool with_bodies, const std::string& wanted,
   return found;
 }
 
+Parse precompile(const fs::path& header, const std::vector<std::string>& flags,
+                 const fs::path& result) {
+  const Unit unit = parse_unit(header, flags, false);
+  if (clang_saveTranslationUnit(unit.get(), result.c_str(), 0) != CXSaveError_None)
+    throw support::UserError(fmt::format("clang cannot precompile {}", header.string()));
+  Parse found;
+  found.included = files_included(unit);
+  return found;
+}
+
 void run(const std::vector<std::string>& words) {
   constexpr int leading = 3;
   constexpr int trailing = 6;
   if (words.size() < leading + trailing) throw support::UserError("only lifeguard runs this");
-  const Parse found = parse(words[0], words[1] == "errors", words[2],
-                            {words.begin() + leading, words.end() - trailing});
-  support::write_file(words[words.size() - trailing + 1], report::dump(found));
+  const std::vector<std::string> flags(words.begin() + leading, words.end() - trailing);
+  const fs::path result = words[words.size() - trailing + 1];
+  const bool precompiles = words[1] == "precompile";
+  const Parse found = precompiles ? precompile(words[0], flags, result)
+                                  : parse(words[0], words[1] == "errors", words[2], flags);
+  if (!precompiles) support::write_file(result, report::dump(found));
   std::string inputs;
   for (const std::string& file : found.included) inputs += file + ":\n";
   support::write_file(words.back(), inputs);
