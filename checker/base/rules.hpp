@@ -2,6 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
 #include <utility>
 
 namespace lifeguard::checker {
@@ -13,6 +16,9 @@ inline constexpr std::array memory_model_names{"rc11", "tso", "sc"};
 
 // As Rules::exit_status, for a test that is meant to fail.
 constexpr int any_status_but_zero = -1;
+
+// The reason for refusing an execution that passes its limit of steps ends with this.
+inline constexpr std::string_view endless_loop_advice = "a loop may wait for ever while it counts";
 
 struct Rules {
   int spurious = 1;  // Spurious events in one execution.
@@ -26,6 +32,7 @@ struct Rules {
   int exit_status = 0;  // The one that counts as success.
   bool leaks = false;   // An unreachable block at the end is a failure.
   MemoryModel memory_model = MemoryModel::rc11;
+  std::size_t most_steps = SIZE_MAX;  // In one execution, if that is below the machine's own limit.
 
   bool accepts_exit(int status) const {
     return exit_status == any_status_but_zero ? status != 0 : status == exit_status;

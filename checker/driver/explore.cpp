@@ -257,7 +257,11 @@ report::Result explore(const Session& session) {
   enforce_budget(&session);
   machine.boot([] { return !is_out_of_budget(); });
   enforce_budget(nullptr);
-  if (!port.booted) return result_of_execution(machine);
+  if (!port.booted) {
+    report::Result only = result_of_execution(machine);
+    if (only.failure && session.job.keep_going) only.outcomes["bug:" + only.failure->kind] = 1;
+    return only;
+  }
   if (!model.reductions.lazy_features)
     model.add(feature::history | feature::clocks | feature::fences | feature::attempts);
   return (new Explorer(machine, session, session.job))->run();

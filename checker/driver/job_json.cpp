@@ -35,6 +35,7 @@ void fields(auto& field, Job& job) {
   field("leaks", job.leaks);
   field("ignore_races", job.ignore_races);
   field("memory_model", job.memory_model);
+  field("most_steps", job.most_steps);
   field("suppressions", job.suppressions);
   field("reads_annotations", job.reads_annotations);
   field("all_findings", job.all_findings);

@@ -198,11 +198,12 @@ Value Machine::interrupt(Thread& thread) {
   thread.operation.follows_accesses = false;
   thread.exposed = {};
   thread.exposed_hash = 0;
-  if (schedule().size() > limits::steps || Clock::pool_used > Clock::pool_words) {
+  if (schedule().size() > std::min(limits::steps, port.rules.most_steps) ||
+      Clock::pool_used > Clock::pool_words) {
     execution_.conclusion.refuse(fmt::format(
         "one execution passed the limit of {} synchronising steps without ending or repeating a "
-        "state: a loop may wait for ever while it counts",
-        schedule().size() - 1));
+        "state: {}",
+        schedule().size() - 1, endless_loop_advice));
   }
   if (status() != Status::running || thread.phase != Phase::live) return;
 

@@ -30,7 +30,7 @@ class Builder {
 
   // Returns false if the move is not allowed here.
   bool take(Move move) {
-    const bool repeats = std::exchange(last_, move) == move;
+    const Move previous = std::exchange(last_, move);
     switch (move) {
       case Move::submit:
         return submit(is_idle() && terms_.holds("progress") ? Op::insist : Op::submit);
@@ -41,7 +41,13 @@ class Builder {
       case Move::try_submit:
         return offer_.attempts && submit(Op::try_submit);
       case Move::wait:
-        return !repeats && wait();
+        return previous != move && wait();
+      case Move::task_throws:
+        return make_task_throw(previous);
+      case Move::child_throws:
+        return has_child(previous) && make_throw(tasks_ - 1, previous == Move::submit_waiter);
+      case Move::child_submits:
+        return previous == Move::submit_parent && add_grandchild();
       case Move::restart:
         return restart();
       default:
@@ -120,8 +126,7 @@ class Builder {
       case Move::grow_while_busy:
         return grow_while_busy();
       case Move::submit_thrower:
-        program_.task(next, {{Op::raise}});
-        return !offer_.in_c && terms_.holds("exceptions") && submit(Op::submit);
+        return make_throw(next, false) && submit(Op::submit);
       case Move::submit_blocker:
         if (!conserves_work() || has_waiter_ || std::ssize(blocked_) + 1 >= size_) return false;
         if (!submit(Op::submit)) return false;
@@ -193,6 +198,31 @@ class Builder {
     return unfinished() <= room_;
   }
 
+  static bool has_child(Move move) {
+    return move == Move::submit_parent || move == Move::submit_waiter ||
+           move == Move::submit_awaiter;
+  }
+
+  bool make_task_throw(Move submitted) {
+    if (has_child(submitted)) return make_throw(tasks_ - 2, false);
+    const bool has_future = submitted == Move::submit_for_future;
+    return (has_future || submitted == Move::try_submit || submitted == Move::submit_blocker) &&
+           make_throw(tasks_ - 1, has_future);
+  }
+
+  bool make_throw(int task, bool has_future) {
+    program_.task(task, {{Op::raise}});
+    return !offer_.in_c && terms_.holds("exceptions") &&
+           (!has_future || terms_.holds("failed-results"));
+  }
+
+  // A wait that ignores later tasks would have to be repeated for each generation.
+  bool add_grandchild() {
+    program_.task(tasks_ - 1, {{Op::submit, tasks_}});
+    pending_.push_back(tasks_++);
+    return !offer_.wait_ignores_later_tasks && unfinished() <= room_;
+  }
+
   bool fork(int submits, bool waits) {
     if (threads_ == 2 || (submits > 0 && !terms_.holds("submitters"))) return false;
     if (waits && !(offer_.wait && terms_.holds("waiters") && terms_.holds("wait"))) return false;
@@ -221,9 +251,12 @@ class Builder {
   }
 
   bool wait() {
-    if (!offer_.wait || !terms_.holds("wait") || !terms_.holds("reuse") || is_stalled())
+    if (!offer_.wait || !terms_.holds("wait") || !terms_.holds("reuse") || !blocked_.empty())
       return false;
     if (ended_ && offer_.is_dead_after_shutdown) return false;
+    // It must return, and covers nothing.
+    if (paused_)
+      return offer_.waits_while_paused && !ended_ && unfinished() <= room_ && add(Op::wait);
     if (has_parent_ && offer_.wait_ignores_later_tasks) add(Op::wait);
     forget_pending();
     return add(Op::wait);

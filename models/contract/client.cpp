@@ -237,7 +237,7 @@ void Client::wait(Actor& actor) {
   if (history_.checks(rule::captures)) {
     for (const int index : actor.known) tasks_[index].answer.receipt.reset();
   }
-  if (!call(actor, *settings_.wait)) return;
+  if (!call(actor, *settings_.wait) || (by_main && actor.knowledge.pause != 0)) return;
   history_.wait_returns(actor.known, !by_main, by_main && is_ending_[0]);
   if (by_main && !is_ending_[0]) {
     for (const int index : actor.known) adopt_descendants(index);

@@ -102,6 +102,7 @@ struct Diagnosis {
         history.fail_as_lost(index);
       return;
     }
+    if (is_paused) return;
     if (task_threw()) {
       oracle::fail("shrinkage", "a task threw, the pool lost a worker, and task %d never ran",
                    index + 1);

@@ -33,6 +33,10 @@ enum class Move {
   other_waits,
   other_submits_and_waits,
   other_fills_queue,
+  // These add to what the previous move submitted.
+  task_throws,
+  child_throws,
+  child_submits,
   count,
 };
 

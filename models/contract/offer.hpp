@@ -1,6 +1,7 @@
 // What a pool lets its callers do. The named scenarios and the generator write programs from this.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Offer {
   bool late_submit_is_undefined = false;  // It must not be given a task once shutdown begins.
   bool is_dead_after_shutdown = false;    // Nor be called at all.
   bool wait_ignores_later_tasks = false;  // It covers those from before it began, and no children.
+  bool waits_while_paused = false;        // Its wait ignores the tasks that a pause holds back.
   bool resize_drains = false;             // A resize waits for the queued tasks.
   bool grows_at_once = false;             // One to more workers does not wait for the running ones.
   bool pause_repeats = false;             // It may be paused twice, and then resumed twice.
@@ -63,6 +65,7 @@ class Writer {
     return *this;
   }
 
+  // Adds to the steps that the task has already.
   Writer& task(int number, const Program& script) { return label({Op::task, number}, script); }
 
   Writer& fork(int thread, const Program& script) {
@@ -81,8 +84,10 @@ class Writer {
 
  private:
   Writer& label(Step label, const Program& script) {
-    scripts_.push_back(label);
-    scripts_.insert(scripts_.end(), script.begin(), script.end());
+    auto start = std::ranges::find(scripts_, label);
+    if (start == scripts_.end()) start = scripts_.insert(start, label);
+    const auto end = std::ranges::find_if(start + 1, scripts_.end(), is_label, &Step::op);
+    scripts_.insert(end, script.begin(), script.end());
     return *this;
   }
 

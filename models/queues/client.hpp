@@ -79,6 +79,7 @@ class Client {
   };
 
   static constexpr int patience = 3;  // A call may fail now and then, as a weak CAS does.
+  static constexpr int most_failures_alone = 20;
   static constexpr int progress_bits = 7;
 
   void run_script(Actor& actor) {
@@ -117,7 +118,7 @@ class Client {
     const int item = pushes ? actor.next_item++ : 0;
     if (pushes) item_payloads_[item] = item;
     const bool retries = step.op == Op::retry_push || step.op == Op::retry_pop;
-    while (!attempt(actor, step.number, item, !retries)) {
+    for (int failures = 0; !attempt(actor, step.number, item, !retries);) {
       if (step.op == Op::pop) actor.found_closed = 1;
       if ((step.op == Op::push || step.op == Op::pop) && !closes_) {
         oracle::fail(pushes ? "refused-item" : "empty-handed",
@@ -125,6 +126,8 @@ class Client {
                      pushes && limit_ == 0 ? "" : ": it should have waited");
       }
       if (!retries) return;
+      // A queue that counts its failures never repeats a state, so the checker sees no livelock.
+      if (!overlaps_ && ++failures == most_failures_alone) explain("livelock");
       sched_yield();
     }
     if (pushes && (rules_ & rule::refusal) != 0) {

@@ -21,6 +21,8 @@ class PlanWriter {
     // A thread that both pushes and pops could wait for itself.
     if ((is_mixed_ && waits) || (closes() && !may_close())) return std::nullopt;
     if (!closed_by_other_ && !balance()) return "";
+    if (offer_.push_needs_room && plan_.prefill + count(Action::push) > size_.room)
+      return std::nullopt;
     return text();
   }
 

@@ -14,6 +14,8 @@ using enum Action;
 
 constexpr int largest_small_room = 8;  // Filling a larger queue would slow every execution.
 
+const Scenario no_push_when_full{.skipped = "a push asserts that there is room"};
+
 Move producer(int thread, Action action) { return {Move::producer, thread, action}; }
 Move consumer(int thread, Action action) { return {Move::consumer, thread, action}; }
 
@@ -127,6 +129,7 @@ Scenario stealing(const Offer& offer) {
 Scenario capacity(const Offer& offer) {
   const int room = offer.sizes[0].room;
   if (room == 0) return {.skipped = "a push never has to wait or fail"};
+  if (offer.push_needs_room) return no_push_when_full;
   const Move take = consumer(0, try_pop);
   return scenario_of(offer,
                      {{.prefill = room, .refills = true, .moves = {producer(0, push)}},
@@ -141,6 +144,7 @@ Scenario capacity(const Offer& offer) {
 
 Scenario exact_capacity(const Offer& offer) {
   if (!offer.chooses_capacity) return {.skipped = "its capacity cannot be chosen"};
+  if (offer.push_needs_room) return no_push_when_full;
   // The push after the last must fail or wait, whatever the probes saw.
   Offer strict = offer;
   Size& size = strict.sizes[0];

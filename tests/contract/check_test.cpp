@@ -148,6 +148,14 @@ TEST(Long, PassesUnusualDesigns) {
   }
 }
 
+TEST(Long, TellsThePolicyOfAPoolWhoseWaitsCount) {
+  const Report report =
+      check({fixture("designs.hpp"), "--pool", "Restless", "--scenario", "burst,fan-out"}, "50");
+  EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+  EXPECT_EQ(scenario(report, "burst").waiver, Waiver::none);
+  EXPECT_EQ(scenario(report, "fan-out").waiver, Waiver::not_offered);
+}
+
 TEST(Check, PassesACPoolWithOrWithoutAnAdapter) {
   const Report bare = check({fixture("crew.h")}, "100");
   EXPECT_EQ(bare.exit_code, 0) << bare.output << bare.errors;

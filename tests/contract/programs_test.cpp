@@ -39,6 +39,19 @@ TEST(LongPrograms, FindMoreFaultsThatNeedACombinationOfCalls) {
                     managed_pool, "10000");
 }
 
+TEST(LongPrograms, LetAParentThrow) {
+  expect_each_named({{"throw-drops-children", "programs", "early-wait|stuck-wait|data-race"}},
+                    managed_pool, "10000");
+  EXPECT_EQ(check_managed("catches").exit_code, 0);
+}
+
+TEST(LongPrograms, WaitDuringAPauseOnlyIfTheWaitIgnoresHeldTasks) {
+  const Report report = check_managed("paused-wait-is-not-woken");
+  ASSERT_EQ(kind(report.result), "stuck-wait") << report.output << report.errors;
+  EXPECT_EQ(run_program_of(*report.result.failure, "wait-ignores-held").verdict, Verdict::verified);
+  EXPECT_EQ(check_managed("wait-ignores-held").exit_code, 0);
+}
+
 TEST(LongPrograms, GrowAPoolWhoseWorkersAreAllBusy) {
   const Words pool{source_path("tests/contract/pools/throttled.hpp"), "--calls", "1"};
   expect_each_named({{"growth-wakes-nobody", "programs", "idle-worker"},

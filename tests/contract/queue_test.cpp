@@ -103,10 +103,20 @@ TEST(LongQueue, FindsAPayloadThatIsNotPublished) {
 }
 
 TEST(LongQueue, PassesUnusualShapes) {
-  for (const char* type : {"TaskInbox", "SingleProducerSingleConsumer", "Overloaded"}) {
+  for (const char* type :
+       {"TaskInbox", "SingleProducerSingleConsumer", "Overloaded", "FixedDeque"}) {
     const Report report = check_queue("designs.hpp", type);
     EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
   }
+}
+
+TEST(LongQueue, FindsTheBoundOfOneWhoseWaitsCount) {
+  const Report report = check_queue("designs.hpp", "BacksOff", {"--scenario", "capacity"}, "50");
+  EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+  EXPECT_THAT(report.result.detected,
+              ::testing::IsSupersetOf(
+                  {"Queue: BacksOff(2), which holds 2 items", "Push, waiting for room: push()",
+                   "Push, or fail: try_push()", "Pop, waiting for an item: pop()"}));
 }
 
 // docs/checking-your-queue.md traces each finding to its cause.

@@ -8,6 +8,7 @@
 
 #include "checker/launch/launch.hpp"
 #include "models/contract/catalogue.hpp"
+#include "models/contract/program.hpp"
 #include "models/queues/catalogue.hpp"
 #include "tools/gate/source_text.hpp"
 #include "tools/support/suggest.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::size_t longest_word = 100'000;  // Linux passes none longer than 128 KB.
 constexpr double seconds_for_one_execution = 30;
+constexpr std::size_t least_steps_of_a_probe = 40'000;
+constexpr std::size_t steps_for_each_call = 100;
 constexpr std::string_view bug_prefix = "bug:";
 
 void add_words(std::string_view program, std::vector<std::string>& words) {
@@ -71,12 +74,20 @@ Executable executable_at(const std::filesystem::path& path, const PoolCheck& che
   return executable;
 }
 
-Endings probe(const Executable& executable, const Programs& programs, int executions) {
+checker::Job probing_job(const Programs& programs) {
   checker::Job job;
+  job.explain = false;
+  job.most_steps = least_steps_of_a_probe;
+  for (const std::string& program : programs)
+    job.most_steps += steps_for_each_call * contract::steps_of<contract::Op>(program).size();
+  return job;
+}
+
+Endings probe(const Executable& executable, const Programs& programs, int executions) {
+  checker::Job job = probing_job(programs);
   job.strategy = checker::Strategy::sample;
   job.executions = executions;
   job.keep_going = true;
-  job.explain = false;
   const report::Result result = executable.search(programs, job);
   Endings endings;
   std::uint64_t failed = 0;
@@ -90,8 +101,10 @@ Endings probe(const Executable& executable, const Programs& programs, int execut
       endings.outcome = outcome;
     }
   }
-  if (result.verdict == report::Verdict::unsupported) endings.unsupported = result.reason;
-  endings.some_passed = failed < result.executions;
+  endings.is_endless = result.reason.ends_with(checker::endless_loop_advice);
+  if (result.verdict == report::Verdict::unsupported && !endings.is_endless)
+    endings.unsupported = result.reason;
+  endings.some_passed = failed + (endings.is_endless ? 1 : 0) < result.executions;
   return endings;
 }
 

@@ -49,7 +49,19 @@ struct Endings {
   std::string outcome;      // The commonest that passing executions recorded.
   std::string unsupported;  // Why, if so.
   bool some_passed = false;
+  // One was cut off. A loop that counts its rounds, as a back-off does, never repeats a state, and
+  // so is no livelock to the checker.
+  bool is_endless = false;
+
+  // Whether a call failed to return, which the contract calls `kind` if it can tell.
+  [[nodiscard]] bool blocks(const char* kind) const {
+    return is_endless || failures.contains(kind);
+  }
+  [[nodiscard]] bool none_failed() const { return failures.empty() && !is_endless; }
 };
+
+// It ends an execution that runs far longer than the programs' calls should take.
+checker::Job probing_job(const Programs& programs);
 
 Endings probe(const Executable& executable, const Programs& programs, int executions = 100);
 

@@ -216,7 +216,7 @@ class Printer {
         lines.push_back(on_semaphore("sem_wait", "released", label.number));
       } else if (step.op == Op::wait) {
         lines.push_back(spelt_.calls[Op::wait] + ";");
-        expect_covered(known, lines);
+        if (!paused_ || label.op != Op::create) expect_covered(known, lines);
       } else {
         lifecycle_statements(step, known, lines);
       }

@@ -24,7 +24,8 @@ std::map<std::string, std::string> roles_in(const QueueUsage& usage) {
     }
     if (!names.empty()) roles[role] = fmt::format("{}", fmt::join(names, ", "));
   };
-  add(offer.sizes[0].room == 0 ? "push" : "blocking-push", offer.sure_pushes);
+  add(offer.sizes[0].room == 0 || offer.push_needs_room ? "push" : "blocking-push",
+      offer.sure_pushes);
   add("try-push", offer.try_pushes);
   add("blocking-pop", offer.blocking_pops);
   add("try-pop", offer.try_pops);

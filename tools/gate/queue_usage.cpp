@@ -169,6 +169,7 @@ class QueueProber {
   struct Filling {
     int room = 0;  // 0 if there is no end to it.
     bool blocks = false;
+    bool needs_room = false;  // It asserts that the queue is not full.
   };
 
   [[nodiscard]] Filling fill(int call, int capacity) const {
@@ -184,16 +185,21 @@ class QueueProber {
     const int room = *std::partition_point(counts.begin(), counts.end() - 1, has_room) - 1;
     Steps steps(room, {Op::retry_push, call});
     steps.push_back({Op::try_push, call});
-    return {room, !probe(usage_.executable, program_of(steps, capacity), 1).some_passed};
+    const Endings full = probe(usage_.executable, program_of(steps, capacity), 1);
+    return {room, !full.some_passed,
+            full.failures.contains("assertion") || full.failures.contains("abort")};
   }
 
   void sort_pushes() {
     bool has_unbounded = false;
+    std::vector<int> needing_room;
     for (const int call : calls_for("push")) {
       for (queues::Size& size : offer_.sizes) {
         const Filling filling = fill(call, size.asked);
         if (&size == &offer_.sizes.front()) {
-          (filling.room == 0 || filling.blocks ? offer_.sure_pushes : offer_.try_pushes)
+          (filling.needs_room                    ? needing_room
+           : filling.room == 0 || filling.blocks ? offer_.sure_pushes
+                                                 : offer_.try_pushes)
               .push_back(call);
         }
         has_unbounded = has_unbounded || filling.room == 0;
@@ -202,6 +208,8 @@ class QueueProber {
         if (filling.room == 0) break;
       }
     }
+    offer_.push_needs_room = offer_.sure_pushes.empty() && offer_.try_pushes.empty();
+    if (offer_.push_needs_room) offer_.sure_pushes = needing_room;
     // A queue may round its capacity up. One item too many, whatever the capacity, is a slip.
     const bool is_off_by_one =
         offer_.chooses_capacity && std::ranges::all_of(offer_.sizes, [](const auto& size) {
@@ -222,7 +230,7 @@ class QueueProber {
   // Many rings need two slots, so one that is asked for less must first work on one thread.
   [[nodiscard]] bool holds_just_one() const {
     if (usage_.constructor.empty() || offer_.sizes[0].room < 2) return false;
-    const Step push = after_pushes(1, {}).front();
+    const Step push = after_pushes(1, {Op::judge}).front();
     const std::vector<int>& pops = !offer_.blocking_pops.empty() ? offer_.blocking_pops
                                    : !offer_.try_pops.empty()    ? offer_.try_pops
                                                                  : offer_.steals;
@@ -232,7 +240,7 @@ class QueueProber {
       return probe(usage_.executable, program_of(steps, 1), 1);
     };
     return endings({push, pop, push, pop}).some_passed &&
-           endings({push, push}).failures.contains("stuck-push");
+           endings({push, push}).blocks("stuck-push");
   }
 
   [[nodiscard]] Steps after_pushes(int count, Step last) const {
@@ -262,9 +270,9 @@ class QueueProber {
         if (pop.role == "steal") {
           offer_.steals.push_back(call);
         } else {
-          (empty.some_passed                      ? offer_.try_pops
-           : empty.failures.contains("stuck-pop") ? offer_.blocking_pops
-                                                  : needs_item)
+          (empty.some_passed           ? offer_.try_pops
+           : empty.blocks("stuck-pop") ? offer_.blocking_pops
+                                       : needs_item)
               .push_back(call);
         }
       }

@@ -21,6 +21,7 @@ constexpr double glance_seconds = 0.08;
 constexpr double worthwhile_growth = 1.5;
 constexpr double shortest_worthwhile_seconds = 0.01;
 constexpr std::uint64_t executions_to_show_policy = 200;
+constexpr int executions_to_show_a_spin = 4;
 // One fault often fails many scenarios, and each then looks behind it.
 constexpr int most_sharing_further_steps = 10;
 
@@ -161,6 +162,11 @@ class Runner {
     const bool may_be_excused = !policy.failures.empty() &&
                                 std::ranges::count(check_.promises, policy.promise) == 0 &&
                                 job.strategy != checker::Strategy::follow;
+    if (may_be_excused && policy.failures == "nested-deadlock" &&
+        probe(executable, programs, executions_to_show_a_spin).is_endless) {
+      search.result = not_offered(policy);
+      return;
+    }
     const bool explain = job.explain && search.is_shown;
     job.explain = explain && !may_be_excused;
     report::Result result = executable.search(programs, job);

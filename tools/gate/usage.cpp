@@ -181,7 +181,7 @@ class Prober {
     std::vector<Endings> tried;
     for (const Settings& ending : endings) {
       tried.push_back(try_scenario("exactly-once", ending));
-      if (tried.back().failures.empty()) return ending;
+      if (tried.back().none_failed()) return ending;
     }
     const bool only_discards = tried.front().failures == std::set<std::string>{"lost-task"};
     if (only_discards && try_scenario("exactly-once").failures.empty()) return {};
@@ -201,9 +201,8 @@ class Prober {
   bool wait_ignores_later_tasks() const {
     if (!offer_.wait || std::ranges::count(check_.promises, "wait-for-children") != 0) return false;
     const auto without_preemption = [this](const Writer& program) {
-      checker::Job job;
+      checker::Job job = probing_job({program.text()});
       job.strategy = checker::Strategy::follow;
-      job.explain = false;
       return usage_.executable.search({program.text()}, job);
     };
     Writer child(offer_, 2);
@@ -231,7 +230,7 @@ class Prober {
           program.each(op, first, first + 2);
         }
       }
-      set("never-shrinks", try_program(program.text()).failures.empty());
+      set("never-shrinks", try_program(program.text()).none_failed());
       offer_.grows_at_once = wants("programs") && grows_at_once();
     }
     if (!offer_.pause) return;
@@ -242,8 +241,7 @@ class Prober {
     const auto never_returns = [&](Op op, int number) {
       if (!offer_.pause) return false;
       const Endings endings = try_program(Writer(paused).add(op, number).text());
-      return !endings.some_passed &&
-             (endings.failures.contains("no-progress") || endings.failures.contains("stuck-call"));
+      return !endings.some_passed && (endings.blocks("stuck-wait") || endings.blocks("stuck-call"));
     };
     set("wait-outlasts-pause", !offer_.wait || never_returns(Op::wait, 0));
     offer_.resize_drains = offer_.resize && never_returns(Op::resize, 2);
@@ -251,6 +249,19 @@ class Prober {
     Writer twice(offer_, 1);
     twice.add(Op::pause).add(Op::pause).add(Op::resume).add(Op::resume);
     offer_.pause_repeats = always_passes(twice.add(Op::submit, 0).add(Op::await, 0));
+    offer_.waits_while_paused = !settings_.contains("wait-outlasts-pause") && waits_while_paused();
+  }
+
+  // Whether a wait also ignores a task that was queued before the pause, and leaves the pause on.
+  bool waits_while_paused() const {
+    Writer program(offer_, 1);
+    const int workers = program.workers();
+    for (int task = 0; task < workers; ++task) program.task(task, {{Op::block}});
+    program.each(Op::submit, 0, workers).each(Op::await_start, 0, workers);
+    program.add(Op::submit, workers).add(Op::pause).add(Op::submit, workers + 1);
+    program.each(Op::release, 0, workers).each(Op::await, 0, workers).add(Op::wait).add(Op::resume);
+    const Endings endings = try_program(program.each(Op::await, workers, workers + 2).text());
+    return endings.some_passed && !endings.failures.contains("ran-while-paused");
   }
 
   void find_restart() {
@@ -295,7 +306,7 @@ class Prober {
 
   bool always_passes(const Writer& program) const {
     const Endings endings = try_program(program.text());
-    return endings.failures.empty() && endings.unsupported.empty();
+    return endings.none_failed() && endings.unsupported.empty();
   }
 
   // Whether the check may come to the scenario.
@@ -306,18 +317,22 @@ class Prober {
 
   // Finds where the queue is full, if anything happens there.
   void find_backlog() {
-    const auto failures_at = [this](int backlog) {
-      return try_program(contract::backlog_program(offer_, backlog, 0), 1).failures;
+    const auto endings_at = [this](int backlog) {
+      return try_program(contract::backlog_program(offer_, backlog, 0), 1);
     };
     if (!wants("burst") && !wants("programs")) return;
-    if (failures_at(longest_backlog).empty()) return;
-    std::vector<int> lengths(longest_backlog);
+    if (endings_at(longest_backlog).none_failed()) return;
+    // A backlog that fails takes longest to try, and most queues are short.
+    int most = 2 * contract::roomy_capacity;
+    while (most < longest_backlog && endings_at(most).none_failed())
+      most = std::min(4 * most, longest_backlog);
+    std::vector<int> lengths(most);
     std::iota(lengths.begin(), lengths.end(), 1);
     const int shortest_failing =
         *std::partition_point(lengths.begin(), lengths.end() - 1,
-                              [&](int backlog) { return failures_at(backlog).empty(); });
+                              [&](int backlog) { return endings_at(backlog).none_failed(); });
     if (shortest_failing == 1) return;
-    const bool blocks = failures_at(shortest_failing).contains("backlog-blocks");
+    const bool blocks = endings_at(shortest_failing).blocks("backlog-blocks");
     offer_.backlog = shortest_failing - (blocks ? 1 : 0);
     const int running = offer_.chooses_size ? 1 : offer_.workers;
     offer_.room = std::clamp(shortest_failing - 1 - running, 0, offer_.room);

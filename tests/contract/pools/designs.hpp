@@ -230,4 +230,25 @@ class Abrupt : Core {
   }
 };
 
+// It has room for two tasks, and a submit counts the rounds that it spins for more.
+class Restless : Core {
+ public:
+  explicit Restless(int workers) { hire(workers); }
+  ~Restless() { dismiss(); }
+
+  void post(Work work) {
+    std::unique_lock lock(mutex_);
+    for (; queue_.size() >= 2; ++stalls_) {
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    }
+    lock.unlock();
+    put(std::move(work));
+  }
+
+ private:
+  long stalls_ = 0;
+};
+
 }  // namespace designs

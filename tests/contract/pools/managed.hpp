@@ -37,6 +37,7 @@ class ManagedPool {
     }
     queue_.push_back(std::move(task));
     ++unfinished_;
+    if (has("throw-drops-children")) ++children_;
     if (!paused_ && !(is_worker_ && has("child-wakes-nobody"))) work_.notify_one();
     return true;
   }
@@ -53,7 +54,7 @@ class ManagedPool {
     std::unique_lock lock(mutex_);
     const int resizes = resizes_;
     done_.wait(lock, [&] {
-      return unfinished_ == 0 || (has("shutdown-ends-wait") && stopping_) ||
+      return unfinished_ == 0 || skips_held_tasks() || (has("shutdown-ends-wait") && stopping_) ||
              (has("resize-ends-wait") && resizes_ != resizes);
     });
   }
@@ -61,6 +62,7 @@ class ManagedPool {
   void pause() {
     const std::lock_guard lock(mutex_);
     if (std::exchange(paused_, true) && has("second-pause-clears")) queue_.clear();
+    if (ignores_held_tasks()) done_.notify_all();
   }
 
   void resume() {
@@ -102,6 +104,25 @@ class ManagedPool {
  private:
   [[nodiscard]] bool has(std::string_view fault) const { return fault == fault_; }
 
+  [[nodiscard]] bool ignores_held_tasks() const {
+    return has("wait-ignores-held") || has("paused-wait-is-not-woken");
+  }
+  [[nodiscard]] bool skips_held_tasks() const {
+    return ignores_held_tasks() && paused_ && unfinished_ == std::ssize(queue_);
+  }
+
+  // Returns how many tasks to count as finished.
+  int run(std::function<void()> task) const {
+    if (!has("catches") && !has("throw-drops-children")) return task(), 1;
+    children_ = 0;
+    try {
+      task();
+      return 1;
+    } catch (...) {
+      return 1 + children_;
+    }
+  }
+
   // Without it, only one thread may resize the pool and shut it down.
   std::unique_lock<std::mutex> take_control(std::mutex& mutex) const {
     const bool locks = has("one-control-lock") || has("two-control-locks");
@@ -125,15 +146,17 @@ class ManagedPool {
       std::function<void()> task = std::move(queue_.front());
       queue_.pop_front();
       lock.unlock();
-      std::exchange(task, nullptr)();
+      const int finished = run(std::exchange(task, nullptr));
       lock.lock();
+      unfinished_ -= finished;
       const bool is_silent = (has("paused-finish-is-silent") && paused_) ||
                              (has("retiree-finish-is-silent") && index >= size_);
-      if (--unfinished_ == 0 && !is_silent) done_.notify_all();
+      if ((unfinished_ == 0 && !is_silent) || has("wait-ignores-held")) done_.notify_all();
     }
   }
 
   static inline thread_local bool is_worker_ = false;
+  static inline thread_local int children_ = 0;
   const std::string_view fault_ = std::getenv("FAULT");
   std::mutex mutex_;
   std::mutex resize_mutex_;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <atomic>
+#include <cassert>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -108,4 +110,71 @@ class Overloaded {
  private:
   std::mutex mutex_;
   std::deque<T> items_;
+};
+
+// A failed call changes its state, so a thread that retries never does the same thing twice.
+class CountsRefusals {
+ public:
+  explicit CountsRefusals(std::size_t capacity) : capacity_(capacity) {}
+
+  bool try_push(int item) {
+    const std::lock_guard lock(mutex_);
+    if (items_.size() == capacity_) return ++refusals_, false;
+    items_.push_back(item);
+    return true;
+  }
+
+  bool try_pop(int& item) {
+    const std::lock_guard lock(mutex_);
+    if (items_.empty()) return ++refusals_, false;
+    item = items_.front();
+    items_.pop_front();
+    return true;
+  }
+
+ private:
+  std::size_t capacity_;
+  std::mutex mutex_;
+  std::deque<int> items_;
+  long refusals_ = 0;
+};
+
+// Its waits count their rounds, so they never repeat a state.
+class BacksOff : public CountsRefusals {
+ public:
+  explicit BacksOff(std::size_t capacity) : CountsRefusals(capacity) {}
+
+  void push(int item) {
+    while (!try_push(item)) std::this_thread::yield();
+  }
+
+  int pop() {
+    int item = 0;
+    while (!try_pop(item)) std::this_thread::yield();
+    return item;
+  }
+};
+
+// Its owner must know that there is room.
+class FixedDeque {
+ public:
+  void push(int item) {
+    const std::lock_guard lock(mutex_);
+    assert(items_.size() < 4);
+    items_.push_back(item);
+  }
+
+  bool pop(int& item) {
+    const std::lock_guard lock(mutex_);
+    return !items_.empty() && (item = items_.back(), items_.pop_back(), true);
+  }
+
+  bool steal(int& item) {
+    const std::lock_guard lock(mutex_);
+    return !items_.empty() && (item = items_.front(), items_.pop_front(), true);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<int> items_;
 };
