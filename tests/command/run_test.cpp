@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "tests/command/expect.hpp"
 #include "tests/support/command.hpp"
 #include "tools/report/json.hpp"
@@ -97,6 +99,15 @@ TEST(Run, WritesAReportEvenForAnError) {
   const Report report = run_for_report({"run", "absent.c"});
   EXPECT_EQ(report.result.verdict, report::Verdict::error);
   EXPECT_TRUE(has(report.result.reason, "absent.c"));
+}
+
+TEST(Run, ListsTheFirstFindingWithTheKeysOfTheFailure) {
+  const auto report =
+      nlohmann::json::parse(run_lifeguard(run_case("lock-order", {"--json", "-"})).output);
+  nlohmann::json expected = report.at("failure");
+  expected["replay"] = report.at("replay");
+  expected["trace"] = report.at("trace");
+  EXPECT_EQ(report.at("findings").at(0), expected);
 }
 
 TEST(Run, WritesEveryFormat) {

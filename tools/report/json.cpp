@@ -181,9 +181,11 @@ namespace {
 // With the first finding in the list, a reader needs only the list.
 void complete(nlohmann::json& report) {
   report["schema"] = json_schema;
-  for (const char* key : {"failure", "replay", "trace"}) {
-    if (report.contains("failure") && report.contains(key))
-      report["findings"][0][key] = report[key];
+  if (report.contains("failure")) {
+    nlohmann::json& first = report["findings"][0] = report["failure"];
+    for (const char* key : {"replay", "trace"}) {
+      if (report.contains(key)) first[key] = report[key];
+    }
   }
   for (auto& scenario : report["scenarios"]) complete(scenario);
 }
