@@ -35,6 +35,13 @@ report::Result with_verdict(report::Verdict verdict, std::string reason) {
   return result;
 }
 
+report::Result refused(std::string reason, Obstacle obstacle) {
+  report::Result result = with_verdict(report::Verdict::unsupported, std::move(reason));
+  result.over_limit = obstacle == Obstacle::limit;
+  if (obstacle == Obstacle::store_order) shared_status().needs_every_order = true;
+  return result;
+}
+
 std::string contents_of(int file, std::size_t limit) {
   std::string text(std::min<std::size_t>(lseek(file, 0, SEEK_END), limit), '\0');
   text.resize(std::max<ssize_t>(0, pread(file, text.data(), text.size(), 0)));

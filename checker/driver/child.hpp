@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "checker/machine/conclusion.hpp"
 #include "checker/machine/junk.hpp"
 #include "tools/report/result.hpp"
 
@@ -20,6 +21,7 @@ struct SharedStatus {
   std::atomic<bool> some_execution_ended;
   std::atomic<bool> had_distant_deadline;
   std::atomic<bool> watches_clock;
+  std::atomic<bool> needs_every_order;
   // Of the last failure that was run again.
   std::atomic<std::uintptr_t> failing_address;
   JunkUse junk_use;
@@ -57,5 +59,6 @@ class CapturedOutput {
 };
 
 report::Result with_verdict(report::Verdict verdict, std::string reason = "");
+report::Result refused(std::string reason, Obstacle obstacle);
 
 }  // namespace lifeguard::checker

@@ -172,7 +172,7 @@ class Explorer {
   report::Result result_without_bug() const {
     using report::Verdict;
     if (!campaign_.unsupported.empty())
-      return with_verdict(Verdict::unsupported, campaign_.unsupported);
+      return refused(campaign_.unsupported, execution_.conclusion.obstacle());
     if (is_proof() && job_.shards == 1) return with_verdict(Verdict::verified);
     return with_verdict(Verdict::no_bug_found, what_is_left());
   }
@@ -245,10 +245,6 @@ report::Result explore(const Session& session) {
   Model& model = machine.execution().model;
   model.reductions = session.job.reductions;
   model.reductions.state_caching &= session.job.strategy < Strategy::uncached;
-  // Without learnt sharing, the machine cannot tell this search from a replay, and would not
-  // refuse.
-  if (session.job.memory_model == MemoryModel::tso && !model.reductions.learnt_sharing)
-    model.reductions.try_every_order();
   // Shards must agree on one tree, and twins change when a join may be taken.
   model.reductions.symmetry &= session.job.shards == 1 && model.reductions.state_caching;
   for (const auto& [name, is_on] : reduction_switches) {

@@ -108,9 +108,8 @@ Features features_to_replay(Features features) {
 }
 
 report::Result result_of_execution(Machine& machine) {
-  if (machine.status() == Status::unsupported) {
-    return with_verdict(report::Verdict::unsupported, machine.refusal());
-  }
+  if (machine.status() == Status::unsupported)
+    return refused(machine.refusal(), machine.execution().conclusion.obstacle());
   if (machine.status() == Status::cut_short)
     return with_verdict(report::Verdict::no_bug_found, what_ran_out());
   const Execution& execution = machine.execution();

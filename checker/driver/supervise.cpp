@@ -15,7 +15,6 @@
 #include "checker/hooks/judged_output.hpp"
 #include "checker/hooks/program.hpp"
 #include "checker/machine/frame_shape.hpp"
-#include "checker/machine/memory_models.hpp"
 #include "tools/report/json.hpp"
 
 namespace lifeguard::checker {
@@ -38,7 +37,7 @@ report::Result search_one_phase(Session& session) {
   for (std::uint64_t dismissed = 0;;) {
     report::Result result =
         Child([&] { return once ? run_once(session) : explore(session); }).wait();
-    if (result.reason == needs_every_order) {
+    if (shared_status().needs_every_order.exchange(false) && !result.failure) {
       session.job.reductions.try_every_order();
     } else if (!dismiss_look_alike(session, result, session.job.explain && !once)) {
       result.executions += dismissed;

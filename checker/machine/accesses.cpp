@@ -103,8 +103,8 @@ std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int
     }
     ++contended_so_far;
     if (races.is_full()) {
-      parts_.conclusion.refuse(
-          "one execution makes more than 67 million accesses to shared memory");
+      parts_.conclusion.refuse("one execution makes more than 67 million accesses to shared memory",
+                               Obstacle::limit);
       return 0;
     }
     const CellAccess part{cell, bytes_in_cell(cell, bytes), kind, event};

@@ -24,9 +24,10 @@ bool Conclusion::fail_here(const Thread& thread, Failure failure, const std::str
          fail(std::move(failure), message, tracer_.show_text(thread, Action::fail, message));
 }
 
-bool Conclusion::refuse(std::string what) {
+bool Conclusion::refuse(std::string what, Obstacle obstacle) {
   if (!stop(Status::unsupported)) return false;
   refusal_ = std::move(what);
+  obstacle_ = obstacle;
   return true;
 }
 

@@ -13,6 +13,13 @@
 
 namespace lifeguard::checker {
 
+// Why an execution was refused, where the driver has an answer to it.
+enum class Obstacle {
+  other,
+  limit,        // It is too long or too large.
+  store_order,  // The search skips orders of steps that matter here: see memory_models.hpp.
+};
+
 class Conclusion {
  public:
   struct State {
@@ -37,11 +44,12 @@ class Conclusion {
   bool stop(Status status);
   bool fail(Failure failure, std::string message, int event, int earlier = -1);
   bool fail_here(const Thread& thread, Failure failure, const std::string& message);
-  bool refuse(std::string what);
+  bool refuse(std::string what, Obstacle obstacle = Obstacle::other);
 
   Ending& ending() { return ending_; }
   const Ending& ending() const { return ending_; }
   const std::string& refusal() const { return refusal_; }
+  Obstacle obstacle() const { return obstacle_; }
 
   void spoil_proof(std::string_view reason);
   // Why no search can be a proof, if any of its processes has found a reason.
@@ -67,6 +75,7 @@ class Conclusion {
   Status status_ = Status::running;
   Ending ending_;
   std::string refusal_;
+  Obstacle obstacle_ = Obstacle::other;
   Reason* incompleteness_ = reserve_pages<Reason>(1, Visibility::forked_too);
   std::uint64_t exits_ = 0;
   std::vector<Outcome> outcomes_{1};

@@ -17,7 +17,8 @@ std::uintptr_t Heap::allocate(Thread& thread, const Request& request) {
   if (state.bytes_taken > limits::heap_bytes - megabyte) {
     parts_.conclusion.refuse(
         fmt::format("one execution allocates more than the limit of {} MB of memory",
-                    limits::heap_bytes / megabyte));
+                    limits::heap_bytes / megabyte),
+        Obstacle::limit);
     return 0;
   }
   const std::uintptr_t block = (thread.heap_top + alignment - 1) & -alignment;

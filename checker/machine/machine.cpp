@@ -200,10 +200,11 @@ Value Machine::interrupt(Thread& thread) {
   thread.exposed_hash = 0;
   if (schedule().size() > std::min(limits::steps, port.rules.most_steps) ||
       Clock::pool_used > Clock::pool_words) {
-    execution_.conclusion.refuse(fmt::format(
+    const std::string reason = fmt::format(
         "one execution passed the limit of {} synchronising steps without ending or repeating a "
         "state: {}",
-        schedule().size() - 1, endless_loop_advice));
+        schedule().size() - 1, endless_loop_advice);
+    execution_.conclusion.refuse(reason, Obstacle::limit);
   }
   if (status() != Status::running || thread.phase != Phase::live) return;
 
@@ -292,6 +293,7 @@ void Machine::restart(Fidelity fidelity) {
   constexpr Features weak_memory = feature::history | feature::clocks | feature::fences;
   model.withheld = fidelity == Fidelity::interleavings ? weak_memory : 0;
   if (fidelity == Fidelity::interleavings) fidelity = Fidelity::exhaustive;
+  model.skips_orders = fidelity == Fidelity::exhaustive && model.reductions.skips_orders();
   const bool sees_all = fidelity == Fidelity::exhaustive && !model.reductions.learnt_sharing;
   model.fidelity = sees_all ? Fidelity::complete : fidelity;
   generation_at_restart_ = generation();

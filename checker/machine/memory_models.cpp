@@ -47,9 +47,8 @@ void apply_memory_model(Execution& execution, Thread& thread) {
   // With an empty buffer, a load that reads the past could as well have been taken back then.
   if (!thread.actor.lags()) thread.actor.view = execution.step_number();
   if (empties_store_buffer(thread.request)) thread.actor.buffered = 0;
-  if (!has_store_buffers(execution) || execution.model.fidelity != Fidelity::exhaustive) return;
-  if (execution.model.reductions.skips_orders())
-    execution.conclusion.refuse(std::string(needs_every_order));
+  if (has_store_buffers(execution) && execution.model.skips_orders)
+    execution.conclusion.refuse("the order of all stores matters", Obstacle::store_order);
 }
 
 Digest digest_store_order(Execution& execution) {

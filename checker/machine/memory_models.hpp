@@ -11,7 +11,8 @@
 
 namespace lifeguard::checker {
 
-// Call when a thread stops at a step, unless the model is RC11.
+// Call when a thread stops at a step, unless the model is RC11. With store buffers the order of any
+// two stores matters, so a search that skips orders is refused, and must be run again without.
 void apply_memory_model(Execution& execution, Thread& thread);
 
 // Whether loads may now overtake stores.
@@ -21,9 +22,5 @@ inline bool has_store_buffers(const Execution& execution) {
 
 // Drops the stores that no load can go back to, and hashes the order of the others.
 Digest digest_store_order(Execution& execution);
-
-// With store buffers the order of any two stores matters, which the reductions do not allow for.
-// A search that uses them ends as unsupported with this reason, and must be run again without.
-inline constexpr std::string_view needs_every_order = "the order of all stores matters";
 
 }  // namespace lifeguard::checker

@@ -16,7 +16,8 @@ class Model {
 
   Fidelity fidelity = Fidelity::complete;
   Reductions reductions;
-  Features withheld = 0;  // From the next restart on. Executions stay legal, but some are lost.
+  bool skips_orders = false;  // This execution stands for others, whose steps are in other orders.
+  Features withheld = 0;      // From the next restart on. Executions stay legal, but some are lost.
 
   Features features() const { return features_; }
   bool has(Features all) const { return (features_ & all) == all; }

@@ -16,11 +16,7 @@ using report::Verdict;
 
 constexpr double seconds_on_real_threads = 120;
 
-bool passed_a_limit(const Result& result) {
-  return result.verdict == Verdict::unsupported && result.reason.starts_with("one execution ");
-}
-
-bool is_too_long(const Result& result) { return result.out_of_budget || passed_a_limit(result); }
+bool is_too_long(const Result& result) { return result.out_of_budget || result.over_limit; }
 
 // One at a time, as tests may share their files.
 bool passes_on_real_threads(const Test& test) {
@@ -49,7 +45,7 @@ Result check_however_long(const Test& test, const checker::Job& job,
   if (whole.executions != 0) starts = with_work_of(whole, check_case(test, sampling));
   if (!is_too_long(starts)) return starts;
 
-  if (!passed_a_limit(whole) && seconds_for_one_execution > job.budget_seconds &&
+  if (!whole.over_limit && seconds_for_one_execution > job.budget_seconds &&
       job.budget_seconds > 0) {
     checker::Job patient = job;
     patient.budget_seconds = seconds_for_one_execution;
@@ -61,7 +57,7 @@ Result check_however_long(const Test& test, const checker::Job& job,
   // With no execution at all, the search never got as far as a thread.
   if (starts.executions == 0 || !passes_on_real_threads(test)) return whole;
   starts.verdict = Verdict::no_bug_found;
-  starts.out_of_budget = false;
+  starts.out_of_budget = starts.over_limit = false;
   starts.reason = fmt::format(
       "only the starts of {} were searched, as {}; on real threads the test ends and passes",
       report::counted(starts.executions, "execution"),

@@ -163,6 +163,7 @@ void fields(auto& field, Result& result) {
   field("shares_scenarios", result.shares_scenarios);
   field("interrupted", result.interrupted);
   field("out_of_budget", result.out_of_budget);
+  field("over_limit", result.over_limit);
   field("fingerprint", result.fingerprint);
   field("failure", result.failure);
   field("replay", result.replay);

@@ -152,6 +152,7 @@ struct Result {
   bool shares_scenarios = false;  // A shard has whole scenarios, and not a part of each.
   bool interrupted = false;
   bool out_of_budget = false;  // It is unsupported only as no execution ended within the budget.
+  bool over_limit = false;     // Or only as one execution was too long or too large.
   std::string fingerprint;     // Of the sources and options. Shards of one search share it.
   std::optional<Failure> failure;
   std::string replay;
