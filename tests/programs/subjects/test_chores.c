@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <regex.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -132,3 +133,26 @@ static void open_several(void) {
 
 // With weak memory, an allocation is an access. The table of descriptors grows in either thread.
 CASE(kernel_tables_do_not_race, "verified") { run_both(open_several, open_several); }
+
+static regex_t regex;
+
+static void match_a_word(void) {
+  regmatch_t parts[2];
+  assert(regexec(&regex, "the POOL", 2, parts, 0) == 0 && parts[1].rm_so == 5);
+  assert(regexec(&regex, "queue", 0, NULL, 0) == REG_NOMATCH);
+}
+static void free_the_regex(void) { regfree(&regex); }
+
+CASE(threads_share_a_regex, "verified") {
+  char complaint[80];
+  regerror(regcomp(&regex, "(", REG_EXTENDED), &regex, complaint, sizeof complaint);
+  assert(complaint[0] == 'U');
+  assert(regcomp(&regex, "p(o+)l", REG_EXTENDED | REG_ICASE) == 0 && regex.re_nsub == 1);
+  run_both(match_a_word, match_a_word);
+  regfree(&regex);
+}
+
+CASE(regex_is_freed_while_it_matches, "data-race") {
+  assert(regcomp(&regex, "p(o+)l", REG_EXTENDED | REG_ICASE) == 0);
+  run_both(match_a_word, free_the_regex);
+}
