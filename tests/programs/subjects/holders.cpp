@@ -12,6 +12,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <unordered_map>
 #include <variant>
 #include <vector>
@@ -170,6 +171,35 @@ CASE(coroutine_lends_live_locals, "verified") {
   assert(*kept == 1);
   lender.destroy();
 }
+
+// Once another thread has the handle, the frame may be gone, and the awaiter with it.
+struct OnNewThread : std::suspend_always {
+  std::thread* thread;
+  bool stays_in_frame;
+
+  void await_suspend(std::coroutine_handle<> handle) const {
+    std::thread* own = thread;
+    const bool stays = stays_in_frame;
+    std::thread started(handle);
+    *(stays ? thread : own) = std::move(started);
+  }
+};
+
+static Coroutine count_on(std::thread* thread, bool stays_in_frame) {
+  const int before = seen;
+  co_await OnNewThread{{}, thread, stays_in_frame};
+  seen = before + 1;
+}
+
+static void count_elsewhere(bool stays_in_frame) {
+  std::thread thread;
+  count_on(&thread, stays_in_frame);
+  thread.join();
+  assert(seen == 1);
+}
+
+CASE(coroutine_moves_to_another_thread, "verified") { count_elsewhere(false); }
+CASE(awaiter_outstays_its_coroutine, "data-race") { count_elsewhere(true); }
 
 CASE(loop_goes_on_after_erase, "use-after-free") {
   std::vector numbers{1, 2, 3, 4};
