@@ -86,6 +86,12 @@ TEST(Project, IsSharedOutAndMerged) {
   EXPECT_TRUE(has(project.test({"build", "-R", "absent"}).errors, "no test's name matches"));
   EXPECT_TRUE(has(project.test({"build", "--target", "subjet"}).errors, "did you mean"));
   EXPECT_TRUE(has(project.test({"build", "--into", "."}).errors, "Lifeguard did not make"));
+
+  support::write_file(project.folder / "generate.c", "int main(void) { return lacking; }\n");
+  const Report both = project.test({"build", "-R", "count|set_up"});
+  EXPECT_TRUE(scenario(both, "count").reason.starts_with("subject does not build"));
+  EXPECT_FALSE(has(scenario(both, "count").reason, "generate does not build"));
+  EXPECT_TRUE(scenario(both, "set_up").reason.starts_with("generate does not build"));
 }
 
 TEST(Project, NamesWhatIsWrongWithItsArguments) {

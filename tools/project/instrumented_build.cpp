@@ -1,6 +1,7 @@
 #include "tools/project/instrumented_build.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <boost/algorithm/string.hpp>
 #include <utility>
@@ -36,6 +37,17 @@ std::vector<fs::path> ctest_files(const fs::path& folder) {
     if (entry.path().filename() == "CTestTestfile.cmake") files.push_back(entry);
   }
   return files;
+}
+
+std::string text_of_ctest_files(const fs::path& folder) {
+  std::string text;
+  for (const fs::path& file : ctest_files(folder)) text += support::read_file(file);
+  return text;
+}
+
+bool adds_test(const std::string& line, const std::string& name) {
+  return RE2::PartialMatch(line,
+                           R"(add_test\((\[=*\[|")?)" + RE2::QuoteMeta(name) + R"((\]=*\]|")? )");
 }
 
 // The build tool sees the headers that an object depends on, but none of this.
@@ -153,8 +165,7 @@ std::vector<InstrumentedBuild::Target> InstrumentedBuild::targets() const {
 // ctest can say nothing of a program that is not built, so this reads its files. It may name more
 // than is needed.
 Words InstrumentedBuild::targets_that_tests_name() const {
-  std::string text;
-  for (const fs::path& file : ctest_files(folder())) text += support::read_file(file);
+  std::string text = text_of_ctest_files(folder());
   boost::erase_all(text, folder().string());
   boost::erase_all(text, cache_.value("CMAKE_HOME_DIRECTORY"));
   Words names;
@@ -251,13 +262,26 @@ std::vector<Test> InstrumentedBuild::build_tests() {
     }
     build_each(programs);
   }
-  std::string errors;
-  for (const auto& [target, error] : build_errors_) errors += (errors.empty() ? "" : "\n") + error;
-  for (Test& test : tests) {
-    if (test.program.empty())
-      test.obstacle = errors.empty() ? "ctest finds no program for it" : errors;
-  }
+  explain_missing_programs(tests);
   return tests;
+}
+
+// ctest lists no command for a program that is missing, but its files have one on the test's line.
+void InstrumentedBuild::explain_missing_programs(std::vector<Test>& tests) const {
+  const Words lines = build_errors_.empty() ? Words() : lines_of(text_of_ctest_files(folder()));
+  std::vector<Target> broken = targets();
+  std::erase_if(broken, [&](const Target& each) { return !build_errors_.contains(each.name); });
+  for (Test& test : tests) {
+    if (!test.program.empty()) continue;
+    const auto culprit = std::ranges::find_if(broken, [&](const Target& target) {
+      return test.name.starts_with(target.name + "_NOT_BUILT") ||
+             std::ranges::any_of(lines, [&](const std::string& line) {
+               return adds_test(line, test.name) && boost::contains(line, target.file + '"');
+             });
+    });
+    test.obstacle =
+        culprit == broken.end() ? "ctest finds no program for it" : build_errors_.at(culprit->name);
+  }
 }
 
 // Other tests stay only as prerequisites. A program that no test runs is a test itself.

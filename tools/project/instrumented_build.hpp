@@ -50,6 +50,7 @@ class InstrumentedBuild {
   void build_each(const Words& names);
   std::vector<Test> list_tests() const;
   std::vector<Test> tests_of_chosen_targets(std::vector<Test> tests) const;
+  void explain_missing_programs(std::vector<Test>& tests) const;
   void point_tests_at_moved_programs() const;
 
   BuildOptions options_;
