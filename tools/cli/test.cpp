@@ -58,8 +58,6 @@ std::vector<project::Test> tests_of(const TestOptions& options, const project::W
 report::Result check_project(const TestOptions& options, const Invocation& invocation) {
   project::SuiteOptions suite = options.suite;
   suite.job = options.search.job();
-  if (invocation.command->count("--budget") == 0)
-    suite.seconds_for_one_execution = 12 * default_budget_seconds;
   project::validate(suite);
   std::FILE* stream = options.reports.takes_standard_output() ? stderr : stdout;
   std::size_t done = 0;

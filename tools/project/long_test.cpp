@@ -14,7 +14,8 @@ namespace {
 using report::Result;
 using report::Verdict;
 
-constexpr double seconds_on_real_threads = 120;
+constexpr double budgets_for_one_execution = 12;
+constexpr double most_seconds_for_one_execution = 120;
 
 bool is_too_long(const Result& result) { return result.out_of_budget || result.over_limit; }
 
@@ -22,7 +23,7 @@ bool is_too_long(const Result& result) { return result.out_of_budget || result.o
 bool passes_on_real_threads(const Test& test) {
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
-  return !can_start_a_shell(test) && run_for_real(test, seconds_on_real_threads).empty();
+  return !can_start_a_shell(test) && run_for_real(test, most_seconds_for_one_execution).empty();
 }
 
 Result with_work_of(const Result& earlier, Result result) {
@@ -33,8 +34,7 @@ Result with_work_of(const Result& earlier, Result result) {
 
 }  // namespace
 
-Result check_however_long(const Test& test, const checker::Job& job,
-                          double seconds_for_one_execution) {
+Result check_however_long(const Test& test, const checker::Job& job) {
   Result whole = check_case(test, job);
   if (!is_too_long(whole) || !job.replay.empty()) return whole;
 
@@ -45,11 +45,11 @@ Result check_however_long(const Test& test, const checker::Job& job,
   if (whole.executions != 0) starts = with_work_of(whole, check_case(test, sampling));
   if (!is_too_long(starts)) return starts;
 
-  if (!whole.over_limit && seconds_for_one_execution > job.budget_seconds &&
-      job.budget_seconds > 0) {
-    checker::Job patient = job;
-    patient.budget_seconds = seconds_for_one_execution;
-    patient.stops_at_first_end = true;
+  checker::Job patient = job;
+  patient.budget_seconds =
+      std::min(budgets_for_one_execution * job.budget_seconds, most_seconds_for_one_execution);
+  patient.stops_at_first_end = true;
+  if (!whole.over_limit && patient.budget_seconds > job.budget_seconds) {
     starts = whole = with_work_of(starts, check_case(test, patient));
     if (!is_too_long(whole)) return whole;
   }

@@ -6,9 +6,8 @@
 namespace lifeguard::project {
 
 // As check_case(). If the test is too long, the starts of many executions are sampled, and then one
-// is given `seconds_for_one_execution`. If that does not end either, only a run on real threads can
-// tell a long test from an endless one.
-report::Result check_however_long(const Test& test, const checker::Job& job,
-                                  double seconds_for_one_execution);
+// is given more time. If that does not end either, only a run on real threads can tell a long test
+// from an endless one.
+report::Result check_however_long(const Test& test, const checker::Job& job);
 
 }  // namespace lifeguard::project

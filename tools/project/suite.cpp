@@ -175,8 +175,7 @@ class SuiteRunner {
     if (unmet_.contains(each.whole))
       return without_search(report::Verdict::error, unmet_.at(each.whole));
     try {
-      return is_script(test) ? check_script(test, job)
-                             : check_however_long(test, job, options_.seconds_for_one_execution);
+      return is_script(test) ? check_script(test, job) : check_however_long(test, job);
     } catch (const support::UserError& error) {
       return without_search(report::Verdict::error, error.what());
     }

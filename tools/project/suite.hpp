@@ -14,8 +14,6 @@ struct SuiteOptions {
   // Regular expressions for the name of a case, or of the test that holds it.
   std::string include{};
   std::string exclude{};
-  // What a case is given if its budget ends before its first execution does.
-  double seconds_for_one_execution = 0;
   // Called with each case's result as it comes, one at a time, and the number of cases.
   std::function<void(const report::Result&, std::size_t)> on_result{};
 };
