@@ -48,14 +48,18 @@ void shrink_junk_use(const Session& session, report::Result& result) {
 // is a hash of where the run went.
 report::Result run_past(const Session& session, const Token& token) {
   constexpr int least_steps = 500'000;
+  constexpr int stride = 1000;
   Machine& machine = start_machine(session, token.spurious_events(), token.features);
   enforce_budget(&session);
   machine.boot([] { return !is_out_of_budget(); });
   if (port.booted) machine.restart(Fidelity::sampling);
   Campaign campaign(machine, {.deadline = session.deadline()});
   Playback playback(campaign);
-  if (playback.take_all(token.schedule))
-    playback.go_on(least_steps + 4 * static_cast<int>(token.schedule.size()));
+  if (playback.take_all(token.schedule)) {
+    const std::size_t steps = least_steps + 4 * token.schedule.size();
+    for (std::size_t taken = 0; taken < steps && !is_out_of_budget(); taken += stride)
+      playback.go_on(stride);
+  }
   const Junk& junk = machine.execution().junk;
   shared_status().junk_use = junk.failing_use();
   auto& shared = shared_status().first_junk_uses;

@@ -72,15 +72,14 @@ Value combine(const Request& request, Value old) {
   return with_integer(request, [&](auto narrow) -> Value { return decltype(narrow)(wide); });
 }
 
-// Each seq_cst step visits every history. A stress test with a future for each task would never
-// end, so it goes on with newest stores only, which is always legal.
+// Each seq_cst step visits every history. A stress test with a future for each task, or a ring of
+// atomic slots, would never end, so it goes on with newest stores only, which is always legal.
 bool outgrows_histories(Execution& execution) {
   constexpr std::size_t most_steps = 20'000;
-  constexpr std::size_t most_locations = 1000;
-  if (execution.schedule.size() <= most_steps ||
-      execution.atomics.state.locations.size() <= most_locations) {
+  constexpr std::size_t most_visits = 1000 * most_steps;
+  const std::size_t steps = execution.schedule.size();
+  if (steps <= most_steps || steps * execution.atomics.state.locations.size() <= most_visits)
     return false;
-  }
   if (execution.model.fidelity != Fidelity::sampling)
     execution.conclusion.spoil_proof("an execution is too long to keep its atomics' old stores");
   return true;
