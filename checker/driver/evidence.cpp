@@ -89,7 +89,8 @@ report::Result check_evidence(const Session& session, report::Result result) {
     if (result.verdict != Verdict::no_bug_found || status.some_execution_ended ||
         status.interrupted)
       return result;
-    result.out_of_budget = !status.out_of_memory;
+    result.over_limit = status.out_of_memory;
+    result.out_of_budget = !result.over_limit;
     return demoted(result, Verdict::unsupported,
                    fmt::format("{} before any execution of the program had ended", what_ran_out()));
   }

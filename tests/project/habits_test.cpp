@@ -49,6 +49,14 @@ TEST_F(Habits, ATestThatCannotEndHasItsStartsSearched) {
   EXPECT_EQ(result_of("too_long_fails").verdict, report::Verdict::unsupported);
 }
 
+using LongHabits = Habits;
+
+TEST_F(LongHabits, ATestThatFillsTheMemoryHasItsStartsSearched) {
+  const report::Result large = result_of("fills_memory", {"--memory", "16"});
+  EXPECT_EQ(large.verdict, report::Verdict::no_bug_found);
+  EXPECT_TRUE(has(large.reason, "the memory allowed ran out before any execution"));
+}
+
 TEST(Libcxx, IsNamedAndIsNoProofOfCodeThatCanTell) {
   const Project project("tests/project/projects/gate");
   const auto checked = [&](const std::string& text) {

@@ -53,6 +53,11 @@ int main(int count, char** arguments) {
   for (int round = strstr(mode, "slow") != NULL ? 50000 : 0; round > 0; round--) total++;
   // More than one execution may allocate.
   if (strstr(mode, "too_long") != NULL) free(malloc(600 << 20));
+  // More than the search may use.
+  if (strcmp(mode, "fills_memory") == 0) {
+    memset(malloc(100 << 20), 1, 100 << 20);
+    for (long round = 0; round < 10000000; round++) total++;
+  }
 #ifdef SHELL
   if (strcmp(mode, "cleans") == 0) return system("rm -r kept") || access("kept", F_OK) == 0;
 #endif
