@@ -84,6 +84,10 @@ inline Future<int> one_later(std::coroutine_handle<>& handle) {
   co_return 1;
 }
 
+inline Future<void> keep(ThreadPool& pool, [[maybe_unused]] std::shared_ptr<int> kept) {
+  co_await pool;
+}
+
 // A callable that can be moved only so many times.
 struct Brittle {
   explicit Brittle(int moves) : moves_left(moves) {}
@@ -117,6 +121,11 @@ inline void feature_forms(Size size) {
         right(then(pool, pool.submit([] { return 1; }), std::negate()).get() == -1);
       },
       [&] { to_std_future(pool.submit([] {})).get(); },
+      [&] {  // A coroutine's frame is gone before its future is ready.
+        const auto kept = std::make_shared<int>();
+        keep(pool, kept).get();
+        right(kept.use_count() == 1);
+      },
       [&] {
         std::coroutine_handle<> handle;
         auto result = plus_one(one_later(handle));

@@ -2,7 +2,7 @@
 // expects the scenarios to notice. equivalent.txt lists the changes that break nothing. It also
 // counts how often the suspects of the failure name the change.
 //
-//   mutation_run queues|simple-pool|thread-pool [TEXT]    TEXT: only the mutants that contain it
+//   mutation_run queues|simple-pool|thread-pool [REGEX]    REGEX: only the mutants that match
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -147,7 +147,7 @@ std::string judge_suspects(const report::Failure& failure, const Mutant& mutant,
   return text;
 }
 
-int run(const Subject& subject, const std::string& only) {
+int run(const Subject& subject, const std::regex& only) {
   const support::TemporaryDirectory folder;
   const Headers headers(subject, folder.path());
   std::vector<Detector> detectors = detectors_for(subject, folder.path());
@@ -160,7 +160,7 @@ int run(const Subject& subject, const std::string& only) {
   testing::SuspectTally tally;
   for (int number = 0; number < std::ssize(headers.mutants); ++number) {
     const Mutant& mutant = headers.mutants[number];
-    if (mutant.description.find(only) == std::string::npos) continue;
+    if (!std::regex_search(mutant.description, only)) continue;
     headers.show(mutant);
     const auto caught = catch_mutant(number, detectors);
     const bool listed = std::ranges::count(equivalent, mutant.description) > 0;
@@ -184,8 +184,8 @@ int run(const Subject& subject, const std::string& only) {
 int main(int argc, char** argv) {
   const auto subjects = lifeguard::mutation::all_subjects();
   if (argc < 2 || !subjects.contains(argv[1])) {
-    fmt::print(stderr, "usage: mutation_run queues|simple-pool|thread-pool [TEXT]\n");
+    fmt::print(stderr, "usage: mutation_run queues|simple-pool|thread-pool [REGEX]\n");
     return 2;
   }
-  return lifeguard::mutation::run(subjects.at(argv[1]), argc > 2 ? argv[2] : "");
+  return lifeguard::mutation::run(subjects.at(argv[1]), std::regex(argc > 2 ? argv[2] : ""));
 }
