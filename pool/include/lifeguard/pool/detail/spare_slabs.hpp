@@ -19,7 +19,8 @@ class SpareSlabs {
   // Null if there is none.
   static void* take() noexcept {
     for (std::atomic<void*>& slot : slots()) {
-      if (void* const slab = slot.load() != nullptr ? slot.exchange(nullptr) : nullptr) return slab;
+      if (slot.load() == nullptr) continue;
+      if (void* const slab = slot.exchange(nullptr)) return slab;
     }
     return nullptr;
   }
