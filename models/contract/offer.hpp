@@ -55,7 +55,8 @@ class Writer {
   [[nodiscard]] int workers() const { return steps_.front().number; }
 
   Writer& add(Op op, int number = 0) {
-    steps_.push_back({op, number});
+    // A pool that refused every task would otherwise break no rule.
+    steps_.push_back({op == Op::submit && is_untouched() ? Op::insist : op, number});
     return *this;
   }
 
@@ -83,6 +84,13 @@ class Writer {
   std::string end() { return add(Op::end).text(); }
 
  private:
+  // Whether the pool is as it was made, with all its threads.
+  [[nodiscard]] bool is_untouched() const {
+    const auto created = std::ranges::find(steps_, Step{Op::create});
+    return created != steps_.end() && !has_step(steps_, Op::failing_threads) &&
+           std::all_of(created + 1, steps_.end(), [](Step step) { return step.op == Op::wait; });
+  }
+
   Writer& label(Step label, const Program& script) {
     auto start = std::ranges::find(scripts_, label);
     if (start == scripts_.end()) start = scripts_.insert(start, label);

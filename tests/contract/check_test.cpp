@@ -32,6 +32,8 @@ TEST(Check, NamesEachFault) {
                      {"one-worker", "parallel", "idle-worker"},
                      {"inline", "parallel", "ran-on-caller"},
                      {"shared-flag", "two-pools", "refused-task"},
+                     {"refuse-all", "exactly-once", "refused-task"},
+                     {"refuse-all", "reuse", "refused-task"},
                      {"overwrite-8", "burst", "no-progress"},
                      {"late-test", "shutdown-race", "lost-task"},
                      {"silent-refusal", "late-submit", "lost-task"},

@@ -21,6 +21,7 @@ struct FaultySteps : lifeguard::SimpleSteps<FaultySteps> {
 
   static bool accept(SimpleState& pool, Task task) {
     if (fault("inline")) return task(), true;
+    if (fault("refuse-all")) return false;
     if (fault("shared-flag") && any_pool_stopped) return false;
     if (fault("overwrite-8") || fault("overwrite-1024")) {
       const std::lock_guard lock(pool.mutex);
