@@ -32,6 +32,7 @@ TEST(Project, IsCheckedAsItIsBuiltAndAsCtestRunsIt) {
   EXPECT_EQ(statuses_in(correct.result), correct_statuses) << correct.output << correct.errors;
   EXPECT_EQ(correct.exit_code, report::exit_unsupported);
   EXPECT_EQ(scenario(correct, "surroundings").executions, 1U);
+  EXPECT_FALSE(has(correct.output, "NDEBUG"));
   EXPECT_EQ(files_in(project.folder / "build"), users_files);
   EXPECT_TRUE(fs::is_empty(project.folder / "bin"));
   EXPECT_FALSE(fs::exists(project.folder / "build-lifeguard/data"));
@@ -56,12 +57,13 @@ TEST(Project, IsCheckedAsItIsBuiltAndAsCtestRunsIt) {
 
 TEST(Project, IsSharedOutAndMerged) {
   const Project project(plain);
-  project.must_run({"cmake", "-B", "build", "-G", "Ninja"});
+  project.must_run({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"});
   const auto shard = [&](const char* share, const char* names) {
     const report::Result result = project
                                       .test({"build", "--target", "subject", "--target", "generate",
                                              "-R", names, "--shard", share})
                                       .result;
+    EXPECT_TRUE(has(report::to_json(result), "This build defines NDEBUG"));
     support::write_file(project.folder / std::string(1, share[0]), report::to_json(result));
     return statuses_in(result);
   };

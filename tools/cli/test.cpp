@@ -36,23 +36,29 @@ project::Test test_of_program(const fs::path& program, const project::Words& arg
       .name = program.filename(), .program = fs::absolute(program), .surroundings = {arguments}};
 }
 
-std::vector<project::Test> tests_of(const TestOptions& options, const project::Words& arguments) {
+struct Subjects {
+  std::vector<project::Test> tests;
+  bool lack_asserts = false;
+};
+
+Subjects subjects_of(const TestOptions& options, const project::Words& arguments) {
   std::vector<project::Test> tests;
   if (options.subjects.size() == 1 && fs::is_directory(options.subjects.front())) {
     project::BuildOptions build = options.build;
     build.users_folder = options.subjects.front();
     build.jobs = options.search.job().jobs;
-    tests = project::InstrumentedBuild(build).build_tests();
+    project::InstrumentedBuild instrumented(build);
+    tests = instrumented.build_tests();
     for (project::Test& test : tests) {
       project::Words& own = test.surroundings.arguments;
       if (project::is_instrumented(test.program))
         own.insert(own.end(), arguments.begin(), arguments.end());
     }
-    return tests;
+    return {tests, instrumented.removes_asserts()};
   }
   for (const std::string& program : options.subjects)
     tests.push_back(test_of_program(program, arguments));
-  return tests;
+  return {tests};
 }
 
 report::Result check_project(const TestOptions& options, const Invocation& invocation) {
@@ -65,7 +71,12 @@ report::Result check_project(const TestOptions& options, const Invocation& invoc
     fmt::print(stream, "{}", report::test_line(result, ++done, count, report::Terminal::detect()));
     std::fflush(stream);
   };
-  report::Result result = project::check_suite(tests_of(options, invocation.compiler_flags), suite);
+  const Subjects subjects = subjects_of(options, invocation.compiler_flags);
+  report::Result result = project::check_suite(subjects.tests, suite);
+  if (subjects.lack_asserts) {
+    result.detected.emplace_back(
+        "This build defines NDEBUG, so it has no assert() to fail. A Debug build checks more.");
+  }
   const std::string& first = options.subjects.front();
   if (!fs::is_directory(first) && result.shards == 1 && result.executions == 0 &&
       result.verdict == report::Verdict::no_bug_found && !project::is_instrumented(first)) {

@@ -145,6 +145,15 @@ void InstrumentedBuild::configure() {
   support::write_file(folder() / options_stamp, cache_.text());
 }
 
+bool InstrumentedBuild::removes_asserts() const {
+  const std::string configuration = boost::to_upper_copy(
+      options_.configuration.empty() ? cache_.value("CMAKE_BUILD_TYPE") : options_.configuration);
+  return std::ranges::any_of(Words{"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS"}, [&](const auto& name) {
+    return boost::contains(cache_.value(name) + cache_.value(name + "_" + configuration),
+                           "-DNDEBUG");
+  });
+}
+
 std::vector<InstrumentedBuild::Target> InstrumentedBuild::targets() const {
   fs::path listing = folder() / fmt::format("lifeguard-targets-{}.txt", options_.configuration);
   // With one configuration, the project may have chosen it. The newest list is then the one.

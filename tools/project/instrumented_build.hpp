@@ -30,6 +30,9 @@ class InstrumentedBuild {
 
   const std::filesystem::path& folder() const { return options_.folder; }
 
+  // Whether its configuration defines NDEBUG, as CMake's Release does.
+  bool removes_asserts() const;
+
   // Builds the chosen targets. Throws CompileError.
   void build_targets() const;
 
