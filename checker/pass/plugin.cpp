@@ -46,6 +46,14 @@ void keep_as_written(Function& function) {
   }
 }
 
+void replace_with_hook(Module& module, StringRef symbol, StringRef hook) {
+  Function* function = module.getFunction(symbol);
+  if (function == nullptr) return;
+  function->replaceAllUsesWith(
+      module.getOrInsertFunction(hook, function->getFunctionType()).getCallee());
+  function->eraseFromParent();
+}
+
 void prepare_symbols(Module& module) {
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;
@@ -67,6 +75,10 @@ void prepare_symbols(Module& module) {
     if (function != nullptr && function->isDeclaration())
       function->setName(Twine("__lifeguard_") + name);
   }
+  replace_with_hook(module, "_ZNSt22__shared_mutex_pthread6unlockEv",
+                    "__lifeguard_unlock_as_writer");
+  replace_with_hook(module, "_ZNSt22__shared_mutex_pthread13unlock_sharedEv",
+                    "__lifeguard_unlock_as_reader");
 }
 
 struct BeforeOptimising : PassInfoMixin<BeforeOptimising> {

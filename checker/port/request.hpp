@@ -125,6 +125,8 @@ constexpr std::uint32_t cancellable = 1 << 14;    // A cancellation point.
 constexpr std::uint32_t interruptible = 1 << 15;  // A signal's handler makes it fail with EINTR,
 constexpr std::uint32_t restartable = 1 << 16;    // unless the handler has SA_RESTART.
 constexpr std::uint32_t excused = 1 << 17;    // An exit that is no failure, whatever its status.
+constexpr std::uint32_t as_reader = 1 << 18;  // An unlock that says how the lock is held.
+constexpr std::uint32_t as_writer = 1 << 19;
 constexpr std::uint32_t unwatched = 1 << 30;  // Its data races are let pass.
 }  // namespace flag
 

@@ -58,6 +58,11 @@ int lock_for(const Handler& reading_or_writing, pthread_rwlock_t* lock, Deadline
                     flag::error_checking | (prefers_writers ? flag::prefers_writers : 0), deadline);
 }
 
+int unlock_as(std::uint32_t role, pthread_rwlock_t* lock, std::uintptr_t site) {
+  read_write_locks.check(lock, site);
+  return step_on(step::unlock, lock, site, role);
+}
+
 }  // namespace
 
 void reject_stamp(const char* what, std::uintptr_t stamp, std::uintptr_t site) {
@@ -182,8 +187,15 @@ LIFEGUARD_HOOK int pthread_rwlock_destroy(pthread_rwlock_t* lock) noexcept {
   return read_write_locks.destroy(lock, LIFEGUARD_SITE);
 }
 LIFEGUARD_HOOK int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
-  read_write_locks.check(lock, LIFEGUARD_SITE);
-  return step_on(step::unlock, lock, LIFEGUARD_SITE);
+  return unlock_as(0, lock, LIFEGUARD_SITE);
+}
+
+// The pass puts these in place of std::shared_mutex's two unlocks, which POSIX cannot tell apart.
+LIFEGUARD_HOOK void __lifeguard_unlock_as_reader(pthread_rwlock_t* lock) noexcept {
+  unlock_as(flag::as_reader, lock, LIFEGUARD_SITE);
+}
+LIFEGUARD_HOOK void __lifeguard_unlock_as_writer(pthread_rwlock_t* lock) noexcept {
+  unlock_as(flag::as_writer, lock, LIFEGUARD_SITE);
 }
 
 #define LIFEGUARD_RWLOCK(mode, handler)                                                  \

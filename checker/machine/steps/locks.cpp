@@ -124,6 +124,13 @@ constexpr class Unlock final : public SimpleStep {
       }
       return EPERM;
     }
+    if (request.has(lock.owner < 0 ? flag::as_writer : flag::as_reader)) {
+      execution.conclusion.fail({FailureKind::misuse},
+                                lock.owner < 0 ? "a thread calls unlock() after lock_shared()"
+                                               : "a thread calls unlock_shared() after lock()",
+                                event);
+      return EPERM;
+    }
     --lock.holds;
     if (request.has(flag::hidden)) --thread.hidden_locks;
     if (lock.owner < 0) {

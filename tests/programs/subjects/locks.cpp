@@ -78,6 +78,18 @@ CASE(writes_under_a_shared_lock, "data-race") {
   });
 }
 
+CASE(unlocks_a_shared_lock_as_a_writer, "misuse") {
+  std::shared_mutex mutex;
+  mutex.lock_shared();
+  mutex.unlock();
+}
+
+CASE(unlocks_a_writers_lock_as_a_reader, "misuse") {
+  std::shared_timed_mutex mutex;
+  mutex.lock();
+  mutex.unlock_shared();
+}
+
 CASE(call_once_retries_after_a_throw, "verified") {
   std::once_flag once;
   int attempts = 0;
