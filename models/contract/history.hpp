@@ -29,7 +29,7 @@ namespace lifeguard::contract {
 struct Knowledge {
   int resizes = 0;  // How many have returned.
   int declined_resizes = 0;
-  int pause = 0;    // Which pause has begun, counting from 1.
+  int pause = 0;  // Which pause has begun, counting from 1.
 };
 
 // The fields are plain on purpose: unless the pool orders submit, task and wait, they race. Each
