@@ -10,9 +10,9 @@ namespace lifeguard::checker {
 
 class GlobalGaps {
  public:
-  void cover(Span program) {
-    begin_ = program.begin;
-    gaps_ = reserve_pages<std::uint8_t>(program.size() / granule + 1);
+  void cover(Span image) {
+    begin_ = image.begin;
+    gaps_ = reserve_pages<std::uint8_t>(image.size() / granule + 1);
   }
   void add(const GlobalBounds& global) {
     for (std::size_t at = global.size / granule * granule; at < global.size_with_gap; at += granule)

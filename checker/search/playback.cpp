@@ -53,7 +53,7 @@ void Playback::go_on(int steps) {
 void Playback::finish(int patience) {
   constexpr int steps_after_exit = 2000;
   constexpr int longest_watch = 20'000;
-  constexpr std::uint64_t probe_steps = 100'000;
+  constexpr std::uint64_t longest_probe = 100'000;
   std::unordered_set<Digest, Digest::Hash> visited;
   std::set<int> circled;  // The threads that have only revisited states since the last new one.
   int since_exit = 0;
@@ -69,7 +69,7 @@ void Playback::finish(int patience) {
     pace_.give_way();
     circled.insert(thread);
     if (circled.contains(pace_.next(system_))) {
-      if (LivelockProbe(campaign_).examine(0, probe_steps) !=
+      if (LivelockProbe(campaign_).examine(0, longest_probe) !=
           LivelockProbe::Answer::waits_for_deadline)
         return;
       take({system_.first_distant_deadline()});

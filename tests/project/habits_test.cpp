@@ -61,7 +61,7 @@ TEST(Libcxx, IsNamedAndIsNoProofOfCodeThatCanTell) {
   const Project project("tests/project/projects/gate");
   const auto checked = [&](const std::string& text) {
     support::write_file(project.folder / "main.cpp", text + "int main() {}\n");
-    project.must_run({LIFEGUARD_BIN "/lifeguard-c++", "-stdlib=libc++", "main.cpp", "-o", "main"});
+    project.must_run({cpp_wrapper, "-stdlib=libc++", "main.cpp", "-o", "main"});
     return project.test({"main"});
   };
   const Report portable = checked("#include <cstddef>\n");

@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 using Statuses = std::map<std::string, std::string>;
 
 inline const std::string c_wrapper = LIFEGUARD_BIN "/lifeguard-cc";
+inline const std::string cpp_wrapper = LIFEGUARD_BIN "/lifeguard-c++";
 
 class Project {
  public:
