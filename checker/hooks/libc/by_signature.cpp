@@ -64,6 +64,8 @@ constexpr auto using_attributes(int (* /*type*/)(Attributes*, Rest...)) {
 
 template <auto Function, class Attributes>
 int destroy_attributes(Attributes* attributes) {
+  // Only a thread's attributes own anything. For the others glibc never follows the pointer.
+  if (attributes == nullptr && !std::is_same_v<Attributes, pthread_attr_t>) return 0;
   const int error = Function(attributes);
   fill_as_destroyed(attributes, sizeof *attributes);
   return error;

@@ -288,6 +288,11 @@ CASE(starts_with_destroyed_attributes, "use-after-free") {
   pthread_create(&thread, &attributes, return_argument, NULL);
 }
 
+CASE(destroys_no_attributes, "verified") {
+  pthread_mutexattr_t* volatile none = NULL;
+  assert(pthread_mutexattr_destroy(none) == 0);
+}
+
 static void* fill_100_kilobytes(void* unused) {
   char bytes[100000];
   memset(bytes, 1, sizeof bytes);
