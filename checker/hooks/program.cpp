@@ -91,6 +91,7 @@ CheckedProgram hook_program(int (*main)(int, char**, char**), int count, char** 
   return {run_program,
           {address_of(__start_lifeguard_state), address_of(__stop_lifeguard_state)},
           is_interruption_due,
+          rank_of,
           reword_failure,
           refusal_at};
 }

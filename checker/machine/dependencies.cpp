@@ -2,6 +2,8 @@
 
 #include <cerrno>
 
+#include "checker/machine/priorities.hpp"
+
 namespace lifeguard::checker {
 namespace {
 
@@ -18,15 +20,17 @@ Contention::Footprints footprints_of(Execution& execution, const Thread& thread,
   return execution.contention.note(object, user, does, conflicts_with);
 }
 
-// With these features, any step may be overtaken by a signal or bring a deadline nearer. So each
-// one also reads an object that stands for both.
+// With these features, any step may be overtaken by a signal, bring a deadline nearer or preempt a
+// thread. So each one also reads an object that stands for all three.
 bool has_surroundings(const Model& model) {
-  return (model.features() & (feature::interruptions | feature::long_sleeps)) != 0;
+  constexpr Features any = feature::interruptions | feature::long_sleeps | feature::priorities;
+  return (model.features() & any) != 0;
 }
 
 // A distant deadline comes once the threads that lag behind it have caught up. A thread that is
 // ahead of it may end the wait first, so it must also be tried after each of their steps.
 Use conflicts_in_surroundings(const Execution& execution, const Thread& thread) {
+  if (execution.model.has(feature::priorities)) return any_use;
   const bool is_ahead = execution.model.has(feature::long_sleeps) && execution.time.is_late(thread);
   const Use by_signals = execution.model.has(feature::interruptions) ? writing : no_use;
   return is_ahead && thread.dependency.object >= 0 ? any_use : by_signals;
@@ -65,6 +69,12 @@ Readiness readiness_by_itself(const Execution& execution, const Thread& thread) 
   if (!thread.will_act()) return Readiness::blocked;
   if (is_interrupted(execution, thread)) return Readiness::ready;
   const Readiness readiness = step_of(thread).readiness(execution, thread);
+  if (thread.request.has(flag::processor_time) && readiness != Readiness::ready &&
+      std::ranges::none_of(execution.threads, [&](const Thread& other) {
+        return !other.is_daemon && wants_processor(execution, other);
+      })) {
+    return Readiness::blocked;
+  }
   return readiness == Readiness::spurious && execution.spurious_left == 0 ? Readiness::blocked
                                                                           : readiness;
 }
@@ -139,7 +149,13 @@ bool is_interrupted(const Execution& execution, const Thread& thread) {
          execution.program.is_interrupted(thread.id(), request);
 }
 
+bool wants_processor(const Execution& execution, const Thread& thread) {
+  return thread.will_act() && readiness_by_itself(execution, thread) == Readiness::ready;
+}
+
 Readiness readiness_of_waiter(const Execution& execution, const Thread& thread) {
+  if (execution.model.has(feature::priorities) && is_preempted(execution, thread))
+    return Readiness::blocked;
   const Readiness readiness = readiness_by_itself(execution, thread);
   if (readiness != Readiness::distant) return readiness;
   if (is_due(execution, thread)) return Readiness::timeout;

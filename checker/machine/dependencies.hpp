@@ -8,8 +8,13 @@ namespace lifeguard::checker {
 Readiness readiness_of_waiter(const Execution& execution, const Thread& thread);
 
 inline Readiness readiness_of(const Execution& execution, const Thread& thread) {
-  return thread.never_blocks ? Readiness::ready : readiness_of_waiter(execution, thread);
+  return thread.never_blocks && !execution.model.has(feature::priorities)
+             ? Readiness::ready
+             : readiness_of_waiter(execution, thread);
 }
+
+// Whether it could move if no other thread had its processor.
+bool wants_processor(const Execution& execution, const Thread& thread);
 
 // The thread whose distant deadline is the earliest, or -1.
 int first_distant_deadline(const Execution& execution);

@@ -25,7 +25,8 @@ enum Term : std::uint8_t {
 };
 
 bool may_give_up(const Execution& execution, const Thread& thread) {
-  return thread.request.has(flag::attempt) || execution.model.has(feature::interruptions);
+  return thread.request.has(flag::attempt) || execution.model.has(feature::interruptions) ||
+         execution.model.has(feature::priorities);
 }
 
 bool guesses_at_joins(const Model& model) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "checker/machine/memory_models.hpp"
+#include "checker/machine/priorities.hpp"
 #include "checker/machine/stuck.hpp"
 #include "checker/port/backtrace.hpp"
 #include "checker/port/image.hpp"
@@ -174,7 +175,8 @@ Value Machine::interrupt(Thread& thread) {
   const Model& model = execution_.model;
   const Step& taken = step_of(thread);
   const bool interrupted = model.has(feature::interruptions) && is_interrupted(execution_, thread);
-  const bool may_be_detour = model.has(feature::history) && !interrupted && detours_.begin(thread);
+  const bool may_be_detour = model.has(feature::history) && !model.has(feature::priorities) &&
+                             !interrupted && detours_.begin(thread);
   execution_.schedule.push_back(move);
   execution_.accesses.footprint = footprint_ = {};
   detour_ = Detour::none;
@@ -219,6 +221,7 @@ Value Machine::interrupt(Thread& thread) {
   } else if (model.fidelity == Fidelity::exhaustive) {
     detours_.end_streak(thread);
   }
+  if (model.has(feature::priorities)) inform_lower_threads(execution_, thread);
 }
 
 // Starting and joining threads is where the guesses about twins and joins are made and tested.

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "checker/machine/log_reader.hpp"
+#include "checker/machine/priorities.hpp"
 #include "checker/machine/step.hpp"
 #include "checker/port/backtrace.hpp"
 #include "checker/port/image.hpp"
@@ -59,6 +60,10 @@ Value thread_with_handle(Execution& execution, Thread& /*thread*/, const Request
       found = Value{each.phase == Phase::joined} << 64 | each.id();
   }
   return found;
+}
+
+Value waits_for_processor(Execution& execution, Thread& /*thread*/, const Request& request) {
+  return is_preempted(execution, execution.threads[static_cast<int>(request.other)]);
 }
 
 Value detach_thread(Execution& execution, Thread& thread, const Request& request) {
@@ -200,6 +205,7 @@ const Handler& service::acquire = service_of<acquire_from, true>;
 const Handler& service::release = service_of<release_to, true>;
 const Handler& service::is_in_use = service_of<is_held_or_awaited, true>;
 const Handler& service::find_thread = service_of<thread_with_handle, true>;
+const Handler& service::is_preempted = service_of<waits_for_processor, true>;
 const Handler& service::detach = service_of<detach_thread>;
 const Handler& service::require = service_of<require_features, true>;
 const Handler& service::time_now = service_of<tell_time, true>;

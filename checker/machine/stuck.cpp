@@ -1,6 +1,7 @@
 #include "checker/machine/stuck.hpp"
 
 #include "checker/machine/dependencies.hpp"
+#include "checker/machine/priorities.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -26,7 +27,7 @@ bool is_in_cycle(const Execution& execution, const Thread& first) {
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const Thread& thread = execution.threads[reached[next]];
     if (!thread.will_act() || thread.request.has(flag::timed) ||
-        readiness_of(execution, thread) != Readiness::blocked)
+        wants_processor(execution, thread) || readiness_of(execution, thread) != Readiness::blocked)
       continue;
     for (const int holder : holders_for(execution, thread)) {
       if (holder == first.id()) return true;
@@ -61,6 +62,16 @@ void conclude_stuck(Execution& execution) {
     if (!execution.tracer.is_on() || thread.phase != Phase::live || thread.is_daemon) continue;
     if (has_exited && !is_in_cycle(execution, thread)) continue;
     const Request& request = thread.request;
+    if (wants_processor(execution, thread) && is_preempted(execution, thread)) {
+      conclusion.ending().stuck.push_back({thread.id(),
+                                           Action::await,
+                                           0,
+                                           -1,
+                                           execution.tracer.stack_of(thread.id()),
+                                           "the queue for its processor",
+                                           {}});
+      continue;
+    }
     const bool spins = readiness_of(execution, thread) >= Readiness::timeout;
     // One that is on a cycle says most.
     std::vector<int> holders = spins ? std::vector<int>() : holders_for(execution, thread);

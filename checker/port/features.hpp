@@ -40,13 +40,15 @@ constexpr Features slot_reuse = 1 << 12;
 constexpr Features early_in_second = 1 << 13;
 // A thread may be held up for long, in spite of Rules::limits_delays.
 constexpr Features long_delays = 1 << 14;
+// Real-time threads of different priorities share a processor, so any step may hold up any other.
+constexpr Features priorities = 1 << 15;
 // More threads use a barrier than it waits for, so it matters which come first.
 constexpr Features crowded_barriers = 1 << 16;
 
 // Those that change which executions there are. The others change only how they are searched.
 constexpr Features of_behaviour = history | absolute_time | interruptions | address_reuse |
                                   file_contents | ends_unsignalled | slot_reuse | early_in_second |
-                                  long_delays;
+                                  long_delays | priorities;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

@@ -52,12 +52,24 @@ struct Narration {
   }
 };
 
+// Of a real-time thread that is pinned to one processor. Any other has priority 0.
+struct Rank {
+  std::uint8_t processor = 0;
+  std::uint8_t priority = 0;
+
+  bool is_real_time() const { return priority != 0; }
+  bool is_above(Rank other) const {
+    return other.is_real_time() && processor == other.processor && priority > other.priority;
+  }
+};
+
 // What the hooks give the machine.
 struct CheckedProgram {
   void* (*main_thread)(void*) = nullptr;
   Span hook_state;  // Their part of the program's state.
   // Whether a signal or a cancellation is due before the thread's next step.
   bool (*is_interrupted)(int thread, const Request& next) = nullptr;
+  Rank (*rank_of)(int thread) = nullptr;
   // Lets a scenario put a failure in its own words. False if it has none.
   bool (*reword)(const char*& kind, const char*& message) = nullptr;
   // If a call faulted at this address because it has no model, the function that says so.

@@ -82,6 +82,7 @@ extern const Handler& release;
 extern const Handler& is_in_use;  // Whether a thread holds or waits for the object at address.
 // The number of the thread with the handle in `other`, or -1. The top half: it has been joined.
 extern const Handler& find_thread;
+extern const Handler& is_preempted;  // The thread in `other`.
 extern const Handler& detach;
 extern const Handler& require;   // operand: features.
 extern const Handler& time_now;  // Without reading the clock.
@@ -127,6 +128,8 @@ constexpr std::uint32_t restartable = 1 << 16;    // unless the handler has SA_R
 constexpr std::uint32_t excused = 1 << 17;    // An exit that is no failure, whatever its status.
 constexpr std::uint32_t as_reader = 1 << 18;  // An unlock that says how the lock is held.
 constexpr std::uint32_t as_writer = 1 << 19;
+// Its deadline can come only while the program is using a processor.
+constexpr std::uint32_t processor_time = 1 << 20;
 constexpr std::uint32_t unwatched = 1 << 30;  // Its data races are let pass.
 }  // namespace flag
 

@@ -1,7 +1,8 @@
-// The timer of alarm() and setitimer(). A thread of ours waits for it, and sends the signal.
+// The timers of alarm() and setitimer(). A thread of ours waits for each, and sends the signal.
 #include <sys/time.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "checker/hooks/os/signals.hpp"
@@ -19,16 +20,22 @@ struct AlarmClock {
   unsigned number = 0;
   bool has_rung_oddly = false;
 };
-LIFEGUARD_STATE AlarmClock alarm_clock;
+// By ITIMER_REAL, ITIMER_VIRTUAL and ITIMER_PROF.
+LIFEGUARD_STATE std::array<AlarmClock, 3> alarm_clocks;
+constexpr std::array alarm_signals{SIGALRM, SIGVTALRM, SIGPROF};
 
 void* play_alarm_clock(void* argument) {
   describe(Action::name, "alarm clock");
-  const auto is_replaced = [argument] { return alarm_clock.number != address_of(argument); };
+  const std::size_t which = address_of(argument) % alarm_clocks.size();
+  const std::size_t number = address_of(argument) / alarm_clocks.size();
+  AlarmClock& alarm_clock = alarm_clocks[which];
+  const auto is_replaced = [&] { return alarm_clock.number != number; };
+  const std::uint32_t flags =
+      flag::timed | flag::relative | (which == ITIMER_REAL ? 0 : flag::processor_time);
   for (std::uint64_t delay = alarm_clock.delay; delay != 0; delay = alarm_clock.interval) {
-    if (await({"an alarm", pointer_to<void>(surroundings), 0, flag::timed | flag::relative, delay},
-              is_replaced) == 0)
+    if (await({"an alarm", pointer_to<void>(surroundings), 0, flags, delay}, is_replaced) == 0)
       break;
-    signal_own_process(SIGALRM);
+    signal_own_process(alarm_signals[which]);
     if (is_replaced()) break;
     alarm_clock.due = alarm_clock.interval == 0 ? 0 : time_now() + alarm_clock.interval;
     alarm_clock.has_rung_oddly = !alarm_clock.has_rung_oddly;
@@ -37,7 +44,9 @@ void* play_alarm_clock(void* argument) {
 }
 
 // Returns the time that the earlier alarm had left.
-std::uint64_t set_alarm(std::uint64_t delay, std::uint64_t interval, std::uintptr_t site) {
+std::uint64_t set_alarm(int which, std::uint64_t delay, std::uint64_t interval,
+                        std::uintptr_t site) {
+  AlarmClock& alarm_clock = alarm_clocks[which];
   announce_own_change(site);
   const std::uint64_t now = time_now();
   const std::uint64_t left = alarm_clock.due == 0 ? 0 : std::max(alarm_clock.due, now + 1000) - now;
@@ -46,7 +55,8 @@ std::uint64_t set_alarm(std::uint64_t delay, std::uint64_t interval, std::uintpt
   alarm_clock.interval = interval;
   ++alarm_clock.number;
   if (delay == 0) return left;
-  start_daemon(play_alarm_clock, pointer_to<void>(alarm_clock.number), site);
+  start_daemon(play_alarm_clock, pointer_to<void>(alarm_clock.number * alarm_clocks.size() + which),
+               site);
   require(feature::interruptions);
   return left;
 }
@@ -54,6 +64,7 @@ std::uint64_t set_alarm(std::uint64_t delay, std::uint64_t interval, std::uintpt
 }  // namespace
 
 int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site) {
+  const AlarmClock& alarm_clock = alarm_clocks[ITIMER_REAL];
   if (alarm_clock.due == 0) return 0;
   announce_own_change(site);
   const bool is_relative = (deadline.flags & flag::relative) != 0;
@@ -62,24 +73,24 @@ int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site) {
   const Interruptions& own = own_interruptions();
   return await(
       {"a sleep", pointer_to<void>(surroundings), site, flag::cancellable | flag::interruptible},
-      [&own, number = alarm_clock.number, oddly = alarm_clock.has_rung_oddly] {
+      [&, number = alarm_clock.number, oddly = alarm_clock.has_rung_oddly] {
         return (alarm_clock.number != number || alarm_clock.has_rung_oddly != oddly) &&
                (own.pending & ~own.blocked) == 0;
       });
 }
 
 LIFEGUARD_MODEL(unsigned, alarm, (unsigned seconds)) {
-  return (set_alarm(seconds * one_second, 0, LIFEGUARD_SITE) + one_second - 1) / one_second;
+  return (set_alarm(ITIMER_REAL, seconds * one_second, 0, LIFEGUARD_SITE) + one_second - 1) /
+         one_second;
 }
 LIFEGUARD_MODEL(int, setitimer, (int which, const itimerval* given, itimerval* old)) {
-  if (which != ITIMER_REAL)
-    refuse("the program calls setitimer on processor time, which is not modelled");
+  if (which < ITIMER_REAL || which > ITIMER_PROF) return fail_with(EINVAL);
   const auto nanoseconds = [](timeval time) {
     return time.tv_sec * one_second + time.tv_usec * 1000;
   };
   const itimerval timer = read_value(given);
-  const timespec left = as_timespec(
-      set_alarm(nanoseconds(timer.it_value), nanoseconds(timer.it_interval), LIFEGUARD_SITE));
+  const timespec left = as_timespec(set_alarm(which, nanoseconds(timer.it_value),
+                                              nanoseconds(timer.it_interval), LIFEGUARD_SITE));
   write_value(old, {{}, {left.tv_sec, left.tv_nsec / 1000}});
   return 0;
 }

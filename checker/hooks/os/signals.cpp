@@ -155,18 +155,23 @@ void make_pending(Interruptions& thread, int signal, bool from_outside,
   if (from_outside) thread.from_outside |= only(signal);
 }
 
-// Any thread that does not block the signal may get it. POSIX promises that a sender which alone
-// could get it does so at once.
+bool is_preempted(std::uintptr_t thread) {
+  return has_feature(feature::priorities) && ask(service::is_preempted, {.other = thread}) != 0;
+}
+
+// Any thread that does not block the signal, and can run, may get it. POSIX promises that a sender
+// which alone could get it does so at once.
 void signal_process(int signal, bool from_outside, std::uintptr_t site,
                     std::optional<sigval> value = {}) {
   const auto list_takers = [signal] {
     std::vector<Interruptions*> takers;
+    std::vector<Interruptions*> preempted;
     for (int thread = 0; thread < threads_started(); ++thread) {
       Interruptions& state = interruptions_of(thread);
       if (state.is_live && (only(signal) & (~state.blocked | state.awaited)) != 0)
-        takers.push_back(&state);
+        (is_preempted(thread) ? preempted : takers).push_back(&state);
     }
-    return takers;
+    return takers.empty() ? preempted : takers;
   };
   // The choice is a step too, so the list may change on the way.
   for (std::size_t count = 1, choice = 0;; choice = choose(static_cast<int>(count), site)) {

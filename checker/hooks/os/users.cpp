@@ -1,9 +1,12 @@
 // The user database. It is the same on every machine: root, nobody, and the user of the process.
+#include "checker/hooks/os/users.hpp"
+
 #include <pwd.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include "checker/hooks/hook.hpp"
@@ -52,8 +55,22 @@ passwd* entry_for(const User* user, passwd* entry) {
 
 LIFEGUARD_STATE passwd shared_entry{};
 LIFEGUARD_STATE std::size_t next_user = 0;
+LIFEGUARD_STATE std::optional<uid_t> assumed_user;
 
 }  // namespace
+
+uid_t effective_user(std::uintptr_t site) {
+  if (!port.alone && image().imports("seteuid")) touch(&assumed_user, Order::relaxed, site);
+  return assumed_user.value_or(getuid());
+}
+
+LIFEGUARD_MODEL(uid_t, geteuid, ()) { return effective_user(LIFEGUARD_SITE); }
+LIFEGUARD_MODEL(int, seteuid, (uid_t id)) {
+  effective_user(LIFEGUARD_SITE);
+  if (getuid() != 0 && id != getuid()) return fail_with(EPERM);
+  assumed_user = id;
+  return 0;
+}
 
 LIFEGUARD_LOGGED(passwd*, getpwnam, (const char* name)) {
   return entry_for(user_named(name), &shared_entry);

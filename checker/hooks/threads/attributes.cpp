@@ -1,5 +1,5 @@
-// A thread's name, processors and priority. They are kept and given back, but change no schedule:
-// the search already tries every one that they could bring about, and some that they rule out.
+// A thread's name, processors and priority. Only real-time priorities on one processor rule a
+// schedule out: see machine/priorities.hpp.
 #include <sched.h>
 #include <sys/prctl.h>
 
@@ -28,12 +28,27 @@ std::uint64_t all_processors() {
   return processor_count() >= 64 ? ~0UL : (1UL << processor_count()) - 1;
 }
 
+Rank rank_with(const ThreadAttributes& thread) {
+  const bool is_real_time = thread.policy == SCHED_FIFO || thread.policy == SCHED_RR;
+  if (!is_real_time || !std::has_single_bit(thread.affinity)) return {};
+  return {static_cast<std::uint8_t>(std::countr_zero(thread.affinity)), thread.priority};
+}
+
+// Others may run under the old ranks until the change.
+void announce_new_rank() {
+  if (has_feature(feature::priorities)) ask(step::pause);
+}
+
+// The machine asks from outside every thread, where thread-local variables cannot be named.
+ThreadAttributes* main_attributes = nullptr;
+
 int set_affinity(ThreadAttributes& thread, std::size_t size, const cpu_set_t* processors) {
   log_read(processors, size);
   const std::uint64_t usable = processors->__bits[0] & all_processors();
   if (usable == 0) return EINVAL;
+  announce_new_rank();
   thread.affinity = usable;
-  doubt_failures_if_ranked(thread);
+  note_new_rank(thread);
   return 0;
 }
 
@@ -47,29 +62,41 @@ int get_affinity(const ThreadAttributes& thread, std::size_t size, cpu_set_t* pr
 int set_scheduling(ThreadAttributes& thread, int policy, int priority) {
   if (priority < sched_get_priority_min(policy) || priority > sched_get_priority_max(policy))
     return EINVAL;
+  announce_new_rank();
   thread.policy = policy;
   thread.priority = priority;
-  doubt_failures_if_ranked(thread);
+  note_new_rank(thread);
   return 0;
 }
 
 }  // namespace
 
-// On one processor a real-time thread keeps others from running, and a program may count on that.
-void doubt_failures_if_ranked(const ThreadAttributes& changed) {
+Rank rank_of(int thread) {
+  return main_attributes == nullptr ? Rank() : rank_with(copy_in(thread, *main_attributes));
+}
+
+void note_new_rank(const ThreadAttributes& changed) {
   if (!std::has_single_bit(changed.affinity)) return;
-  const auto is_real_time = [](const ThreadAttributes& thread) {
-    return thread.policy == SCHED_FIFO || thread.policy == SCHED_RR;
-  };
+  main_attributes = &copy_in(0, thread_attributes);
+  const Rank rank = rank_with(changed);
   for (int thread = 0; thread < threads_started(); ++thread) {
     const ThreadAttributes& other = copy_in(thread, thread_attributes);
-    if (&other != &changed && other.affinity == changed.affinity &&
-        (is_real_time(changed) || is_real_time(other))) {
+    if (&other == &changed || other.affinity != changed.affinity) continue;
+    if (rank.is_above(rank_with(other)) || rank_with(other).is_above(rank)) {
+      require(feature::priorities | feature::clocks);
+    } else if (rank.is_real_time() || rank_with(other).is_real_time()) {
+      // Time slices and Linux's throttling decide these, and a program may count on either.
       ask(service::doubt_failures,
           {.address = address_of("a schedule fails that real-time priorities on one processor may "
-                                 "rule out, and those are not modelled")});
+                                 "rule out, and only those that differ are modelled")});
     }
   }
+}
+
+void block_in_kernel(std::uintptr_t site) {
+  if (!has_feature(feature::priorities) || !rank_with(thread_attributes).is_real_time()) return;
+  ask(step::sleep,
+      {.flags = flag::timed | flag::relative | flag::hidden, .site = site, .deadline = 1});
 }
 
 LIFEGUARD_MODEL(int, pthread_setname_np, (pthread_t thread, const char* name)) {

@@ -91,12 +91,14 @@ void end_if_cancelled() {
 }
 
 void cancellation_point(std::uintptr_t site) {
+  block_in_kernel(site);
   end_if_cancelled();
   if (program_cancels && has_feature(feature::interruptions))
     ask(step::pause, {.flags = flag::cancellable, .site = site});
 }
 
 void optional_cancellation_point(std::uintptr_t site) {
+  block_in_kernel(site);
   if (!program_cancels || !has_feature(feature::interruptions) || interruptions.cancel_disabled)
     return;
   ask(step::pause, {.site = site});

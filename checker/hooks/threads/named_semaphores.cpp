@@ -1,19 +1,33 @@
 // sem_open() and its kin. The names are private to the execution.
 #include <fcntl.h>
 #include <semaphore.h>
+#include <sys/stat.h>
 
 #include <climits>
 #include <map>
 #include <string>
 
+#include "checker/hooks/os/users.hpp"
 #include "checker/hooks/threads/locks.hpp"
 
 namespace lifeguard::checker {
 namespace {
 
+struct NamedSemaphore {
+  sem_t* semaphore;
+  uid_t owner;
+  mode_t mode;
+
+  // Every user is in the process's group.
+  bool admits(uid_t user) const {
+    const mode_t needed = user == owner ? S_IRUSR | S_IWUSR : S_IRGRP | S_IWGRP;
+    return user == 0 || (mode & needed) == needed;
+  }
+};
+
 // A semaphore outlives its name, and is never freed: another thread may still have it open.
 struct NamedSemaphores {
-  std::map<std::string, sem_t*> by_name;
+  std::map<std::string, NamedSemaphore> by_name;
   Cleanup* all = nullptr;
 };
 LIFEGUARD_STATE NamedSemaphores* named_semaphores = nullptr;
@@ -31,21 +45,24 @@ int read_semaphore_name(const char* given, std::string& name, std::uintptr_t sit
 
 }  // namespace
 
-LIFEGUARD_MODEL(sem_t*, sem_open, (const char* given, int flags, mode_t /*mode*/, unsigned count)) {
+LIFEGUARD_MODEL(sem_t*, sem_open, (const char* given, int flags, mode_t mode, unsigned count)) {
+  const uid_t user = effective_user(LIFEGUARD_SITE);
   std::string name;
   int error = read_semaphore_name(given, name, LIFEGUARD_SITE);
   NamedSemaphores& known = made_on_demand(named_semaphores);
   const bool exists = known.by_name.contains(name);
   const bool creates = (flags & O_CREAT) != 0;
   if (error == 0 && exists && creates && (flags & O_EXCL) != 0) error = EEXIST;
+  if (error == 0 && exists && !known.by_name[name].admits(user)) error = EACCES;
   if (error == 0 && !exists) error = !creates ? ENOENT : count > SEM_VALUE_MAX ? EINVAL : 0;
   if (with_errno(error) != 0) return SEM_FAILED;
-  if (exists) return known.by_name[name];
+  if (exists) return known.by_name[name].semaphore;
   auto* made = new sem_t();
   prepend(known.all, nullptr, made);
   initialise_semaphore(made, count, LIFEGUARD_SITE);
   release(&named_semaphores);
-  return known.by_name[name] = made;
+  known.by_name[name] = {made, user, mode};
+  return made;
 }
 
 LIFEGUARD_MODEL(int, sem_close, (sem_t * semaphore)) {

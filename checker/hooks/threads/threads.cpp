@@ -175,7 +175,7 @@ LIFEGUARD_HOOK int pthread_create(pthread_t* handle, const pthread_attr_t* attri
                              .address = probed(handle),
                              .other = given.stack_bytes});
   *handle = static_cast<pthread_t>(child >> 64);
-  doubt_failures_if_ranked(copy_in(static_cast<int>(child), thread_attributes) = given);
+  note_new_rank(copy_in(static_cast<int>(child), thread_attributes) = given);
   begin_interruptions(static_cast<int>(child));
   offer_switch(site);
   return 0;

@@ -34,6 +34,10 @@ struct ThreadAttributes {
 };
 inline constinit thread_local ThreadAttributes thread_attributes;
 
-void doubt_failures_if_ranked(const ThreadAttributes& changed);
+// For CheckedProgram::rank_of.
+Rank rank_of(int thread);
+void note_new_rank(const ThreadAttributes& changed);
+// Call where the kernel may make a thread wait, which lets those of lower priority run.
+void block_in_kernel(std::uintptr_t site);
 
 }  // namespace lifeguard::checker

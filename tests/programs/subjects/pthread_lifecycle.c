@@ -115,47 +115,6 @@ static void name_self(void) {
 
 CASE(names, "verified") { run_both(name_self, name_self); }
 
-static void become_real_time(void) {
-  const struct sched_param priority = {10};
-  assert(pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority) == 0);
-}
-
-static void stay_on_one_processor(void) {
-  cpu_set_t first;
-  CPU_ZERO(&first);
-  CPU_SET(0, &first);
-  assert(sched_setaffinity(0, sizeof first, &first) == 0);
-}
-
-static void expect_to_go_on_first(void) {
-  const pthread_t thread = spawn(finish);
-  assert(finished == 0);
-  join(thread);
-}
-
-CASE(priority_on_one_processor_may_order, "unsupported: *real-time priorities*") {
-  stay_on_one_processor();
-  become_real_time();
-  expect_to_go_on_first();
-}
-
-CASE(priority_on_one_processor_is_not_counted_on, "verified") {
-  stay_on_one_processor();
-  become_real_time();
-  run_both(finish, finish);
-  assert(finished == 2);
-}
-
-CASE(priority_alone_orders_nothing, "assertion") {
-  become_real_time();
-  expect_to_go_on_first();
-}
-
-CASE(one_processor_alone_orders_nothing, "assertion") {
-  stay_on_one_processor();
-  expect_to_go_on_first();
-}
-
 static pthread_t self_seen;
 static long id_seen;
 

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -237,4 +238,13 @@ static void expect_no_permit(void) {
 
 CASE(semaphore_value_changes, "assertion") {
   run_with_permits(0, expect_no_permit, write_then_post);
+}
+
+CASE(named_semaphore_keeps_its_permissions, "verified") {
+  const uid_t user = getuid() == 0 ? 65534 : getuid();
+  assert(seteuid(user) == 0 && geteuid() == user);
+  assert(sem_open("/read_only", O_CREAT, 0444, 1) != SEM_FAILED);
+  assert(sem_open("/read_only", 0) == SEM_FAILED && errno == EACCES);
+  sem_t* shared = sem_open("/shared", O_CREAT, 0600, 1);
+  assert(shared != SEM_FAILED && sem_open("/shared", 0) == shared);
 }

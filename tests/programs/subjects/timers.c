@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -85,4 +86,25 @@ CASE(ignored_alarm_leaves_a_sleep_alone, "verified") {
   signal(SIGALRM, SIG_IGN);
   alarm(1);
   assert(sleep(3) == 0);
+}
+
+static void ring_on_processor_time(int which, int signal_number) {
+  const struct itimerval setting = {.it_value = {.tv_usec = 1000}};
+  signal(signal_number, note_alarm);
+  assert(setitimer(which, &setting, NULL) == 0);
+}
+
+CASE(processor_timer_ends_a_busy_loop, "verified") {
+  ring_on_processor_time(ITIMER_VIRTUAL, SIGVTALRM);
+  while (!rang) continue;
+  assert(rang == SIGVTALRM);
+}
+
+CASE(processor_timer_stands_still_in_an_idle_program, "deadlock") {
+  sigset_t profiling;
+  sigemptyset(&profiling);
+  sigaddset(&profiling, SIGPROF);
+  sigprocmask(SIG_BLOCK, &profiling, NULL);
+  ring_on_processor_time(ITIMER_PROF, SIGPROF);
+  sigwaitinfo(&profiling, NULL);
 }
