@@ -91,6 +91,10 @@ report::Result Child::wait() {
   waitpid(std::exchange(process_, 0), &status, 0);
   const std::string text = contents_of(channel_, SIZE_MAX);
   if (status == 0 && !text.empty()) return report::from_json(text);
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)
+    return with_verdict(
+        report::Verdict::unsupported,
+        "the search passed its limit on processor time, which a rubric sets as cpu_seconds");
   return with_verdict(
       report::Verdict::unsupported,
       fmt::format("the checker's process ended early ({}): the program may have overwritten it, "

@@ -21,7 +21,7 @@ void trace_or_log(std::uintptr_t address, std::size_t size, LogKind kind) {
     return;
   }
   do {
-    if (port.cursor == port.log.end()) ask(service::flush);
+    if (port.cursor == port.log.end() && ask(service::flush) != 0) hang_thread();
     const std::size_t part = std::min(size, largest_log_entry);
     *port.cursor++ = {address, part, kind};
     port.limit = std::max(port.limit, port.cursor);

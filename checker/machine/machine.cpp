@@ -143,11 +143,10 @@ void Machine::add_log_to_path() {
     if (status() != Status::running) return false;
     if (request.is(service::flush)) [[unlikely]] {
       extra_effort += effort_of_flush;
-      if (port.cursor == port.log.end() &&
-          idle_loops_.repeats(thread, execution_.slots.stack_of(id))) {
-        port.request = {.handler = &step::hang};
-      }
+      port.request.operand = port.cursor == port.log.end() &&
+                             idle_loops_.repeats(thread, execution_.slots.stack_of(id));
     } else if (request.is(step::hang)) {
+      execution_.tracer.stack_of(id) = captured_stack();
       extra_effort += effort_of_hang;
     }
     if (request.handler->is_step) {

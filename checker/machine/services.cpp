@@ -100,7 +100,10 @@ Value answer_of(Execution& execution, Thread& thread, const Request& request) {
 template <auto Function, bool IsRoutine = false>
 constexpr Service service_of{answer_of<Function>, IsRoutine};
 
-void do_nothing(Execution& /*execution*/, Thread& /*thread*/, const Request& /*request*/) {}
+// The machine has read the log already, and left its finding in the request.
+Value tell_of_endless_loop(Execution& /*execution*/, Thread& /*thread*/, const Request& request) {
+  return request.operand;
+}
 
 Value allocate_block(Execution& execution, Thread& thread, const Request& request) {
   return execution.heap.allocate(thread, request);
@@ -193,7 +196,7 @@ void stop_execution(Execution& execution, Thread& /*thread*/, const Request& /*r
 
 }  // namespace
 
-const Handler& service::flush = service_of<do_nothing, true>;
+const Handler& service::flush = service_of<tell_of_endless_loop, true>;
 const Handler& service::trace = service_of<trace_entry>;
 const Handler& service::allocate = service_of<allocate_block, true>;
 const Handler& service::deallocate = service_of<free_block>;

@@ -47,10 +47,11 @@ void conclude_stuck(Execution& execution) {
     moves |= readiness_of(execution, thread) >= Readiness::timeout && !thread.is_daemon;
     has_cycle |= is_in_cycle(execution, thread);
     if (thread.phase != Phase::live || !thread.request.is(step::hang)) continue;
-    conclusion.refuse(
+    const char* why =
         thread.request.address != 0
             ? pointer_to<const char>(thread.request.address)
-            : "a thread computes or prints in an endless loop with no synchronisation");
+            : "a thread computes or prints in an endless loop with no synchronisation";
+    conclusion.refuse(why + execution.locate(execution.tracer.stack_of(thread.id())));
   }
   // Returning from main ends threads that wait for work, but does not excuse a cycle of locks.
   const bool has_exited = conclusion.state.may_exit;

@@ -26,8 +26,6 @@ struct {
   Progress progress;
 } watchdog;
 
-void hang_thread(const char* why) { enter_machine(step::hang, {.address = address_of(why)}); }
-
 void fail_running_thread(FailureKind kind, const char* message) {
   enter_machine(service::fail,
                 {.address = address_of(message), .operand = static_cast<Value>(kind)});
@@ -99,7 +97,7 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* interrupted) {
         XXH3_64bits(pointer_to<void>(depth), std::min<std::size_t>(stack.end - depth, 4096)));
     const bool repeats = std::ranges::count(progress.samples, sample) >= 2;
     progress.samples[progress.ticks % progress.samples.size()] = sample;
-    if (repeats) hang_thread(nullptr);
+    if (repeats) hang_thread();
   }
   if (progress.ticks > limits::seconds_between_steps * ticks_per_second) {
     static_assert(limits::seconds_between_steps == 3);

@@ -2,11 +2,14 @@
 // that for their code generators and to discover tests, and scripts for the program's output.
 #include <unistd.h>
 
+#include <pthread.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <functional>
 
 #include "checker/base/instrumentation.hpp"
 #include "checker/base/watched_script.hpp"
@@ -103,6 +106,13 @@ void* __lifeguard_memcpy(void* to, const void* from, std::size_t size) {
 
 void* __lifeguard_memset(void* to, int byte, std::size_t size) {
   return std::memset(to, byte, size);
+}
+
+void __lifeguard_unlock_as_reader(pthread_rwlock_t* lock) { pthread_rwlock_unlock(lock); }
+void __lifeguard_unlock_as_writer(pthread_rwlock_t* lock) { pthread_rwlock_unlock(lock); }
+
+std::size_t __lifeguard_hash_thread(const void* /*hasher*/, const pthread_t* thread) {
+  return std::_Hash_bytes(thread, sizeof *thread, 0);
 }
 
 // The pass has taken out what it could not model, so the program cannot go on.

@@ -92,6 +92,16 @@ void mark_shift(Function& function) {
   }
 }
 
+// Where std::copy, std::move and their backward twins end up, once iterators have become pointers.
+bool copies_an_array(const Function& function) {
+  const DISubprogram& source = *function.getSubprogram();
+  const StringRef name = source.getName().split('<').first;
+  if (name != "__copy_move_a2" && name != "__copy_move_backward_a2") return false;
+  return all_of(drop_begin(source.getTemplateParams()), [](const DITemplateParameter* iterator) {
+    return iterator->getType()->getTag() == dwarf::DW_TAG_pointer_type;
+  });
+}
+
 void mark_invalidation(Function& function) {
   const StringRef symbol = function.getName();
   const StringRef name = function.getSubprogram()->getName().split('<').first;
@@ -104,6 +114,10 @@ void mark_invalidation(Function& function) {
   if (is_plain && symbol.startswith("_ZNSt6vectorI") && !symbol.startswith("_ZNSt6vectorIb") &&
       is({"_M_erase", "_M_insert_aux", "_M_fill_insert", "_M_range_insert"})) {
     mark_shift(function);
+  } else if (copies_an_array(function)) {
+    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    emit.call("__lifeguard_copies", emit.getVoidTy(),
+              {function.getArg(0), function.getArg(1), function.getArg(2)});
   } else if (of_deque && name == "_M_erase" && function.arg_size() == 3) {
     // The result and the deque come first.
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

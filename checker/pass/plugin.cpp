@@ -79,6 +79,7 @@ void prepare_symbols(Module& module) {
                     "__lifeguard_unlock_as_writer");
   replace_with_hook(module, "_ZNSt22__shared_mutex_pthread13unlock_sharedEv",
                     "__lifeguard_unlock_as_reader");
+  replace_with_hook(module, "_ZNKSt4hashINSt6thread2idEEclERKS1_", "__lifeguard_hash_thread");
 }
 
 struct BeforeOptimising : PassInfoMixin<BeforeOptimising> {

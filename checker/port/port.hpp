@@ -111,6 +111,13 @@ void capture_stack();
   arch::switch_stack(&port.thread_stack, port.machine_stack);
 }
 
+// Sets the calling thread aside for ever. With no reason, it is in an endless loop.
+inline void hang_thread(const char* why = nullptr) {
+  port.request = {.handler = &step::hang};
+  capture_stack();
+  enter_machine(step::hang, {.address = address_of(why)});
+}
+
 }  // namespace lifeguard::checker
 
 // Eight copies of the junk byte. Instrumented code reads it.

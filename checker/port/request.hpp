@@ -66,7 +66,7 @@ extern const Handler&
 
 // Answered at once. Each is defined in machine/services.cpp.
 namespace service {
-extern const Handler& flush;
+extern const Handler& flush;     // Answers whether the thread is in an endless loop.
 extern const Handler& trace;     // A LogKind in `other`, on `operand` bytes, outside the log.
 extern const Handler& allocate;  // operand bytes, aligned to `other`.
 extern const Handler& deallocate;

@@ -29,6 +29,12 @@ bool is_small(const Size& size) { return size.room != 0 && size.room <= largest_
 // Enough to make a producer wait, if that is cheap.
 int plenty(const Size& size) { return is_small(size) ? size.room : 2; }
 
+// The size that holds one item, if the queue has it beside its usual one.
+std::optional<int> single_slot(const Offer& offer) {
+  const int last = static_cast<int>(offer.sizes.size()) - 1;
+  return last > 0 && offer.sizes[last].room == 1 ? std::optional(last) : std::nullopt;
+}
+
 // Leaves out the plans that the queue does not offer.
 Scenario scenario_of(const Offer& offer, const std::vector<Plan>& plans, const char* otherwise) {
   Scenario scenario{.skipped = otherwise};
@@ -85,9 +91,8 @@ Scenario producers(const Offer& offer) {
       {.prefill = plenty(offer.sizes[0]), .moves = pushes},
       {.moves = each(Move::producer, offer.producers, try_push, {consumer(0, try_pop)})}};
   // With one slot, a producer and a consumer can be asleep at once, and take each other's wake-ups.
-  const int last = static_cast<int>(offer.sizes.size()) - 1;
-  if (last > 0 && offer.sizes[last].room == 1)
-    plans.push_back({.size = last, .prefill = 1, .moves = pushes});
+  if (const auto size = single_slot(offer))
+    plans.push_back({.size = *size, .prefill = 1, .moves = pushes});
   return scenario_of(offer, plans, "");
 }
 
@@ -131,15 +136,17 @@ Scenario capacity(const Offer& offer) {
   if (room == 0) return {.skipped = "a push never has to wait or fail"};
   if (offer.push_needs_room) return no_push_when_full;
   const Move take = consumer(0, try_pop);
-  return scenario_of(offer,
-                     {{.prefill = room, .refills = true, .moves = {producer(0, push)}},
-                      {.prefill = room - 1,
-                       .refills = true,
-                       .moves = each(Move::producer, offer.producers, try_push)},
-                      {.prefill = room,
-                       .refills = true,
-                       .moves = each(Move::producer, offer.producers, try_push, {take})}},
-                     "");
+  std::vector<Plan> plans{{.prefill = room, .refills = true, .moves = {producer(0, push)}},
+                          {.prefill = room - 1,
+                           .refills = true,
+                           .moves = each(Move::producer, offer.producers, try_push)},
+                          {.prefill = room,
+                           .refills = true,
+                           .moves = each(Move::producer, offer.producers, try_push, {take})}};
+  // There a single pop takes the queue from full to empty.
+  if (const auto size = single_slot(offer))
+    plans.push_back({.size = *size, .prefill = 1, .refills = true, .moves = {producer(0, push)}});
+  return scenario_of(offer, plans, "");
 }
 
 Scenario exact_capacity(const Offer& offer) {

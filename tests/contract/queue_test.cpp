@@ -26,6 +26,7 @@ const Words channel{source_path("tests/contract/queues/faulty.hpp"), "--queue", 
 
 TEST(Queue, NamesEachFault) {
   expect_each_named({{"one-too-many", "capacity", "overflow"},
+                     {"last-pop-wakes-nobody", "capacity", "stuck-push"},
                      {"pop-waits-once", "consumers", "empty-handed"},
                      {"wakes-only-if-was-empty", "consumers", "stuck-pop"},
                      {"one-condition", "producers", "stuck-pop|stuck-push"},

@@ -281,10 +281,12 @@ TEST_F(Marks, ARaceBehindAForgivenOneIsChargedToo) {
   };
   hand_in_flags("one-flag", "");
   hand_in_flags("two-flags", "second = 1;");
+  hand_in_flags("tests-first", "if (!second) second = 1;");
   hand_in_flags("counter-too", "++second;");
   grade_class();
   expect_grade("one-flag", 6, "data race on started");
   expect_grade("two-flags", 4, "data race on second");
+  expect_grade("tests-first", 4, "data race on second");
   expect_grade("counter-too", 0, "data race on second");
 }
 

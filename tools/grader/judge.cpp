@@ -9,6 +9,8 @@
 #include "tools/grader/habits.hpp"
 #include "tools/grader/program_output.hpp"
 #include "tools/grader/score.hpp"
+#include "tools/grader/source_text.hpp"
+#include "tools/support/files.hpp"
 
 namespace lifeguard::course {
 namespace {
@@ -18,6 +20,7 @@ using report::Verdict;
 
 constexpr std::string_view bug_outcome = "bug:";
 constexpr std::string_view stuck_in_join = "deadlock at ";  // From harness/join_guard.c.
+constexpr std::string_view fails_otherwise = "Other schedules fail in another way";
 constexpr const char* stuck_shutdown = "stuck-shutdown";
 
 // Nearly every test ends by stopping the submission's threads, whatever it is about.
@@ -29,8 +32,14 @@ bool hangs_at_shutdown(const Result& failed, const Stage& stage) {
   });
 }
 
+bool writes_a_constant(const report::Step& write, const Stage& stage) {
+  const report::SourceLine& source = write.source;
+  return stage.is_submitted(source.file) && std::filesystem::is_regular_file(source.file) &&
+         assigns_a_constant(support::read_file(source.file), source.line, field_in(write));
+}
+
 // Whether the racing write only sets a variable, as "stop = true" does, and "count++" does not.
-bool races_on_a_flag(const Result& race) {
+bool races_on_a_flag(const Result& race, const Stage& stage) {
   if (!race.trace) return false;
   const std::vector<report::Step>& steps = race.trace->steps;
   const auto fatal =
@@ -40,9 +49,11 @@ bool races_on_a_flag(const Result& race) {
     return step.object == fatal->object && step.action == "write";
   });
   if (write == steps.rend() || !write->call.empty() || !fatal->call.empty()) return false;
-  return std::none_of(write, steps.rend(), [&](const auto& step) {
-    return step.object == write->object && step.thread == write->thread && step.action == "read";
-  });
+  return writes_a_constant(*write, stage) ||
+         std::none_of(write, steps.rend(), [&](const auto& step) {
+           return step.object == write->object && step.thread == write->thread &&
+                  step.action == "read";
+         });
 }
 
 // Changes the job so that it looks behind the failure. False if none can.
@@ -50,7 +61,7 @@ bool look_behind(Result& failed, const Stage& stage, checker::Job& job) {
   std::string& kind = failed.failure->kind;
   if (kind == "data-race") {
     const bool is_priced = deduction_for(stage.rubric(), kind) != nullptr;
-    return (is_priced || races_on_a_flag(failed)) && !std::exchange(job.ignore_races, true);
+    return (is_priced || races_on_a_flag(failed, stage)) && !std::exchange(job.ignore_races, true);
   }
   if (kind == "leak") return std::exchange(job.leaks, false);
   const bool at_shutdown = hangs_at_shutdown(failed, stage);
@@ -86,9 +97,27 @@ Result behind(const Result& fault, Result searched, const Stage& stage) {
   }
   Result failed = fault;
   if (!others.empty())
-    failed.reason =
-        fmt::format("Other schedules fail in another way: {}.", fmt::join(others, ", "));
+    failed.reason = fmt::format("{}: {}.", fails_otherwise, fmt::join(others, ", "));
   return failed;
+}
+
+// The student must see the failure that costs this mark, and not just the one that is forgiven.
+void show_other_failure(TestRunner& runner, const RubricTest& test, checker::Job job,
+                        Result& failed) {
+  job.all_findings = true;
+  Result all = runner.search(test, job);
+  const bool is_at_shutdown = hangs_at_shutdown(failed, runner.stage());
+  for (report::Finding& finding : std::exchange(all.further_findings, {})) {
+    Result other = all;
+    other.failure = std::move(finding.failure);
+    other.trace = std::move(finding.trace);
+    other.replay = std::move(finding.replay);
+    if (is_at_shutdown ? hangs_at_shutdown(other, runner.stage())
+                       : other.failure->kind == failed.failure->kind)
+      continue;
+    failed = std::move(other);
+    return;
+  }
 }
 
 // Forgiving one race must not forgive the next. Adds those on other flags to the faults, and
@@ -103,7 +132,7 @@ std::optional<Result> race_behind(TestRunner& runner, const RubricTest& test,
     if (finding.failure.kind != "data-race") continue;
     race.failure = std::move(finding.failure);
     race.trace = std::move(finding.trace);
-    if (!races_on_a_flag(race)) return race;
+    if (!races_on_a_flag(race, runner.stage())) return race;
     faults.push_back(race);
   }
   return std::nullopt;
@@ -134,6 +163,8 @@ Judgement judge(TestRunner& runner, const RubricTest& test) {
     result = race ? *race : runner.search(test, job);
     if (!std::exchange(job.keep_going, false)) continue;
     result = behind(faults.back(), result, runner.stage());
+    if (result.failure && result.reason.starts_with(fails_otherwise))
+      show_other_failure(runner, test, job, result);
     break;
   }
   if (passed(result) && !test.output.empty())

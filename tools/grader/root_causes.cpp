@@ -16,13 +16,6 @@ using report::Result;
 
 constexpr std::size_t steps_before_sleep = 12;
 
-std::string field_in(const report::Step& step) {
-  static const RE2 last_name(R"(([A-Za-z_]\w*)(?:\[\w*\])*$)");
-  std::string field;
-  RE2::PartialMatch(step.object, last_name, &field);
-  return field;
-}
-
 std::string raced_field(const Result& race) {
   std::string field;
   if (race.failure->kind != "data-race" || !race.trace) return field;
@@ -69,6 +62,13 @@ struct Sighting {
 };
 
 }  // namespace
+
+std::string field_in(const report::Step& step) {
+  static const RE2 last_name(R"(([A-Za-z_]\w*)(?:\[\w*\])*$)");
+  std::string field;
+  RE2::PartialMatch(step.object, last_name, &field);
+  return field;
+}
 
 std::vector<Result> charge_faults_once(const Rubric& rubric,
                                        const std::vector<Judgement>& judgements) {

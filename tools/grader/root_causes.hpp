@@ -13,6 +13,9 @@ struct Judgement {
   report::Result result;               // What it found behind them.
 };
 
+// The last name in what the step uses: "stop" in "pool->stop".
+std::string field_in(const report::Step& step);
+
 // Takes a judgement for each test. Returns a result for each test, and then one for each of the
 // rubric's deductions that applies. A fault with no deduction costs the cheapest test that shows
 // it.

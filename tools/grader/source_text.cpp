@@ -93,6 +93,14 @@ bool mentions_function(std::string_view text, const std::string& name) {
                            RE2(R"(\b)" + name + R"(\s*\()", RE2::Latin1));
 }
 
+bool assigns_a_constant(std::string_view text, int line, const std::string& variable) {
+  for (; line > 1 && !text.empty(); --line)
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  const RE2 assignment(R"(\b)" + variable + R"(\s*=\s*(true|false|\d+|[A-Z_]+)\s*[;,)])",
+                       RE2::Latin1);
+  return RE2::PartialMatch(text.substr(0, text.find('\n')), assignment);
+}
+
 std::string reserved_name_in(std::string_view text) {
   static const RE2 reserved(
       R"(\b(?:(__assert_fail|__wrap_\w+|lifeguard_(?:fail|tally|choose|outcome)))"

@@ -41,6 +41,9 @@ std::set<std::string> functions_offered_by(std::string_view text);
 // Whether it calls or declares the function.
 bool mentions_function(std::string_view text, const std::string& name);
 
+// Whether that line, counted from 1, has the like of "stop = true".
+bool assigns_a_constant(std::string_view text, int line, const std::string& variable);
+
 // What the text defines or uses that only tests may, such as __assert_fail. Empty if nothing.
 std::string reserved_name_in(std::string_view text);
 

@@ -255,8 +255,11 @@ bool Stage::is_submitted(const std::string& file) const {
 }
 
 std::string without_stage_paths(std::string text) {
-  const RE2 folder(RE2::QuoteMeta(stages_folder().string()) + R"(/\d+/(submission/|assignment/)?)",
-                   RE2::Latin1);
+  const std::string stage = RE2::QuoteMeta(stages_folder().string()) + R"(/\d+/)";
+  const RE2 forwarding_header(
+      "In file included from " + stage + R"((quoted|angled)/\S*:\d+:(\n|\\n))", RE2::Latin1);
+  const RE2 folder(stage + "(submission/|assignment/)?", RE2::Latin1);
+  RE2::GlobalReplace(&text, forwarding_header, "");
   RE2::GlobalReplace(&text, folder, "");
   return text;
 }

@@ -33,7 +33,7 @@ bool is_synchronised(const char* buffer) {
 
 // One byte stands for the whole stream, and one for its buffer, which streams may share.
 LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogKind kind) {
-  if (object == nullptr && part == StreamPart::buffer) return;  // As in rdbuf(nullptr).
+  if (object == nullptr) return;  // As in tie(nullptr) and rdbuf(nullptr).
   log_read(object, 1);
   const char* state =
       part == StreamPart::stream ? object + prefix_of(object, virtual_base) : object;

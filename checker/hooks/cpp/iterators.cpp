@@ -46,6 +46,13 @@ LIFEGUARD_HOOK void __lifeguard_iterator(std::uint64_t first_word) {
               LIFEGUARD_SITE);
 }
 
+// The target is where a forward copy begins, or a backward one ends.
+LIFEGUARD_HOOK void __lifeguard_copies(const char* first, const char* last, const char* target) {
+  if (address_of(target) <= address_of(first) || address_of(target) >= address_of(last)) return;
+  fail_thread(FailureKind::misuse,
+              "a range is copied over a part of itself that is still to be read", LIFEGUARD_SITE);
+}
+
 LIFEGUARD_HOOK std::uintptr_t __lifeguard_vector_end(std::uintptr_t position) {
   const std::uintptr_t first = position & -granule;
   return layout::in_heap(position) ? first + address_map::size_of(first) : 0;

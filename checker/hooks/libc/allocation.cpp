@@ -13,6 +13,8 @@
 
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/os/descriptors.hpp"
+#include "checker/hooks/os/files.hpp"
+#include "checker/hooks/os/signals.hpp"
 #include "checker/hooks/scenario.hpp"
 #include "checker/port/address_map.hpp"
 
@@ -33,6 +35,12 @@ bool may_take_steps(std::uintptr_t site) {
   return !image().runtime.contains(site) && !adopts_allocations;
 }
 
+[[gnu::always_inline]] inline void note_use_of_allocator(std::uintptr_t site) {
+  if (has_feature(feature::interruptions) && may_take_steps(site)) [[unlikely]] {
+    enter_allocator(site);
+  }
+}
+
 [[gnu::always_inline]] inline void* allocate(Value size, std::size_t alignment, std::uint32_t flags,
                                              std::uintptr_t site) {
   if (!is_checked(site) && !(port.simulating && adopts_allocations)) {
@@ -42,6 +50,7 @@ bool may_take_steps(std::uintptr_t site) {
   // The models' own tables pass between threads as the kernel's do, with no race. The runtime's
   // first address stands for a block that is the program's.
   if (image().runtime.contains(site) && site != image().runtime.begin) flags |= flag::unwatched;
+  note_use_of_allocator(site);
   const bool fails =
       port.rules.faults != 0 && may_take_steps(site) && has_fault(Fault::allocation, site);
   Value block = 0;
@@ -68,6 +77,7 @@ bool may_take_steps(std::uintptr_t site) {
   const std::uintptr_t address = address_of(block);
   if (address == 0) return;
   if (layout::in_slots(address) || (port.simulating && image().program.contains(address))) {
+    note_use_of_allocator(site);
     if (has_feature(feature::address_reuse)) return deallocate_for_reuse(address, site);
     ask(service::deallocate, {.address = address});
     return;
@@ -196,6 +206,8 @@ LIFEGUARD_MODEL(void*, mmap,
       allocate((Value{size} + page - 1) / page * page, page, flag::zeroed, LIFEGUARD_SITE);
   const bool filled = block != nullptr &&
                       (!of_file || read_descriptor(file, block, size, offset, LIFEGUARD_SITE) >= 0);
+  if (Inode* inode = filled && of_file ? inode_at(file) : nullptr)
+    inode->note_mapping(block, offset + static_cast<off_t>(size));
   return filled ? block : MAP_FAILED;
 }
 LIFEGUARD_ALIAS(mmap64, mmap);

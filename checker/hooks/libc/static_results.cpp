@@ -74,8 +74,13 @@ LIFEGUARD_LOGGED(char*, getenv, (const char* name)) {
   read_text(name);
   log_read(&environment_changes, 1);
   const bool is_changed = environment_changes != nullptr && environment_changes->contains(name);
+  if (environment_changes != nullptr) {
+    // putenv() keeps the caller's own bytes, and a search may look at any variable's name.
+    for (const auto& [other, value] : *environment_changes) {
+      if (value != nullptr) log_read(value, 1);
+    }
+  }
   char* value = is_changed ? environment_changes->at(name) : std::getenv(name);
-  // putenv() keeps the caller's own bytes.
   if (is_changed && value != nullptr) read_text(value);
   return value;
 }

@@ -213,6 +213,8 @@ LIFEGUARD_MODEL(int, fcntl, (int descriptor, int command, int argument)) {
   return 0;
 }
 LIFEGUARD_ALIAS(fcntl64, fcntl);
+LIFEGUARD_MODEL(int, lockf, (int descriptor)) { return model_fcntl(descriptor, F_SETLK, 0); }
+LIFEGUARD_ALIAS(lockf64, lockf);
 
 LIFEGUARD_MODEL(int, ioctl, (int descriptor, unsigned long request, int* argument)) {
   if (request == FIOCLEX || request == FIONCLEX)

@@ -30,6 +30,8 @@ class OpenFile {
   virtual bool is_on_disk() const { return false; }
   virtual off_t seek(off_t /*offset*/, int /*origin*/) { return -ESPIPE; }
   virtual std::size_t bytes_waiting() const { return 0; }
+  // Whether a write of that size can be made although POLLOUT does not hold.
+  virtual bool has_room_for(std::size_t /*size*/) const { return false; }
   // How long after the timers last ran it will become ready by itself; `never` if it will not.
   virtual std::uint64_t next_expiry() const { return never; }
   virtual std::uint64_t period() const { return 0; }

@@ -11,6 +11,7 @@
 
 #include "checker/base/digest.hpp"
 #include "checker/hooks/os/time.hpp"
+#include "checker/port/address_map.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -150,12 +151,21 @@ std::size_t Inode::read(char* bytes, std::size_t size, off_t offset) const {
   return done;
 }
 
+void Inode::refuse_if_mapped(off_t changed_from) const {
+  for (const auto& [block, end] : mappings_) {
+    if (changed_from < end && address_map::is_live(address_of(block)))
+      refuse("the program changes a file that it has mapped, which is not modelled");
+  }
+}
+
 void Inode::write(const char* bytes, std::size_t size, off_t offset) {
+  refuse_if_mapped(offset);
   resize(std::max(size_, offset + static_cast<off_t>(size)));
   if (!has_lost_contents_) contents_.replace(offset, size, bytes, size);
 }
 
 void Inode::resize(off_t size) {
+  if (size < size_) refuse_if_mapped(size);
   if (size == 0) real_ = -1;
   if (!has_lost_contents_) copy_from_disk();
   size_ = size;

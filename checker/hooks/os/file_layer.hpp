@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lifeguard::checker {
@@ -32,6 +33,8 @@ class Inode {
   void write(const char* bytes, std::size_t size, off_t offset);
   void resize(off_t size);
   void describe(struct stat& status) const;
+  // A mapping is a copy, so the part of the file that it shows must not change while it lives.
+  void note_mapping(const void* block, off_t end) { mappings_.emplace_back(block, end); }
 
   const Kind kind;
   bool hides_real_folder = false;
@@ -40,11 +43,13 @@ class Inode {
 
  private:
   void copy_from_disk();
+  void refuse_if_mapped(off_t changed_from) const;
 
   int real_;  // -1 once the contents are here.
   off_t size_;
   std::uint64_t changed_at_ = 0;  // As time_now() counts.
   std::string contents_;
+  std::vector<std::pair<const void*, off_t>> mappings_;
   bool is_observed_ = false;
   bool has_lost_contents_ = false;
 };

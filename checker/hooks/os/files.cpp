@@ -197,6 +197,11 @@ int open_path(int folder, const char* given, int flags, mode_t mode, std::uintpt
   return open_inode(*inode, path, flags, site);
 }
 
+Inode* inode_at(int descriptor) {
+  auto* file = dynamic_cast<DiskFile*>(use_descriptor(descriptor));
+  return file != nullptr ? &file->inode : nullptr;
+}
+
 int open_unnamed_file(std::uintptr_t site) {
   return open_inode(*new Inode(Kind::file, S_IRUSR | S_IWUSR), "", O_RDWR, site);
 }
@@ -248,8 +253,8 @@ LIFEGUARD_MODEL(int, truncate, (const char* path, off_t size)) {
   return truncate_inode(find_inode(enter_at(AT_FDCWD, path, LIFEGUARD_SITE)), size, LIFEGUARD_SITE);
 }
 LIFEGUARD_MODEL(int, ftruncate, (int descriptor, off_t size)) {
-  auto* file = dynamic_cast<DiskFile*>(use_descriptor(descriptor));
-  return file == nullptr ? fail_with(EBADF) : truncate_inode(&file->inode, size, LIFEGUARD_SITE);
+  Inode* inode = inode_at(descriptor);
+  return inode == nullptr ? fail_with(EBADF) : truncate_inode(inode, size, LIFEGUARD_SITE);
 }
 LIFEGUARD_ALIAS(ftruncate64, ftruncate);
 LIFEGUARD_ALIAS(truncate64, truncate);

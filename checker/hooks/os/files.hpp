@@ -12,6 +12,9 @@ std::string enter_at(int folder, const char* path, std::uintptr_t site);
 // Answers an errno value.
 int create_inode(const std::string& path, Inode::Kind kind, mode_t mode);
 
+// Null unless the descriptor is that of a file on disk.
+Inode* inode_at(int descriptor);
+
 // As openat().
 int open_path(int folder, const char* path, int flags, mode_t mode, std::uintptr_t site);
 int open_unnamed_file(std::uintptr_t site);

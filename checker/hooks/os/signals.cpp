@@ -77,6 +77,8 @@ const void* channel_of(int signal) {
 }
 
 thread_local bool handles_outside_signal = false;
+thread_local bool is_in_handler = false;
+thread_local bool is_in_allocator = false;
 
 const char* name_of(int signal) {
   const char* name = sigabbrev_np(signal);
@@ -139,7 +141,9 @@ void run_handler(int signal, const Disposition& disposition, bool from_outside,
   describe(Action::note, formatted("handles SIG%s", name_of(signal)));
   siginfo_t info = info_about(signal, value);
   log_entry(&info + 1, 1, LogKind::enter_library);
+  const bool was_in_handler = std::exchange(is_in_handler, true);
   disposition.handler(signal, &info, nullptr);
+  is_in_handler = was_in_handler;
   log_entry(&info + 1, 1, LogKind::unwound);
   release(channel_of(signal));
   handles_outside_signal = was_outside;
@@ -297,6 +301,19 @@ int signal_thread(int thread, int signal, std::uintptr_t site, std::optional<sig
 }
 
 void signal_own_process(int signal) { signal_process(signal, false, 0); }
+
+void enter_allocator(std::uintptr_t site) {
+  if (is_in_allocator) {
+    fail_thread(FailureKind::misuse,
+                "a signal handler allocates or frees memory, and has interrupted a call that does",
+                site);
+  }
+  if (is_in_handler) return require(feature::allocating_handlers);
+  if (!has_feature(feature::allocating_handlers) || own_interruptions().cancel_requested) return;
+  is_in_allocator = true;
+  ask(step::pause, {.site = site});
+  is_in_allocator = false;
+}
 
 bool is_handling_outside_signal() { return handles_outside_signal; }
 

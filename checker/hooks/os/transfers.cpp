@@ -35,8 +35,8 @@ void offer_to_miss_a_tick(const OpenFile& file, std::uintptr_t site) {
 }
 
 // Waits until the transfer can move some bytes, and makes it.
-ssize_t transfer(int descriptor, short wanted, bool may_block, std::uintptr_t site,
-                 auto move_bytes) {
+ssize_t transfer(int descriptor, short wanted, std::size_t size, bool may_block,
+                 std::uintptr_t site, auto move_bytes) {
   const char* call = wanted == POLLIN ? "read()" : "write()";
   cancellation_point(site);
   OpenFile* file = use_or_fail(descriptor);
@@ -49,7 +49,10 @@ ssize_t transfer(int descriptor, short wanted, bool may_block, std::uintptr_t si
   const int error = wait_in_kernel(
       {call, kernel(), site,
        blocks ? flag::cancellable | flag::interruptible | flag::restartable : flag::attempt},
-      [&] { return is_closed() || (file->events() & (wanted | POLLERR | POLLHUP)) != 0; },
+      [&] {
+        return is_closed() || (file->events() & (wanted | POLLERR | POLLHUP)) != 0 ||
+               (wanted == POLLOUT && file->has_room_for(size));
+      },
       [&] { return is_closed() ? never : file->next_expiry(); });
   if (error == 0 && (use_descriptor(descriptor) == nullptr || is_closed())) return fail_with(EBADF);
   const ssize_t moved = error != 0 ? -error : move_bytes(*file);
@@ -65,7 +68,7 @@ ssize_t transfer(int descriptor, short wanted, bool may_block, std::uintptr_t si
 ssize_t receive(int descriptor, void* bytes, std::size_t size, off_t offset, bool may_block,
                 std::uintptr_t site) {
   if (is_plain_standard_stream(descriptor)) return 0;
-  return transfer(descriptor, POLLIN, may_block, site, [&](OpenFile& file) {
+  return transfer(descriptor, POLLIN, size, may_block, site, [&](OpenFile& file) {
     return file.read(static_cast<char*>(bytes), size, offset);
   });
 }
@@ -80,10 +83,11 @@ ssize_t transmit(int descriptor, const void* bytes, std::size_t size, off_t offs
   }
   std::size_t done = 0;
   do {
-    const ssize_t part = transfer(
-        descriptor, POLLOUT, (socket_flags & MSG_DONTWAIT) == 0, site, [&](OpenFile& file) {
-          return file.write(static_cast<const char*>(bytes) + done, size - done, offset);
-        });
+    const ssize_t part =
+        transfer(descriptor, POLLOUT, size - done, (socket_flags & MSG_DONTWAIT) == 0, site,
+                 [&](OpenFile& file) {
+                   return file.write(static_cast<const char*>(bytes) + done, size - done, offset);
+                 });
     if (part < 0 && errno == EPIPE && (socket_flags & MSG_NOSIGNAL) == 0) {
       signal_thread(port.thread, SIGPIPE, site);
       errno = EPIPE;

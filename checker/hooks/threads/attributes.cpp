@@ -145,8 +145,11 @@ LIFEGUARD_MODEL(int, sched_getaffinity, (pid_t id, std::size_t size, cpu_set_t* 
   return get_affinity(attributes_of_id(id), size, processors);
 }
 LIFEGUARD_MODEL(int, sched_getcpu, ()) {
-  return thread_attributes.affinity == 0 ? identified(port.thread) % processor_count()
-                                         : std::countr_zero(thread_attributes.affinity);
+  // A thread may move at any moment. Two processors show both what is shared and what is not.
+  std::uint64_t allowed =
+      thread_attributes.affinity == 0 ? all_processors() : thread_attributes.affinity;
+  if (!std::has_single_bit(allowed) && choose(2, LIFEGUARD_SITE) != 0) allowed &= allowed - 1;
+  return std::countr_zero(allowed);
 }
 LIFEGUARD_LOGGED(int, __sched_cpucount, (std::size_t size, const cpu_set_t* processors)) {
   log_read(processors, size);

@@ -19,6 +19,10 @@ class Lifecycle {
       : what_(what), stamp_word_(stamp_word), has_static_initialiser_(has_static_initialiser) {}
 
   void check(const T* object, std::uintptr_t site) const {
+    // The kernel refuses to wait on such a word.
+    if (address_of(object) % sizeof(int) != 0 && port.simulating) [[unlikely]] {
+      fail_thread(FailureKind::misuse, formatted("%s is not aligned", what_), site);
+    }
     const std::uintptr_t stamp = stamp_of(object);
     if (stamp == address_of(object) || (stamp == 0 && has_static_initialiser_) || !port.simulating)
         [[likely]] {

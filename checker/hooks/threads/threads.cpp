@@ -33,6 +33,9 @@ std::uintptr_t entry_of(void* (*function)(void*), void* argument) {
   run_thread_destructors();
   run_key_destructors();
   abandon_robust_mutexes();
+  // A stack that the program provides is in use up to here.
+  if (const ThreadAttributes& own = thread_attributes; own.stack_address != 0)
+    log_write(pointer_to<void>(own.stack_address + own.stack_bytes - 1), 1);
   end_interruptions();
   ask(step::finish, {.operand = address_of(result)});
   __builtin_unreachable();

@@ -60,6 +60,7 @@ class Channel {
     if (items_.empty()) return std::nullopt;
     const int item = has_("newest-first") ? items_.back() : items_.front();
     has_("newest-first") ? items_.pop_back() : items_.pop_front();
+    wakes &= !(has_("last-pop-wakes-nobody") && items_.empty());
     if (wakes) (has_("one-condition") ? arrival_ : room_).notify_one();
     return item;
   }

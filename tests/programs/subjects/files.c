@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -272,4 +273,31 @@ CASE(reopens_a_stream, "verified") {
   assert(freopen("second.log", "r", file) && strcmp(fgets(line, sizeof line, file), "two\n") == 0);
   assert(freopen("first.log", "a", file) && fputc('!', file) == '!' && ftell(file) == 5);
   fclose(file);
+}
+
+static const char* map_a_log(int* descriptor) {
+  *descriptor = open("mapped.log", O_RDWR | O_CREAT, 0600);
+  assert(write(*descriptor, "a", 1) == 1);
+  return mmap(NULL, 1, PROT_READ, MAP_SHARED, *descriptor, 0);
+}
+
+CASE(mapped_file_is_truncated, "unsupported: *has mapped*") {
+  int descriptor = 0;
+  map_a_log(&descriptor);
+  assert(ftruncate(descriptor, 0) == 0);
+}
+
+CASE(mapped_file_grows_and_changes_later, "verified") {
+  int descriptor = 0;
+  const char* mapping = map_a_log(&descriptor);
+  assert(write(descriptor, "b", 1) == 1 && mapping[0] == 'a');
+  munmap((void*)mapping, 1);
+  assert(ftruncate(descriptor, 0) == 0 && lockf(descriptor, F_LOCK, 0) == 0);
+}
+
+CASE(putenv_keeps_a_freed_string, "use-after-free") {
+  char* assignment = strdup("WORKERS=1");
+  putenv(assignment);
+  free(assignment);
+  assert(getenv("WORKERS_AT_MOST") == NULL);
 }

@@ -1,4 +1,5 @@
 // Values that end, and elements that are missed, within bytes that stay allocated.
+#include <algorithm>
 #include <any>
 #include <bitset>
 #include <cassert>
@@ -326,3 +327,23 @@ CASE(block_of_malloc_is_deleted, "misuse") {
   delete number;
 }
 // NOLINTEND(*)
+
+CASE(range_is_copied_over_its_own_rest, "misuse") {
+  std::vector<std::string> history{"a", "b", "c"};
+  std::copy(history.begin(), history.end() - 1, history.begin() + 1);
+}
+
+CASE(range_is_moved_backward_over_its_own_start, "misuse") {
+  std::vector<int> history{1, 2, 3};
+  std::move_backward(history.begin() + 1, history.end(), history.end() - 1);
+}
+
+CASE(ranges_overlap_in_the_safe_direction, "verified") {
+  std::vector<int> history{1, 2, 3, 4};
+  std::copy(history.begin() + 1, history.end(), history.begin());
+  std::copy_backward(history.begin(), history.end() - 1, history.end());
+  std::deque<int> queue(history.begin(), history.end());
+  queue.insert(queue.begin() + 1, 2, 0);
+  queue.erase(queue.begin() + 3);
+  assert(queue == (std::deque<int>{2, 0, 0, 3, 4}));
+}

@@ -90,9 +90,13 @@ CASE(deep_stack, "verified") { run_both(use_six_megabytes, do_nothing); }
 CASE(overflows_a_thread_stack, "stack-overflow") { run_both(use_all_the_stack, do_nothing); }
 CASE(overflows_the_main_stack, "stack-overflow") { use_all_the_stack(); }
 
-CASE(empty_endless_loop, "@(livelock|unsupported: *loop*)") {
+CASE(empty_endless_loop, "@(livelock|unsupported: *loop*process.c:*)") {
   for (;;) {
   }
+}
+
+CASE(endless_loop_of_reads, "unsupported: *endless loop*process.c:*") {
+  for (const int* watched = pointer; *watched == 0;) continue;
 }
 
 CASE(allocates_without_end, "unsupported: *@(memory|heap|allocat)*") {
@@ -264,4 +268,30 @@ static void swap_in_assembly(void) {
 
 CASE(atomic_in_assembly, "unsupported: *assembly*") {
   run_both(swap_in_assembly, swap_in_assembly);
+}
+
+static void use_the_heap(void) {
+  void* volatile block = malloc(8);
+  free(block);
+}
+
+static void allocate_in_handler(int signal_number) {
+  (void)signal_number;
+  use_the_heap();
+}
+
+static void interrupt_thread(Body* body) {
+  signal(SIGUSR1, allocate_in_handler);
+  const pthread_t thread = spawn(body);
+  pthread_kill(thread, SIGUSR1);
+  join(thread);
+}
+
+CASE(handler_allocates_within_malloc, "misuse") { interrupt_thread(use_the_heap); }
+CASE(handler_allocates_within_safe_code, "verified") { interrupt_thread(clear_pointer); }
+
+CASE(raised_handler_allocates, "verified") {
+  signal(SIGUSR1, allocate_in_handler);
+  use_the_heap();
+  raise(SIGUSR1);
 }

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -270,3 +271,31 @@ static void fill_a_stack_of(size_t bytes) {
 
 CASE(local_is_a_little_too_large, "stack-overflow") { fill_a_stack_of(98304); }
 CASE(local_just_fits, "verified") { fill_a_stack_of(131072); }
+
+static void run_on_own_stack(int frees_before_join) {
+  enum { stack_bytes = 1 << 16 };
+  void* stack = malloc(stack_bytes);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack, stack_bytes);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, run_body, (void*)finish);
+  while (finished == 0) continue;
+  if (frees_before_join) free(stack);
+  join(thread);
+  if (!frees_before_join) free(stack);
+}
+
+CASE(stack_is_freed_after_the_join, "verified") { run_on_own_stack(0); }
+CASE(stack_is_freed_before_the_join, "@(use-after-free|data-race)") { run_on_own_stack(1); }
+
+static int count_on_processor[2];
+
+static void count_here(void) { count_on_processor[sched_getcpu()]++; }
+
+CASE(threads_may_share_a_processor, "data-race") { run_both(count_here, count_here); }
+
+CASE(misaligned_mutex, "misuse") {
+  static _Alignas(pthread_mutex_t) char packed[sizeof(pthread_mutex_t) + 1];
+  pthread_mutex_lock((void*)&packed[1]);
+}

@@ -313,3 +313,29 @@ CASE(use_count_orders_nothing, "data-race") {
   if (owner.use_count() == 1) ++*owner;
   thread.join();
 }
+
+CASE(streams_may_be_untied, "verified") {
+  std::cin.tie(nullptr);
+  std::ostringstream text;
+  text.tie(nullptr);
+  assert(std::cin.tie() == nullptr);
+}
+
+static std::size_t own_hash() { return std::hash<std::thread::id>()(std::this_thread::get_id()); }
+
+static std::size_t hash_of_another_thread() {
+  std::size_t hash = 0;
+  std::thread([&] { hash = own_hash(); }).join();
+  return hash;
+}
+
+CASE(thread_hashes_may_share_a_bucket, "assertion") {
+  assert(own_hash() % 7 != hash_of_another_thread() % 7);
+}
+CASE(thread_hashes_may_not_share_a_bucket, "assertion") {
+  assert(own_hash() % 8 == hash_of_another_thread() % 8);
+}
+CASE(thread_hashes_differ_and_stay, "verified") {
+  const std::size_t first = own_hash();
+  assert(first != hash_of_another_thread() && first == own_hash());
+}

@@ -84,8 +84,9 @@ struct detail::Access {
 namespace detail {
 
 // Makes a job, and has start(job) hand it to a pool. If that throws, it must have dropped the job.
+// Inlined, because reading a callable that the caller has just stored piece by piece stalls.
 template <typename F, typename Start>
-auto launch(F&& function, Where where, Start start) {
+[[gnu::always_inline]] inline auto launch(F&& function, Where where, Start start) {
   auto* const job = new JobOf<std::decay_t<F>>(std::forward<F>(function), where);
   auto future = Access::future_of(job);
   start(*job);

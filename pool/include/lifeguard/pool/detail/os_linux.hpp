@@ -78,7 +78,7 @@ class Semaphore {
 };
 
 // Uses only the address, so the word may be gone already.
-inline void futex_wake(const void* word, int threads) {
+[[gnu::noinline]] inline void futex_wake(const void* word, int threads) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
 }
 
@@ -116,7 +116,7 @@ class LightMutex {
     if (!state_.word.compare_exchange_strong(expected, locked)) lock_slowly();
   }
 
-  void unlock() {
+  [[gnu::always_inline]] void unlock() {
     const void* const address = &state_.word;
     if (state_.word.exchange(unlocked) == slept_on) futex_wake(address, 1);
   }

@@ -78,8 +78,10 @@ class Pace {
   // stream looks like a trickle. So once in a window it holds back to find out.
   void ends_batch(std::size_t size, std::uint64_t taken) {
     constexpr std::size_t longest = 512;
+    const std::size_t lingered = std::exchange(lingered_, 0);
     if (size >= tuning.big_batch) return;
-    if (size >= tuning.stream) delay_ = std::min(size * 2, longest);
+    // A batch that grew while the worker held back comes from a stream, however slow its submitter.
+    if (size >= tuning.stream) delay_ = std::min(std::max(size, lingered) * 2, longest);
     if (size >= tuning.stream * 4 || taken % tuning.pace_window == 0) {
       delay_ = std::max(delay_, enough_for_dozens);
     }
@@ -90,7 +92,11 @@ class Pace {
   void follows_long_chain() { delay_ = enough_for_dozens; }
 
   // After a small batch, gives a stream of submissions the time to build a bigger one.
-  void linger() { pause(std::exchange(delay_, 0)); }
+  void linger() {
+    if (delay_ == 0) return;
+    lingered_ = std::exchange(delay_, 0);
+    pause(lingered_);
+  }
 
   // Call once for each task, with the number that all workers have taken. True means that this
   // worker's tasks are tiny and others are competing for them.
@@ -110,6 +116,7 @@ class Pace {
   static constexpr std::size_t enough_for_dozens = 128;
 
   std::size_t delay_ = 0;
+  std::size_t lingered_ = 0;  // Before the present batch.
   unsigned tasks_ = 0;
   Clock::time_point window_start_;
   std::uint64_t taken_at_start_ = 0;

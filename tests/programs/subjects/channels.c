@@ -1,0 +1,60 @@
+// How much pipes and sockets hold, and what closing one does. The figures are Linux's.
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "../case.h"
+#include "spawn.h"
+
+enum { as_pipe = 0 };
+
+static char bytes[100000];
+static int ends[2];
+
+static void connect_ends(int type) {
+  assert((type == as_pipe ? pipe(ends) : socketpair(AF_UNIX, type, 0, ends)) == 0);
+}
+
+static long bytes_until_full(int type, size_t each_write) {
+  connect_ends(type);
+  fcntl(ends[1], F_SETFL, O_NONBLOCK);
+  long total = 0;
+  for (long written = 0; written >= 0; written = write(ends[1], bytes, each_write))
+    total += written;
+  assert(errno == EAGAIN);
+  return total;
+}
+
+CASE(pipe_holds_sixteen_pages, "verified") {
+  assert(bytes_until_full(as_pipe, 64) == 65536);
+  assert(bytes_until_full(as_pipe, 3000) == 48000);
+  assert(bytes_until_full(as_pipe, 5000) == 54096);
+  assert(bytes_until_full(as_pipe, 100000) == 65536);
+}
+
+CASE(socket_pays_for_each_packet, "verified") {
+  assert(bytes_until_full(SOCK_STREAM, 1) == 278);
+  assert(bytes_until_full(SOCK_STREAM, 5000) == 170000);
+  assert(bytes_until_full(SOCK_STREAM, 100000) == 236544);
+  assert(bytes_until_full(SOCK_DGRAM, 1000) == 93000);
+}
+
+static void send_many_wake_ups(void) {
+  for (int count = 0; count < 300; count++) assert(write(ends[1], "x", 1) == 1);
+}
+
+CASE(wake_ups_that_nobody_reads_fill_a_socket, "deadlock") {
+  connect_ends(SOCK_STREAM);
+  join(spawn(send_many_wake_ups));
+}
+
+CASE(closing_with_bytes_unread_resets_the_peer, "verified") {
+  connect_ends(SOCK_STREAM);
+  assert(write(ends[0], "request", 7) == 7 && write(ends[1], "ok", 2) == 2);
+  close(ends[1]);
+  assert(read(ends[0], bytes, 8) == 2);
+  assert(read(ends[0], bytes, 8) == -1 && errno == ECONNRESET);
+  assert(read(ends[0], bytes, 8) == 0);
+}
