@@ -64,11 +64,12 @@ struct Event {
   std::uint64_t value = 0;   // Read or written; the first 8 bytes.
   std::uint64_t stored = 0;  // By an update.
   int other = -1;
-  int reads_from = -1;    // The event whose store an atomic load read; -1 for the initial value.
-  bool stale = false;     // A newer store existed.
-  bool spurious = false;  // A wake-up or weak CAS failure with no cause.
-  bool preempts = false;  // The thread before it could have gone on.
-  bool destroys = false;  // A write that ends an object.
+  int reads_from = -1;       // The event whose store an atomic load read; -1 for the initial value.
+  bool stale = false;        // A newer store existed.
+  bool spurious = false;     // A wake-up or weak CAS failure with no cause.
+  bool preempts = false;     // The thread before it could have gone on.
+  bool destroys = false;     // A write that ends an object.
+  bool is_abridged = false;  // It is in the middle of a long execution, with no accesses beside it.
   std::string text;
   std::vector<Frame> stack;
 };

@@ -47,6 +47,27 @@ void slice(Case& found, int event, int depth, std::set<int>& visited) {
   });
 }
 
+// With one thread no order is to blame. The earlier calls went well, so new code is the likeliest.
+void find_new_code(Case& found, int fatal) {
+  const Flow& flow = found.flow;
+  std::set<std::pair<std::string, int>> lines;
+  std::vector<int> firsts;
+  for (int event = 0; event < fatal; ++event) {
+    if (!flow[event].writes() || !flow.is_own(event) || flow[event].place.object == nullptr)
+      continue;
+    const report::SourceLine& line = flow.line({event});
+    if (lines.emplace(line.file, line.line).second) firsts.push_back(event);
+  }
+  int sure = weight::involved;
+  for (int left = reads_followed; left > 0 && !firsts.empty(); --left, firsts.pop_back()) {
+    const int event = firsts.back();
+    found.add(
+        {event}, sure--,
+        fmt::format("this line, which changes {}, is among the last to run for the first time",
+                    flow.what(event)));
+  }
+}
+
 // The key of a map is shown as "[...]".
 bool is_in_array(std::string_view name) {
   return name.find('[') != std::string_view::npos && name.find("[...]") == std::string_view::npos;
@@ -266,6 +287,7 @@ void find_causes(Case& found) {
   }
   if (fatal == none) return;
   if (found.ending.earlier == none) find_missing_join(found, fatal);
+  if (flow.story.threads.size() == 1 && !flow.is_own(fatal)) find_new_code(found, fatal);
   std::set<int> visited;
   slice(found, fatal, 0, visited);
   using Kind = checker::FailureKind;

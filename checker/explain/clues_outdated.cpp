@@ -117,7 +117,8 @@ void examine_wake_up(Case& found, int woken) {
   const Flow& flow = found.flow;
   const int wait =
       flow.before(woken, [&](int event) { return flow[event].action == Action::wait; });
-  if (wait == none || !flow.is_own(wait) || flow.held(wait).empty()) return;
+  if (wait == none || !flow.is_own(wait) || flow.held(wait).empty() || flow[woken].is_abridged)
+    return;
   const std::vector<int> looks = last_looks(flow, wait);
   std::set<int> tested;
   for (const int each : looks) tested.insert(flow.variable(each));

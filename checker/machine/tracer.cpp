@@ -44,6 +44,7 @@ int Tracer::emit(Event event) {
   const bool is_landmark =
       event.action == Action::spawn || event.action == Action::join || event.action == Action::exit;
   if (port.narration.skips_steps && event.stack.empty() && !is_landmark) return -1;
+  event.is_abridged = port.narration.skips_steps;
   event.preempts = std::exchange(preempting_, false);
   observer_(event);
   return events_++;

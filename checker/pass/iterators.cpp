@@ -97,9 +97,11 @@ bool copies_an_array(const Function& function) {
   const DISubprogram& source = *function.getSubprogram();
   const StringRef name = source.getName().split('<').first;
   if (name != "__copy_move_a2" && name != "__copy_move_backward_a2") return false;
-  return all_of(drop_begin(source.getTemplateParams()), [](const DITemplateParameter* iterator) {
-    return iterator->getType()->getTag() == dwarf::DW_TAG_pointer_type;
-  });
+  const DITemplateParameterArray parameters = source.getTemplateParams();
+  return parameters.size() == 3 &&
+         all_of(drop_begin(parameters), [](const DITemplateParameter* iterator) {
+           return iterator->getType()->getTag() == dwarf::DW_TAG_pointer_type;
+         });
 }
 
 void mark_invalidation(Function& function) {

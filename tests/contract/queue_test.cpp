@@ -38,6 +38,14 @@ TEST(Queue, NamesEachFault) {
   EXPECT_EQ(check_with_fault("none", channel, {}, "100").exit_code, 0);
 }
 
+TEST(Queue, PointsIntoTheQueueWhenOneThreadBreaksIt) {
+  const Report report =
+      check_with_fault("newest-first", channel, {"--scenario", "sequential"}, "100");
+  const auto& failure = scenario(report, "sequential").failure;
+  ASSERT_TRUE(failure && !failure->suspects.empty());
+  EXPECT_THAT(failure->suspects.front().file, ::testing::EndsWith("faulty.hpp"));
+}
+
 TEST(Queue, LetsALoneProducerKeepCloseToItself) {
   Words words{"--producers", "1", "--scenario", "close,foreign-close,programs"};
   const Report report = check_with_fault("close-forgets-producers", channel, words, "500");

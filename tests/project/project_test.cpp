@@ -122,6 +122,23 @@ TEST(Wrappers, ServeMake) {
   EXPECT_TRUE(has(mixed.reason, "libpair.a"));
 }
 
+TEST(Wrappers, BuildAProgramWhoseReplacedCallsStillWorkOutsideASearch) {
+  const Project project(plain);
+  support::write_file(project.folder / "locks.cpp", R"(#include <shared_mutex>
+    #include <thread>
+    int main() {
+      std::shared_mutex mutex;
+      mutex.lock();
+      mutex.unlock();
+      if (!mutex.try_lock_shared()) return 1;
+      mutex.unlock_shared();
+      const std::hash<std::thread::id> hash;
+      return mutex.try_lock() && hash(std::this_thread::get_id()) != hash({}) ? 7 : 2;
+    })");
+  project.must_run({c_wrapper.substr(0, c_wrapper.size() - 1) + "++", "-std=c++17", "locks.cpp"});
+  EXPECT_EQ(project.run({"./a.out"}).exit_code, 7);
+}
+
 TEST(Wrappers, ServeMeson) {
   const Project project(plain);
   project.must_run({"env", "CC=" + c_wrapper, "meson", "setup", "checked"});
