@@ -78,10 +78,13 @@ class Pace {
   // stream looks like a trickle. So once in a window it holds back to find out.
   void ends_batch(std::size_t size, std::uint64_t taken) {
     constexpr std::size_t longest = 512;
-    const std::size_t lingered = std::exchange(lingered_, 0);
+    // A slow submitter adds only a few meanwhile. One that adds as many each time waits for them.
+    const bool is_slow_stream = std::exchange(lingered_, 0) >= enough_for_dozens &&
+                                size >= tuning.stream && size != last_size_;
+    last_size_ = size;
     if (size >= tuning.big_batch) return;
-    // A batch that grew while the worker held back comes from a stream, however slow its submitter.
-    if (size >= tuning.stream) delay_ = std::min(std::max(size, lingered) * 2, longest);
+    if (size >= tuning.stream) delay_ = std::min(size * 2, longest);
+    if (is_slow_stream) delay_ = std::max(delay_, longest / 2);
     if (size >= tuning.stream * 4 || taken % tuning.pace_window == 0) {
       delay_ = std::max(delay_, enough_for_dozens);
     }
@@ -97,6 +100,9 @@ class Pace {
     lingered_ = std::exchange(delay_, 0);
     pause(lingered_);
   }
+
+  // Nothing came meanwhile.
+  void runs_dry() { lingered_ = 0; }
 
   // Call once for each task, with the number that all workers have taken. True means that this
   // worker's tasks are tiny and others are competing for them.
@@ -117,6 +123,7 @@ class Pace {
 
   std::size_t delay_ = 0;
   std::size_t lingered_ = 0;  // Before the present batch.
+  std::size_t last_size_ = 0;
   unsigned tasks_ = 0;
   Clock::time_point window_start_;
   std::uint64_t taken_at_start_ = 0;

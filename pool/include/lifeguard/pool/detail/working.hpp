@@ -126,6 +126,7 @@ inline bool Scheduler::find_task(Worker& worker, Task& task, Wakeup& wakeup) {
 
 // Returns `look` or `leave`.
 [[gnu::noinline]] inline Scheduler::Step Scheduler::rest(Worker& worker, Step how) {
+  worker.pace.runs_dry();
   if (how == Step::nap) {
     nap();
     return Step::look;
