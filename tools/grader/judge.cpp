@@ -20,7 +20,6 @@ using report::Verdict;
 
 constexpr std::string_view bug_outcome = "bug:";
 constexpr std::string_view stuck_in_join = "deadlock at ";  // From harness/join_guard.c.
-constexpr std::string_view fails_otherwise = "Other schedules fail in another way";
 constexpr const char* stuck_shutdown = "stuck-shutdown";
 
 // Nearly every test ends by stopping the submission's threads, whatever it is about.
@@ -97,27 +96,9 @@ Result behind(const Result& fault, Result searched, const Stage& stage) {
   }
   Result failed = fault;
   if (!others.empty())
-    failed.reason = fmt::format("{}: {}.", fails_otherwise, fmt::join(others, ", "));
+    failed.reason =
+        fmt::format("Other schedules fail in another way: {}.", fmt::join(others, ", "));
   return failed;
-}
-
-// The student must see the failure that costs this mark, and not just the one that is forgiven.
-void show_other_failure(TestRunner& runner, const RubricTest& test, checker::Job job,
-                        Result& failed) {
-  job.all_findings = true;
-  Result all = runner.search(test, job);
-  const bool is_at_shutdown = hangs_at_shutdown(failed, runner.stage());
-  for (report::Finding& finding : std::exchange(all.further_findings, {})) {
-    Result other = all;
-    other.failure = std::move(finding.failure);
-    other.trace = std::move(finding.trace);
-    other.replay = std::move(finding.replay);
-    if (is_at_shutdown ? hangs_at_shutdown(other, runner.stage())
-                       : other.failure->kind == failed.failure->kind)
-      continue;
-    failed = std::move(other);
-    return;
-  }
 }
 
 // Forgiving one race must not forgive the next. Adds those on other flags to the faults, and
@@ -163,8 +144,6 @@ Judgement judge(TestRunner& runner, const RubricTest& test) {
     result = race ? *race : runner.search(test, job);
     if (!std::exchange(job.keep_going, false)) continue;
     result = behind(faults.back(), result, runner.stage());
-    if (result.failure && result.reason.starts_with(fails_otherwise))
-      show_other_failure(runner, test, job, result);
     break;
   }
   if (passed(result) && !test.output.empty())
