@@ -26,7 +26,11 @@ TEST(Command, DemoTellsFourStoriesTheSameWayTwice) {
         "+     if (head_.compare_exchange_strong", "verified"}) {
     EXPECT_THAT(text, HasSubstr(words));
   }
-  EXPECT_EQ(output_of({"demo", "--executions", "10000000"}), text);
+  // The size of a proof varies by a few states from run to run.
+  const auto without_sizes = [](const std::string& story) {
+    return std::regex_replace(story, std::regex(R"([\d,]+ executions, [\d,]+ states)"), "");
+  };
+  EXPECT_EQ(without_sizes(output_of({"demo", "--executions", "10000000"})), without_sizes(text));
 }
 
 TEST(Command, DemoGivesSecondOpinionsOnEachClassic) {
