@@ -16,7 +16,7 @@ LIFEGUARD_HOOK std::size_t __lifeguard_hash_thread(const void* /*hasher*/, const
   constexpr std::size_t common_multiple = 144'403'552'893'600UL << 7;
   const pthread_t handle = read_value(id);
   if (!layout::in_slots(handle) || !port.simulating) return handle;
-  // Asking takes no step: whichever thread is first to settle it, both answers are tried.
+  // Only the first call takes steps: whichever thread makes it, both answers are tried.
   if (!hashes_collide) {
     const bool chosen = choose(2, LIFEGUARD_SITE) != 0;
     touch(&hashes_collide, Order::relaxed, LIFEGUARD_SITE);
