@@ -259,11 +259,11 @@ LIFEGUARD_MODEL(int, ftruncate, (int descriptor, off_t size)) {
 LIFEGUARD_ALIAS(ftruncate64, ftruncate);
 LIFEGUARD_ALIAS(truncate64, truncate);
 LIFEGUARD_MODEL(int, posix_fallocate, (int descriptor, off_t offset, off_t size)) {
-  auto* file = dynamic_cast<DiskFile*>(use_descriptor(descriptor));
-  if (file == nullptr || offset < 0 || size <= 0) return file == nullptr ? EBADF : EINVAL;
-  file->inode.observe(LIFEGUARD_SITE);
-  const off_t end = std::max(file->inode.size(), offset + size);
-  return truncate_inode(&file->inode, end, LIFEGUARD_SITE) == 0 ? 0 : errno;
+  Inode* inode = inode_at(descriptor);
+  if (inode == nullptr || offset < 0 || size <= 0) return inode == nullptr ? EBADF : EINVAL;
+  inode->observe(LIFEGUARD_SITE);
+  const off_t end = std::max(inode->size(), offset + size);
+  return truncate_inode(inode, end, LIFEGUARD_SITE) == 0 ? 0 : errno;
 }
 LIFEGUARD_ALIAS(posix_fallocate64, posix_fallocate);
 

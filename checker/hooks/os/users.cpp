@@ -60,7 +60,8 @@ LIFEGUARD_STATE std::optional<uid_t> assumed_user;
 }  // namespace
 
 uid_t effective_user(std::uintptr_t site) {
-  if (!port.alone && image().imports("seteuid")) touch(&assumed_user, Order::relaxed, site);
+  static const bool may_change = image().imports("seteuid");
+  if (may_change && !port.alone) touch(&assumed_user, Order::relaxed, site);
   return assumed_user.value_or(getuid());
 }
 
