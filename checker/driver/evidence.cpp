@@ -22,7 +22,7 @@ report::Result witness(const Session& session, std::uint64_t clock_shift) {
   Machine& machine =
       start_machine(unchecked, 0,
                     feature::of_behaviour & ~(feature::history | feature::early_in_second |
-                                              feature::long_delays | feature::allocating_handlers));
+                                              feature::long_delays | feature::unsafe_handlers));
   const Execution& execution = machine.execution();
   machine.hash_path();
   machine.boot();

@@ -12,6 +12,7 @@
 #include "checker/hooks/cpp/exceptions.hpp"
 #include "checker/hooks/imports.hpp"
 #include "checker/hooks/judged_output.hpp"
+#include "checker/hooks/libc/streams.hpp"
 #include "checker/hooks/os/signals.hpp"
 #include "checker/hooks/scenario.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
@@ -57,6 +58,7 @@ void run_handlers(Cleanup*& handlers) {
   run_handlers(exit_handlers);
   const std::span finalisers = image().finalisers;
   for (std::size_t index = finalisers.size(); index > 0; --index) finalisers[index - 1]();
+  use_buffers_at_exit();
   exit_at_once(status);
 }
 

@@ -52,6 +52,10 @@ Value is_held_or_awaited(Execution& execution, Thread& /*thread*/, const Request
          });
 }
 
+Value is_held_by_caller(Execution& execution, Thread& thread, const Request& request) {
+  return execution.objects[execution.objects.at(request.address)].owner == thread.id();
+}
+
 // Of the threads that have had a handle, it names the last.
 Value thread_with_handle(Execution& execution, Thread& /*thread*/, const Request& request) {
   auto found = static_cast<Value>(-1);
@@ -207,6 +211,7 @@ const Handler& service::junk_used = service_of<note_junk>;
 const Handler& service::acquire = service_of<acquire_from, true>;
 const Handler& service::release = service_of<release_to, true>;
 const Handler& service::is_in_use = service_of<is_held_or_awaited, true>;
+const Handler& service::holds = service_of<is_held_by_caller, true>;
 const Handler& service::find_thread = service_of<thread_with_handle, true>;
 const Handler& service::is_preempted = service_of<waits_for_processor, true>;
 const Handler& service::detach = service_of<detach_thread>;

@@ -104,14 +104,40 @@ bool copies_an_array(const Function& function) {
          });
 }
 
+// The hooks know a container's layout only with the standard allocator.
+bool has_plain_owner(const Function& function) {
+  const DIScope* owner = function.getSubprogram()->getScope();
+  return owner != nullptr && owner->getName().endswith("> >") &&
+         owner->getName().contains(", std::allocator<");
+}
+
+// A list or a tree must be given positions of its own.
+void mark_ownership(Function& function) {
+  const StringRef name = function.getSubprogram()->getName().split('<').first;
+  Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  const auto pointer = [&](unsigned index) {
+    return emit.CreateBitOrPointerCast(function.getArg(index), emit.getPtrTy());
+  };
+  if (function.getName().startswith("_ZNSt7__cxx114listI") && has_plain_owner(function)) {
+    if (name == "_M_erase" || name == "_M_insert" || name == "splice")
+      emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(0), pointer(1)});
+    if (name == "splice" && function.arg_size() > 3)
+      emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(2), pointer(3)});
+  } else if (function.getName().startswith("_ZNSt8_Rb_treeI") &&
+             name.startswith("_M_get_insert_hint_")) {
+    emit.call("__lifeguard_tree_owns", emit.getVoidTy(),
+              {pointer(0),
+               emit.getInt64(function.getParamDereferenceableBytes(0) |
+                             function.getParamDereferenceableOrNullBytes(0)),
+               pointer(1)});
+  }
+}
+
 void mark_invalidation(Function& function) {
   const StringRef symbol = function.getName();
   const StringRef name = function.getSubprogram()->getName().split('<').first;
   const auto is = [&](std::initializer_list<StringRef> names) { return is_contained(names, name); };
-  // The hooks know the layout only with the standard allocator.
-  const DIScope* owner = function.getSubprogram()->getScope();
-  const bool is_plain = owner != nullptr && owner->getName().endswith("> >") &&
-                        owner->getName().contains(", std::allocator<");
+  const bool is_plain = has_plain_owner(function);
   const bool of_deque = is_plain && symbol.startswith("_ZNSt5dequeI");
   if (is_plain && symbol.startswith("_ZNSt6vectorI") && !symbol.startswith("_ZNSt6vectorIb") &&
       is({"_M_erase", "_M_insert_aux", "_M_fill_insert", "_M_range_insert"})) {
@@ -132,11 +158,6 @@ void mark_invalidation(Function& function) {
   } else if (symbol.contains(string_class) && name == "_M_capacity") {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     emit.call("__lifeguard_string_grows", emit.getVoidTy(), {function.getArg(0)});
-  } else if (is_plain && symbol.startswith("_ZNSt7__cxx114listI") && name == "_M_erase") {
-    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    emit.call(
-        "__lifeguard_list_erases", emit.getVoidTy(),
-        {function.getArg(0), emit.CreateBitOrPointerCast(function.getArg(1), emit.getPtrTy())});
   } else if (symbol.startswith("_ZNSt10_HashtableI") && is({"_M_rehash_aux"})) {
     for (Instruction* instruction : instructions_of(function)) {
       CallInst* first_node = as_call_to(instruction, "_ZNKSt10_HashtableI");
@@ -152,7 +173,10 @@ void mark_invalidation(Function& function) {
 }  // namespace
 
 void watch_iterators(Function& function) {
-  if (is_standard(function)) return mark_invalidation(function);
+  if (is_standard(function)) {
+    mark_ownership(function);
+    return mark_invalidation(function);
+  }
   if (function.isPresplitCoroutine()) return;
   for (Instruction* instruction : instructions_of(function)) {
     auto* local = dyn_cast<AllocaInst>(instruction);

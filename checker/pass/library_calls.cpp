@@ -81,6 +81,11 @@ class LibraryCall {
     }
     for (const auto& [index, type] : zip(reverse(pointers), reverse(types)))
       mark_argument(index, type);
+    mark_frames();
+  }
+
+  // What the callee calls back may be handed a pointer into its frames.
+  void mark_frames() {
     before_.log_stack_pointer(LogKind::enter_library);
     after_.log_stack_pointer(LogKind::unwound);
   }
@@ -132,6 +137,8 @@ class LibraryCall {
     if (const std::optional part = stream_part(type)) {
       before_.call("__lifeguard_stream", emit.getVoidTy(),
                    {object, emit.getInt32(static_cast<int>(*part)), kind_number});
+    } else if (type.endswith("directory_iterator")) {
+      before_.call("__lifeguard_directory", emit.getVoidTy(), {object, kind_number});
     } else if (type.startswith("std::__cxx11::basic_string<char,") && type.endswith("&")) {
       emit.call("__lifeguard_string", emit.getVoidTy(), {object, kind_number});
     } else if (const std::uint64_t size = size_behind(index); size > 1 || type.endswith("&")) {
@@ -165,6 +172,15 @@ bool asks_a_memory_resource(const Function& function) {
          function.getName().contains("allocateE");
 }
 
+// A locale's compiled code asks the program's own facets, and is reached by virtual calls too.
+bool may_ask_a_facet(const CallBase& call) {
+  if (call.isIndirectCall())
+    return is_standard(*call.getFunction()) && file_of(*call.getFunction()).contains("/locale_");
+  const Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDeclaration() &&
+         callee->getName().startswith("_ZNSt6locale");
+}
+
 // The seed is the last parameter.
 bool seeds_an_engine(const Function& function) {
   return is_standard(function) && function.getSubprogram()->getName() == "seed" &&
@@ -194,6 +210,7 @@ void mark_library_calls(Function& function) {
     if (!isa<PHINode>(instruction) && any_of(instruction->operand_values(), asks_for_file_time))
       Emitter(instruction).mark("__lifeguard_file_time", {});
     auto* call = dyn_cast<CallBase>(instruction);
+    if (call != nullptr && may_ask_a_facet(*call)) LibraryCall(*call).mark_frames();
     const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
     if (callee == nullptr || !callee->isDeclaration()) continue;
     if (checker::acts_as_its_signature_says(callee->getName())) LibraryCall(*call).mark();

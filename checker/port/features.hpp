@@ -44,13 +44,13 @@ constexpr Features long_delays = 1 << 14;
 constexpr Features priorities = 1 << 15;
 // More threads use a barrier than it waits for, so it matters which come first.
 constexpr Features crowded_barriers = 1 << 16;
-// A signal's handler allocates, so it matters whether it interrupts the allocator.
-constexpr Features allocating_handlers = 1 << 17;
+// A signal's handler calls malloc, printf or the like, so it matters whether it interrupts one.
+constexpr Features unsafe_handlers = 1 << 17;
 
 // Those that change which executions there are. The others change only how they are searched.
 constexpr Features of_behaviour = history | absolute_time | interruptions | address_reuse |
                                   file_contents | ends_unsignalled | slot_reuse | early_in_second |
-                                  long_delays | priorities | allocating_handlers;
+                                  long_delays | priorities | unsafe_handlers;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

@@ -80,6 +80,7 @@ extern const Handler&
 extern const Handler& acquire;  // What follows happens after every release of the address.
 extern const Handler& release;
 extern const Handler& is_in_use;  // Whether a thread holds or waits for the object at address.
+extern const Handler& holds;      // Whether the caller holds the mutex at address.
 // The number of the thread with the handle in `other`, or -1. The top half: it has been joined.
 extern const Handler& find_thread;
 extern const Handler& is_preempted;  // The thread in `other`.

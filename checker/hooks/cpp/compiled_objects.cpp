@@ -51,6 +51,12 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
   if (buffer != nullptr && part == StreamPart::stream) log_entry(buffer, 1, kind);
 }
 
+// The copies of a directory iterator share one position, to which each begins with a pointer.
+LIFEGUARD_HOOK void __lifeguard_directory(const char* const* iterator, LogKind kind) {
+  log_entry(iterator, sizeof *iterator, kind);
+  if (*iterator != nullptr) log_entry(*iterator, 1, kind);
+}
+
 // One byte stands for the whole state of a resource that takes no lock.
 LIFEGUARD_HOOK void __lifeguard_resource(const char* resource) {
   log_read(resource, 1);

@@ -55,7 +55,7 @@ const TreeNode* header_of(const TreeNode* node) {
 }
 
 [[noreturn]] void fail_with_foreign_iterator(std::uintptr_t site) {
-  fail_thread(FailureKind::misuse, "a container is told to erase an element of another", site);
+  fail_thread(FailureKind::misuse, "a container is given an iterator into another", site);
 }
 
 }  // namespace
@@ -65,14 +65,20 @@ LIFEGUARD_HOOK void __lifeguard_list_element(const ListNode* node) {
   fail_thread(FailureKind::out_of_bounds, "end() of a list is used as an element", LIFEGUARD_SITE);
 }
 
-// A long walk would make each erasure slow, and a list that is misused once is seldom long.
-LIFEGUARD_HOOK void __lifeguard_list_erases(const ListNode* header, const ListNode* node) {
+// A long walk would make each call slow, and a list that is misused once is seldom long.
+LIFEGUARD_HOOK void __lifeguard_list_owns(const ListNode* header, const ListNode* node) {
   constexpr int longest_walk = 256;
   const ListNode* other = node;
   for (int left = longest_walk; left > 0 && other != header && !is_dead(other); --left) {
     other = other->_M_prev;
     if (other == node) fail_with_foreign_iterator(LIFEGUARD_SITE);
   }
+}
+
+LIFEGUARD_HOOK void __lifeguard_tree_owns(std::uintptr_t tree, std::size_t size,
+                                          const TreeNode* node) {
+  if (!is_dead(node) && address_of(header_of(node)) - tree >= size)
+    fail_with_foreign_iterator(LIFEGUARD_SITE);
 }
 
 // Every deque's iterators have this layout, whatever the element.

@@ -14,7 +14,7 @@
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/os/descriptors.hpp"
 #include "checker/hooks/os/files.hpp"
-#include "checker/hooks/os/signals.hpp"
+#include "checker/hooks/os/unsafe_calls.hpp"
 #include "checker/hooks/scenario.hpp"
 #include "checker/port/address_map.hpp"
 
@@ -37,7 +37,7 @@ bool may_take_steps(std::uintptr_t site) {
 
 [[gnu::always_inline]] inline void note_use_of_allocator(std::uintptr_t site) {
   if (has_feature(feature::interruptions) && may_take_steps(site)) [[unlikely]] {
-    enter_allocator(site);
+    offer_interruption_within(&adopts_allocations, "allocates or frees memory", site);
   }
 }
 

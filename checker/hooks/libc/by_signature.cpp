@@ -17,6 +17,7 @@
 #include <type_traits>
 
 #include "checker/hooks/hook.hpp"
+#include "checker/hooks/os/unsafe_calls.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -86,9 +87,16 @@ int destroy_attributes(Attributes* attributes) {
 // These read most of what they then write.
 template <auto Function>
 time_t from_calendar(tm* time) {
+  enter_calendar(LIFEGUARD_SITE);
   use_data(time, offsetof(tm, tm_wday), sizeof(int));
   if (Function == mktime) read_value(&time->tm_isdst);
   return Function(time);
+}
+
+template <auto Function, class Result>
+Result* to_calendar(const time_t* time, Result* result) {
+  enter_calendar(LIFEGUARD_SITE);
+  return Function(time, result);
 }
 
 // C++ overloads these.
@@ -126,10 +134,10 @@ const Model by_signature[]{LIFEGUARD_SAME(strcasecmp),
                            LIFEGUARD_SAME(sincosf),
                            LIFEGUARD_SAME(lgamma_r),
 
-                           LIFEGUARD_SAME(localtime_r),
-                           LIFEGUARD_SAME(gmtime_r),
+                           LIFEGUARD_AS("localtime_r", (to_calendar<localtime_r, tm>)),
+                           LIFEGUARD_AS("gmtime_r", (to_calendar<gmtime_r, tm>)),
                            LIFEGUARD_SAME(asctime_r),
-                           LIFEGUARD_SAME(ctime_r),
+                           LIFEGUARD_AS("ctime_r", (to_calendar<ctime_r, char>)),
                            LIFEGUARD_AS("mktime", from_calendar<mktime>),
                            LIFEGUARD_AS("timegm", from_calendar<timegm>),
                            LIFEGUARD_SAME(strptime),

@@ -2,6 +2,7 @@
 #include <err.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +13,8 @@
 #include "checker/hooks/libc/formats.hpp"
 #include "checker/hooks/libc/streams.hpp"
 #include "checker/hooks/os/descriptors.hpp"
+#include "checker/hooks/threads/threads.hpp"
+#include "checker/port/address_map.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -35,10 +38,27 @@ int scan(int (*function)(Source, const char*, va_list), Source source, const cha
   return assigned;
 }
 
+FILE* for_cpp_stream(FILE* file, std::uintptr_t site) {
+  enter_stream(file, site);
+  return stream_behind(file);
+}
+
+// glibc formats for an unbuffered stream in BUFSIZ bytes of stack, which a small one may not have.
+[[gnu::noinline]] void take_stack_for_formatting() {
+  constexpr std::size_t work_bytes = 1024;
+  alignas(granule) const std::array<char, BUFSIZ + work_bytes> room{};
+  log_entry(&room, sizeof room, LogKind::begin_local);
+  log_entry(&room, sizeof room, LogKind::end_local);
+  ask(service::flush);
+}
+
 }  // namespace
 
 LIFEGUARD_LOGGED(int, vfprintf, (FILE * file, const char* format, va_list values)) {
   log_printed(format, values);
+  constexpr std::uint32_t roomy_stack_bytes = 1 << 20;
+  if (file == stderr && thread_attributes.stack_bytes - 1 < roomy_stack_bytes)
+    take_stack_for_formatting();
   return std::vfprintf(StreamUse(file, StreamUse::output, LIFEGUARD_SITE), format, values);
 }
 
@@ -146,8 +166,9 @@ LIFEGUARD_LOGGED(int, fputc, (int letter, FILE* file)) {
   return std::fputc(letter, StreamUse(file, StreamUse::output, LIFEGUARD_SITE));
 }
 LIFEGUARD_MODEL(int, putc, (int letter, FILE* file)) {
-  return is_for_cpp_stream(LIFEGUARD_SITE) ? std::fputc(letter, stream_behind(file))
-                                           : model_fputc(letter, file);
+  return is_for_cpp_stream(LIFEGUARD_SITE)
+             ? std::fputc(letter, for_cpp_stream(file, LIFEGUARD_SITE))
+             : model_fputc(letter, file);
 }
 LIFEGUARD_UNLOCKED(putc_unlocked, fputc);
 LIFEGUARD_UNLOCKED(fputc_unlocked, fputc);
@@ -157,7 +178,7 @@ LIFEGUARD_UNLOCKED(putchar_unlocked, putchar);
 LIFEGUARD_MODEL(std::size_t, fwrite,
                 (const void* items, std::size_t size, std::size_t count, FILE* file)) {
   if (is_for_cpp_stream(LIFEGUARD_SITE))
-    return std::fwrite(items, size, count, stream_behind(file));
+    return std::fwrite(items, size, count, for_cpp_stream(file, LIFEGUARD_SITE));
   log_read(items, size * count);
   // A file may be given a struct with its padding, but what is printed is used.
   if (file == stdout || file == stderr) use_data(items, size * count, 1);

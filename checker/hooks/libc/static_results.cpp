@@ -10,8 +10,12 @@
 #include <ctime>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "checker/hooks/hook.hpp"
+#include "checker/hooks/libc/allocation.hpp"
+#include "checker/hooks/os/unsafe_calls.hpp"
+#include "checker/hooks/threads/threads.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -39,6 +43,17 @@ int change_variable(const char* name, char* value) {
   return 0;
 }
 
+// A result that glibc allocates, and frees when it has a new one.
+char* replace_result(char*& result, const char* text) {
+  std::free(result);
+  const std::size_t size = std::strlen(text) + 1;
+  result = static_cast<char*>(allocate_for_program(size, image().runtime.begin));
+  return written(static_cast<char*>(std::memcpy(result, text, size)), size);
+}
+
+LIFEGUARD_STATE std::array<char*, LC_IDENTIFICATION + 1> locale_names{};
+thread_local char* unknown_error = nullptr;
+
 void refuse_once_threads_start(const char* function) {
   if (port.booted)
     refuse(formatted("the program calls %s after its first thread or choice, which is not modelled",
@@ -48,11 +63,13 @@ void refuse_once_threads_start(const char* function) {
 }  // namespace
 
 LIFEGUARD_LOGGED(tm*, localtime, (const time_t* time)) {
+  enter_calendar(LIFEGUARD_SITE);
   log_read(time, sizeof *time);
   return written(localtime_r(time, &static_results.calendar_time));
 }
 
 LIFEGUARD_LOGGED(tm*, gmtime, (const time_t* time)) {
+  enter_calendar(LIFEGUARD_SITE);
   log_read(time, sizeof *time);
   return written(gmtime_r(time, &static_results.calendar_time));
 }
@@ -114,7 +131,26 @@ LIFEGUARD_LOGGED(int, getopt, (int count, char** words, const char* letters)) {
 LIFEGUARD_ALIAS(__posix_getopt, getopt);
 LIFEGUARD_MODEL(char*, setlocale, (int category, const char* name)) {
   if (name != nullptr) refuse_once_threads_start("setlocale");
-  return std::setlocale(category, name);
+  char* const now = std::setlocale(category, name);
+  if (now == nullptr || !image().program.contains(LIFEGUARD_SITE)) return now;
+  for (int each = 0; each < std::ssize(locale_names); ++each) {
+    char*& kept = locale_names[each];
+    if (kept != nullptr && std::strcmp(kept, std::setlocale(each, nullptr)) != 0)
+      std::free(std::exchange(kept, nullptr));
+  }
+  char*& kept = locale_names[category];
+  // Once threads have started, no name changes any more.
+  if (std::strcmp(now, "C") == 0 || port.booted) return now;
+  return kept != nullptr ? kept : replace_result(kept, now);
+}
+
+LIFEGUARD_LOGGED(char*, strerror, (int error)) {
+  if (strerrordesc_np(error) != nullptr) return std::strerror(error);
+  if (unknown_error == nullptr) {
+    after_thread_destructors([](void*) { std::free(std::exchange(unknown_error, nullptr)); },
+                             nullptr);
+  }
+  return replace_result(unknown_error, formatted("Unknown error %d", error));
 }
 
 }  // namespace lifeguard::checker

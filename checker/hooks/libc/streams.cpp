@@ -4,6 +4,7 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -12,6 +13,7 @@
 #include "checker/hooks/libc/allocation.hpp"
 #include "checker/hooks/os/descriptors.hpp"
 #include "checker/hooks/os/files.hpp"
+#include "checker/hooks/os/unsafe_calls.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
 
 // Takes a stream off glibc's list of all streams, which outlives the execution.
@@ -20,13 +22,20 @@ extern "C" void _IO_un_link(FILE* stream);
 namespace lifeguard::checker {
 namespace {
 
+// What setvbuf() was given. It is never used, but must stay alive until it has been flushed.
+struct GivenBuffer {
+  const char* bytes = nullptr;
+  bool is_held_back = false;  // Output waits there past the end of a line.
+  bool holds_output = false;
+};
+
 // libc's buffer is only for input. Output waits here, so that it need not where nobody can tell.
 struct Stream {
   Stream* next = nullptr;
   FILE* file = nullptr;
   int descriptor = -1;
   int buffering = _IOFBF;
-  const char* given_buffer = nullptr;  // By setvbuf(). It is never used, but must stay alive.
+  GivenBuffer given_buffer{};
   std::string unwritten{};
 
   bool flush() {
@@ -39,6 +48,11 @@ struct Stream {
 LIFEGUARD_STATE Stream* open_streams = nullptr;
 LIFEGUARD_STATE std::array<char, 3> standard_streams{};  // Each stands for one in a race.
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
+LIFEGUARD_STATE std::array<GivenBuffer, 3> standard_buffers{};
+
+int standard_descriptor_of(const FILE* file) {
+  return file == stdin ? 0 : file == stdout ? 1 : file == stderr ? 2 : -1;
+}
 
 Stream** link_to(const FILE* file) {
   Stream** link = &open_streams;
@@ -48,6 +62,13 @@ Stream** link_to(const FILE* file) {
 
 Stream* stream_of(const FILE* file) {
   return layout::in_heap(address_of(file)) ? *link_to(file) : nullptr;
+}
+
+GivenBuffer* buffer_of(const FILE* file) {
+  if (const int descriptor = standard_descriptor_of(file); descriptor >= 0)
+    return &standard_buffers[descriptor];
+  Stream* stream = stream_of(file);
+  return stream != nullptr ? &stream->given_buffer : nullptr;
 }
 
 constexpr cookie_io_functions_t stream_functions{
@@ -120,7 +141,7 @@ FILE* stream_on(int descriptor, const char* mode) {
 }
 
 FILE* stream_behind(FILE* stream) {
-  const int descriptor = stream == stdin ? 0 : stream == stdout ? 1 : stream == stderr ? 2 : -1;
+  const int descriptor = standard_descriptor_of(stream);
   if (descriptor < 0 || !is_redirected(descriptor)) return stream;
   FILE*& stand_in = stand_ins[descriptor];
   if (stand_in == nullptr) {
@@ -132,13 +153,27 @@ FILE* stream_behind(FILE* stream) {
 
 void log_change_to(FILE* stream) {
   if (layout::in_heap(address_of(stream))) return log_write(&stream->_offset, 1);
-  log_write(&standard_streams[stream == stdout ? 1 : stream == stderr ? 2 : 0], 1);
+  log_write(&standard_streams[std::max(standard_descriptor_of(stream), 0)], 1);
+}
+
+void enter_stream(const FILE* stream, std::uintptr_t site) {
+  enter_unsafe_call(stream, "uses a stream", site);
+}
+
+void use_buffers_at_exit() {
+  const auto use = [](const GivenBuffer& buffer) {
+    if (buffer.holds_output) log_read(buffer.bytes, 1);
+  };
+  std::ranges::for_each(standard_buffers, use);
+  for (const Stream* stream = open_streams; stream != nullptr; stream = stream->next)
+    use(stream->given_buffer);
 }
 
 StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
     : stream_(stream_behind(given)), site_(site) {
   FILE* const stream = stream_;
   optional_cancellation_point(site);
+  enter_stream(given, site);
   const Stream* ours = stream_of(stream);
   const bool lock_shows = image().locks_streams_itself;
   locks_ = !port.alone &&
@@ -146,7 +181,10 @@ StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
                            (purpose == anything || order_of_writes_matters(ours->descriptor))));
   if (locks_) step_on_stream(step::lock, stream, site);
   if (lock_shows) log_change_to(stream);
-  if (ours != nullptr && ours->given_buffer != nullptr) log_read(ours->given_buffer, 1);
+  if (GivenBuffer* buffer = buffer_of(given); buffer != nullptr && buffer->bytes != nullptr) {
+    log_read(buffer->bytes, 1);
+    buffer->holds_output |= purpose == output && buffer->is_held_back;
+  }
   // Closing a stream frees it, and the machine must say so before libc follows its pointers.
   if (!layout::in_heap(address_of(stream))) return;
   log_read(stream, 1);
@@ -177,11 +215,13 @@ LIFEGUARD_ALIAS(tmpfile64, tmpfile);
 
 LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
   if (file == nullptr) {
+    for (GivenBuffer& buffer : standard_buffers) buffer.holds_output = false;
     for (Stream* stream = open_streams; stream != nullptr; stream = stream->next)
       model_fflush(stream->file);
     return 0;
   }
   const StreamUse use(file, StreamUse::output, LIFEGUARD_SITE);
+  if (GivenBuffer* buffer = buffer_of(file)) buffer->holds_output = false;
   Stream* stream = stream_of(use);
   return stream == nullptr || stream->flush() ? 0 : EOF;
 }
@@ -217,9 +257,12 @@ LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
 
 // A buffer of the program's would stay in libc after its execution ends.
 LIFEGUARD_MODEL(int, setvbuf, (FILE * file, char* buffer, int buffering)) {
-  if (Stream* stream = stream_of(stream_behind(file))) {
-    stream->buffering = buffering;
-    stream->given_buffer = buffering == _IONBF ? nullptr : buffer;
+  if (Stream* stream = stream_of(stream_behind(file))) stream->buffering = buffering;
+  // Without a new buffer, glibc keeps the old one, unless the stream is to have none.
+  if (GivenBuffer* given = buffer_of(file); given != nullptr && buffering == _IONBF) {
+    *given = {};
+  } else if (given != nullptr && buffer != nullptr) {
+    *given = {.bytes = buffer, .is_held_back = buffering == _IOFBF};
   }
   return 0;
 }
@@ -273,10 +316,10 @@ LIFEGUARD_LOGGED(int, fsetpos, (FILE * file, const fpos_t* position)) {
 LIFEGUARD_ALIAS(fsetpos64, fsetpos);
 
 LIFEGUARD_LOGGED(int, ferror, (FILE * file)) {
-  return ferror(StreamUse(file, StreamUse::output, LIFEGUARD_SITE));
+  return ferror(StreamUse(file, StreamUse::status, LIFEGUARD_SITE));
 }
 LIFEGUARD_LOGGED(int, fileno, (FILE * file)) {
-  return fileno(StreamUse(file, StreamUse::output, LIFEGUARD_SITE));
+  return fileno(StreamUse(file, StreamUse::status, LIFEGUARD_SITE));
 }
 LIFEGUARD_LOGGED(int, getchar, ()) {
   return is_redirected(STDIN_FILENO) ? model_fgetc(stdin) : EOF;

@@ -14,7 +14,7 @@ namespace lifeguard::checker {
 // Holds a stream for one call, with its lock if the order of calls on it can matter.
 class StreamUse {
  public:
-  enum Purpose : bool { output, anything };
+  enum Purpose : std::uint8_t { status, output, anything };
 
   StreamUse(FILE* given, Purpose purpose, std::uintptr_t site);
   StreamUse(const StreamUse&) = delete;
@@ -40,6 +40,9 @@ inline bool is_for_cpp_stream(std::uintptr_t site) {
 }
 
 void log_change_to(FILE* stream);
+void enter_stream(const FILE* stream, std::uintptr_t site);
+// exit() writes out what waits in the buffers that the program has provided.
+void use_buffers_at_exit();
 
 // An _unlocked function changes its stream outside the lock, which may be a race.
 template <auto Locked, class Result, class... Arguments>

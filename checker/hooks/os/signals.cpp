@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "checker/hooks/os/unsafe_calls.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
 #include "checker/hooks/threads/threads.hpp"
 
@@ -77,8 +78,6 @@ const void* channel_of(int signal) {
 }
 
 thread_local bool handles_outside_signal = false;
-thread_local bool is_in_handler = false;
-thread_local bool is_in_allocator = false;
 
 const char* name_of(int signal) {
   const char* name = sigabbrev_np(signal);
@@ -301,19 +300,6 @@ int signal_thread(int thread, int signal, std::uintptr_t site, std::optional<sig
 }
 
 void signal_own_process(int signal) { signal_process(signal, false, 0); }
-
-void enter_allocator(std::uintptr_t site) {
-  if (is_in_allocator) {
-    fail_thread(FailureKind::misuse,
-                "a signal handler allocates or frees memory, and has interrupted a call that does",
-                site);
-  }
-  if (is_in_handler) return require(feature::allocating_handlers);
-  if (!has_feature(feature::allocating_handlers) || own_interruptions().cancel_requested) return;
-  is_in_allocator = true;
-  ask(step::pause, {.site = site});
-  is_in_allocator = false;
-}
 
 bool is_handling_outside_signal() { return handles_outside_signal; }
 

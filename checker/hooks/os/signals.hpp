@@ -17,9 +17,6 @@ int signal_thread(int thread, int signal, std::uintptr_t site, std::optional<sig
 // Any thread that does not block it may get it.
 void signal_own_process(int signal);
 
-// A handler that allocates or frees must not have interrupted a call that does.
-void enter_allocator(std::uintptr_t site);
-
 // Such a handler may end the process as it likes.
 bool is_handling_outside_signal();
 // Call when the program ends in any other way.

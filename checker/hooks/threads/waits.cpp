@@ -36,6 +36,9 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline
   if (deadline.error != 0) return deadline.error;
   end_if_cancelled();
   const std::uint32_t lock_flags = flags_of(mutex, site);
+  if (lock_flags == flag::error_checking &&
+      ask(service::holds, {.address = address_of(mutex)}) == 0)
+    return EPERM;
   const std::uint32_t timing = deadline.flags == 0 ? 0 : flag::timed | flag::rechecks;
   const int error =
       wait_unlocked({address_of(condition), address_of(mutex), site,

@@ -347,3 +347,55 @@ CASE(ranges_overlap_in_the_safe_direction, "verified") {
   queue.erase(queue.begin() + 3);
   assert(queue == (std::deque<int>{2, 0, 0, 3, 4}));
 }
+
+CASE(list_splices_from_the_wrong_one, "misuse") {
+  std::list hot{1, 2};
+  std::list cold{3, 4};
+  hot.splice(hot.end(), hot, cold.begin());
+}
+
+CASE(list_inserts_into_another, "misuse") {
+  std::list one{1, 2};
+  std::list other{3, 4};
+  one.push_back(5);
+  one.insert(other.begin(), {6, 7});
+}
+
+CASE(set_is_given_a_foreign_hint, "misuse") {
+  std::set one{1, 2};
+  std::set other{3, 4};
+  one.insert(other.begin(), 5);
+}
+
+CASE(positions_follow_their_elements, "verified") {
+  std::list hot{1, 2};
+  std::list<int> cold;
+  const auto moved = hot.begin();
+  cold.splice(cold.end(), hot, moved);
+  hot.splice(hot.begin(), cold, moved, cold.end());
+  hot.sort();
+  std::set one{1, 2};
+  std::set<int> other;
+  const auto hint = one.begin();
+  one.swap(other);
+  other.insert(hint, 0);
+  one.insert(one.end(), 1);
+  assert(hot.size() == 2 && other.size() == 3);
+}
+
+CASE(unsorted_range_is_searched, "crash") {
+  const std::vector due{20, 10};
+  seen = static_cast<int>(std::lower_bound(due.begin(), due.end(), 15) - due.begin());
+}
+
+CASE(comparison_is_not_strict, "crash") {
+  std::vector due{20, 10};
+  std::sort(due.begin(), due.end(), std::less_equal());
+}
+
+CASE(partitioned_range_is_searched, "verified") {
+  std::vector due{10, 5, 30, 20};
+  assert(std::upper_bound(due.begin(), due.end(), 15) == due.begin() + 2);
+  std::stable_sort(due.begin(), due.end(), std::greater());
+  assert(std::binary_search(due.begin(), due.end(), 20, std::greater()));
+}

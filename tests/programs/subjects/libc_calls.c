@@ -259,3 +259,59 @@ CASE(uses_a_scanned_block_after_free, "use-after-free") {
   free(text);
   puts(text);
 }
+
+static void print_through_a_local_buffer(int flushes) {
+  char buffer[BUFSIZ];
+  setbuf(stdout, buffer);
+  puts("hello");
+  if (flushes) fflush(stdout);
+}
+
+CASE(buffer_ends_before_exit_flushes_it, "use-after-free") { print_through_a_local_buffer(0); }
+CASE(buffer_is_flushed_in_time, "verified") { print_through_a_local_buffer(1); }
+
+static void restore_locale(int copies) {
+  setlocale(LC_NUMERIC, "C.UTF-8");
+  char* name = setlocale(LC_NUMERIC, NULL);
+  if (copies) name = strdup(name);
+  setlocale(LC_NUMERIC, "C");
+  assert(strcmp(name, "C.UTF-8") == 0);
+  setlocale(LC_NUMERIC, name);
+}
+
+CASE(locale_name_is_kept, "use-after-free") { restore_locale(0); }
+CASE(locale_name_is_copied, "verified") { restore_locale(1); }
+
+static int error_code;
+static const char* error_text;
+
+static void word_the_error(void) { error_text = strerror(error_code); }
+
+static void print_the_error_of_a_thread(int code) {
+  error_code = code;
+  join(spawn(word_the_error));
+  puts(error_text);
+}
+
+CASE(unknown_error_outlives_its_thread, "use-after-free") { print_the_error_of_a_thread(-5); }
+CASE(known_error_outlives_its_thread, "verified") { print_the_error_of_a_thread(1); }
+
+static void* log_from_a_large_frame(void* stream) {
+  char line[8192] = "sensor";
+  fprintf(stream, "%s\n", line);
+  return NULL;
+}
+
+static void log_on_a_stack_of(size_t bytes) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, log_from_a_large_frame, stderr);
+  join(thread);
+}
+
+#if defined(__x86_64__)
+CASE(formatting_overflows_a_small_stack, "stack-overflow") { log_on_a_stack_of(16384); }
+#endif
+CASE(formatting_fits_its_stack, "verified") { log_on_a_stack_of(1 << 17); }

@@ -14,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../case.h"
@@ -275,23 +276,40 @@ static void use_the_heap(void) {
   free(block);
 }
 
-static void allocate_in_handler(int signal_number) {
-  (void)signal_number;
-  use_the_heap();
+static void stamp_the_time(void) {
+  const time_t then = 1000;
+  struct tm parts;
+  localtime_r(&then, &parts);
 }
 
-static void interrupt_thread(Body* body) {
-  signal(SIGUSR1, allocate_in_handler);
-  const pthread_t thread = spawn(body);
+static void print_a_line(void) { puts("tick"); }
+
+static Body* unsafe_work;
+
+static void work_in_handler(int signal_number) {
+  (void)signal_number;
+  unsafe_work();
+}
+
+static void interrupt_with(Body* work, Body* interrupted) {
+  unsafe_work = work;
+  signal(SIGUSR1, work_in_handler);
+  const pthread_t thread = spawn(interrupted);
   pthread_kill(thread, SIGUSR1);
   join(thread);
 }
 
-CASE(handler_allocates_within_malloc, "misuse") { interrupt_thread(use_the_heap); }
-CASE(handler_allocates_within_safe_code, "verified") { interrupt_thread(clear_pointer); }
+CASE(handler_allocates_within_malloc, "misuse") { interrupt_with(use_the_heap, use_the_heap); }
+CASE(handler_allocates_within_safe_code, "verified") {
+  interrupt_with(use_the_heap, clear_pointer);
+}
+CASE(handler_prints_within_puts, "misuse") { interrupt_with(print_a_line, print_a_line); }
+CASE(handler_prints_within_safe_code, "verified") { interrupt_with(print_a_line, clear_pointer); }
+CASE(handler_stamps_within_localtime, "misuse") { interrupt_with(stamp_the_time, stamp_the_time); }
 
 CASE(raised_handler_allocates, "verified") {
-  signal(SIGUSR1, allocate_in_handler);
+  unsafe_work = use_the_heap;
+  signal(SIGUSR1, work_in_handler);
   use_the_heap();
   raise(SIGUSR1);
 }

@@ -248,3 +248,9 @@ CASE(named_semaphore_keeps_its_permissions, "verified") {
   sem_t* shared = sem_open("/shared", O_CREAT, 0600, 1);
   assert(shared != SEM_FAILED && sem_open("/shared", 0) == shared);
 }
+
+CASE(error_checking_mutex_refuses_a_wait, "verified") {
+  static pthread_mutex_t checking = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+  assert(pthread_cond_wait(&never, &checking) == EPERM);
+}

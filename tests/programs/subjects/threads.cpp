@@ -2,9 +2,11 @@
 #include <atomic>
 #include <cassert>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <list>
+#include <locale>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -339,3 +341,28 @@ CASE(thread_hashes_differ_and_stay, "verified") {
   const std::size_t first = own_hash();
   assert(first != hash_of_another_thread() && first == own_hash());
 }
+
+struct Commas : std::numpunct<char> {
+  char do_thousands_sep() const override { return ','; }
+  std::string do_grouping() const override { return "\3"; }
+};
+
+CASE(own_facet_formats_a_number, "verified") {
+  twice([] {
+    std::ostringstream text;
+    text.imbue(std::locale(std::locale::classic(), new Commas));
+    text << 12345;
+    assert(text.str() == "12,345");
+  });
+}
+
+static void list_a_folder_twice(bool shares_position) {
+  std::filesystem::create_directory("listed");
+  for (const char* name : {"listed/a", "listed/b"}) std::ofstream(name) << 1;
+  const std::filesystem::directory_iterator first("listed");
+  auto second = shares_position ? first : std::filesystem::directory_iterator("listed");
+  together([&] { ++second; }, [&] { assert(!first->path().empty()); });
+}
+
+CASE(directory_iterators_share_a_position, "data-race") { list_a_folder_twice(true); }
+CASE(directory_iterators_are_apart, "verified") { list_a_folder_twice(false); }

@@ -1,0 +1,51 @@
+// libstdc++ checks that a searched range is in order, and that a sort's comparison is strict, only
+// in its debug mode, which changes the containers' layout. These checks need no such change. Each
+// makes a bounded number of comparisons, which the algorithm's stated complexity allows.
+#pragma once
+#pragma GCC system_header
+
+#include <bits/c++config.h>
+
+// The library's own, which defines these as empty.
+#include_next <debug/debug.h>
+
+#if !defined(_GLIBCXX_DEBUG) && __cplusplus >= 201103L
+
+// `goes_first` is asked of `*__at`, and must hold for a prefix of the range and nowhere else.
+#define __lifeguard_requires_partition(first, last, goes_first)                   \
+  do {                                                                            \
+    bool __in_prefix = true;                                                      \
+    int __left = __builtin_is_constant_evaluated() ? 0 : 32;                      \
+    for (auto __at = first; __left > 0 && __at != last; --__left, (void)++__at) { \
+      const bool __goes_first = static_cast<bool>(goes_first);                    \
+      const bool the_searched_range_is_sorted = __in_prefix || !__goes_first;     \
+      __glibcxx_assert(the_searched_range_is_sorted);                             \
+      __in_prefix = __goes_first;                                                 \
+    }                                                                             \
+  } while (false)
+
+#undef __glibcxx_requires_partitioned_lower
+#undef __glibcxx_requires_partitioned_upper
+#undef __glibcxx_requires_partitioned_lower_pred
+#undef __glibcxx_requires_partitioned_upper_pred
+#undef __glibcxx_requires_irreflexive_pred
+#define __glibcxx_requires_partitioned_lower(first, last, value) \
+  __lifeguard_requires_partition(first, last, *__at < value)
+#define __glibcxx_requires_partitioned_upper(first, last, value) \
+  __lifeguard_requires_partition(first, last, !(value < *__at))
+#define __glibcxx_requires_partitioned_lower_pred(first, last, value, less) \
+  __lifeguard_requires_partition(first, last, less(*__at, value))
+#define __glibcxx_requires_partitioned_upper_pred(first, last, value, less) \
+  __lifeguard_requires_partition(first, last, !less(value, *__at))
+
+// The other algorithms that name this check promise an exact number of comparisons.
+#define __glibcxx_requires_irreflexive_pred(first, last, less)                             \
+  if constexpr (__builtin_strcmp(__func__, "sort") == 0 ||                                 \
+                __builtin_strcmp(__func__, "stable_sort") == 0 ||                          \
+                __builtin_strcmp(__func__, "partial_sort") == 0 ||                         \
+                __builtin_strcmp(__func__, "nth_element") == 0) {                          \
+    const bool no_element_is_less_than_itself = last - first < 2 || !less(*first, *first); \
+    __glibcxx_assert(no_element_is_less_than_itself);                                      \
+  }
+
+#endif
