@@ -51,6 +51,7 @@ void find_false_conditions(Case& found);
 void find_held_locks(Case& found);
 // Any failure: decisions on values that no longer hold, and the values that led to it.
 void find_outdated_looks(Case& found);
+void find_odd_calls(Case& found);
 void find_causes(Case& found);
 
 }  // namespace lifeguard::explain

@@ -18,7 +18,14 @@ bool is_failed_check(const Case& found, int event) {
   const Flow& flow = found.flow;
   const int fatal = found.ending.event;
   return fatal != none && event != none && flow.is_own(event) && flow.is_own(fatal) &&
-         same_line(flow.line({event}), flow.line({fatal}));
+         flow.depth(event) >= flow.depth(fatal) &&
+         same_line(flow.line({event, flow.depth(event) - flow.depth(fatal)}), flow.line({fatal}));
+}
+
+// An empty container is what any constructor makes.
+bool is_construction(const Flow& flow, int write) {
+  return !std::ranges::binary_search(flow.writes_to(write), write) &&
+         flow.story.threads.size() > 1 && (!flow.has_value(write) || flow[write].items == 0);
 }
 
 void slice(Case& found, int event, int depth, std::set<int>& visited) {
@@ -30,7 +37,8 @@ void slice(Case& found, int event, int depth, std::set<int>& visited) {
         !variables.insert(flow.variable(read)).second)
       return false;
     const int write = flow.source(read);
-    if (write != none && flow.is_own(write) && visited.insert(write).second) {
+    if (write != none && flow.is_own(write) && !is_construction(flow, write) &&
+        visited.insert(write).second) {
       found.add({write}, weight::involved - 3 - 5 * depth - static_cast<int>(variables.size()),
                 fmt::format("after this, {}, which {} reads{} on the way to the failure",
                             flow.state(write), flow.who(read), flow.at(read)),
@@ -163,7 +171,8 @@ void find_exception(Case& found) {
       flow.size(), [](const Record& record) { return record.action == Action::raise; });
   if (raise == none || flow.depth(raise) == 0) return;
   const int thread = flow[raise].thread;
-  const bool is_fatal = found.ending.failure->kind == checker::FailureKind::terminate;
+  const bool is_fatal = found.ending.failure->kind == checker::FailureKind::terminate &&
+                        found.ending.event != none && flow[found.ending.event].thread == thread;
   const bool ends_thread =
       flow[flow.last_of(thread)].action == Action::exit &&
       flow.after(raise, [&](int event) { return flow[event].action == Action::wait; }) == none;
@@ -173,7 +182,7 @@ void find_exception(Case& found) {
   const bool by_library = !flow[raise].site.library_call.empty() && flow.is_own(raise);
   const int sure = by_library            ? (is_fatal ? weight::likely : weight::involved + 5)
                    : is_fatal            ? weight::direct
-                   : found.stuck.empty() ? weight::involved
+                   : found.stuck.empty() ? weight::involved + 4
                                          : weight::likely + (ends_thread ? 5 : 1);
   const std::string why = fmt::format("an exception ({}) leaves this call in {}, and {}",
                                       flow[raise].text, flow.who(raise),

@@ -59,19 +59,11 @@ class FalseCondition {
     return fmt::format("{} tests it{}", flow_.who(wait_), flow_.at(guard().event));
   }
 
-  bool is_counted(int write) const {
-    const int read = flow_.earlier_in_call(
-        {write}, [&](int event) { return flow_[event].address == flow_[write].address; });
-    return flow_[write].action == Action::update ||
-           (read != none && flow_[read].reads() &&
-            same_line(flow_.line({read}), flow_.line({write})));
-  }
-
   void find_undone_write(int look) {
     const int write = flow_[look].writes() ? look : flow_.source(look);
     const int undone = write != none ? flow_.source(write) : none;
-    if (undone == none || !flow_.is_shared(write) || flow_[write].items || is_counted(write) ||
-        flow_[undone].thread == flow_[write].thread ||
+    if (undone == none || !flow_.is_shared(write) || flow_[write].items ||
+        flow_.is_counted(write) || flow_[undone].thread == flow_[write].thread ||
         flow_[write].value_target.object != nullptr ||
         value_after(flow_[undone]) == value_after(flow_[write]) ||
         undone < flow_.writes_to(look).front())
@@ -103,7 +95,7 @@ class FalseCondition {
     int rise = none;
     int fall = none;
     for (const int write : flow_.writes_to(look)) {
-      if (!flow_.is_own(write) || !is_counted(write)) continue;
+      if (!flow_.is_own(write) || !flow_.is_counted(write)) continue;
       const int source = flow_.source(write);
       const std::uint64_t old = source != none ? value_after(flow_[source]) : 0;
       // The low bits tell the direction, whatever the width and the sign.

@@ -85,6 +85,20 @@ void find_dropped_wake_up(Case& found, const Sleeper& sleeper) {
   }
 }
 
+// The one thread that was woken has ended, and left the work that it was woken for.
+void find_wake_up_taken_away(Case& found, const Sleeper& sleeper) {
+  const Flow& flow = found.flow;
+  const int last = flow.last_of(flow[sleeper.notification].other);
+  if (sleeper.change == none || flow[last].action != Action::exit) return;
+  const Record& change = flow[sleeper.change];
+  const Spot test = flow.last_test(last);
+  if (!test || test.event < sleeper.notification ||
+      (change.items.value_or(0) == 0 && change.value_target.object == nullptr))
+    return;
+  found.add_test(test, weight::direct + 3,
+                 "ends without passing its wake-up on to " + flow.who(sleeper.wait));
+}
+
 // Each is in a call that takes a lock for itself, so neither is a helper of their common caller.
 bool are_operations(const Flow& flow, int first, int second) {
   return std::ranges::all_of(std::array{first, second}, [&](int event) {
@@ -153,13 +167,20 @@ void find_lost_wake_up(Case& found, const Sleeper& sleeper) {
               {sleeper.change, sleeper.look});
     if (const int source = flow.source(test);
         source != none && flow[test].reads() && flow.is_shared(source)) {
-      found.add({source}, weight::involved + 6,
+      // The sleeper had announced itself there, and another thread has wiped that out.
+      const bool is_wiped = flow[source].thread != flow[wait].thread && !flow.is_counted(source) &&
+                            flow.before(wait, [&](int event) {
+                              return flow[event].writes() &&
+                                     flow[event].address == flow[source].address && event < source;
+                            }) != none;
+      found.add({source}, is_wiped ? weight::direct + 4 : weight::involved + 6,
                 fmt::format("after this, {}, and so {} notifies nobody", flow.state(source),
                             flow.who(test)));
     }
   }
   if (sleeper.woke_too_few) {
     find_dropped_wake_up(found, sleeper);
+    find_wake_up_taken_away(found, sleeper);
     found.add(
         {notification}, weight::direct + 2,
         fmt::format("{} wakes only {}, and {} sleeps on; waking all of them cures this schedule",

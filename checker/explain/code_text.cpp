@@ -105,6 +105,32 @@ int CodeText::offset_of_choice(const report::SourceLine& source) const {
   return 0;
 }
 
+int CodeText::offset_of_refusal(const report::SourceLine& source) const {
+  constexpr std::array refusals{"return false", "nullopt;",       "return -",
+                                "return NULL",  "return nullptr", "return {}"};
+  const std::string code = statement(source);
+  std::size_t first = std::string::npos;
+  for (const char* refusal : refusals) first = std::min(first, code.find(refusal));
+  if (first == std::string::npos) return -1;
+  return static_cast<int>(std::ranges::count(code.substr(0, first), '\n'));
+}
+
+bool CodeText::jumps_before(const report::SourceLine& source, int offset) const {
+  const std::size_t own_indent = line(source).find_first_not_of(" \t");
+  // A jump ends its block's locals at the closing brace.
+  const bool is_closing = line(source).size() == own_indent + 1 && line(source).ends_with('}');
+  if (is_closing && offset > 0 && has_word(line(source, -1), "continue")) return true;
+  while (--offset > 0) {
+    const std::string_view code = line(source, offset);
+    const std::size_t indent = code.find_first_not_of(" \t");
+    const auto begins = [&](const char* word) { return code.substr(indent).starts_with(word); };
+    if (indent <= own_indent &&
+        std::ranges::any_of(std::array{"continue;", "return ", "return;"}, begins))
+      return true;
+  }
+  return false;
+}
+
 std::string CodeText::collect(const report::SourceLine& source, bool one_statement) const {
   std::string text;
   std::ptrdiff_t depth = 0;

@@ -37,6 +37,12 @@ class CodeText {
   // variable which this line names. 0 if there is none.
   int offset_of_choice(const report::SourceLine& source) const;
 
+  // The offset of the `return false`, or the like, in the statement that starts there, or -1.
+  int offset_of_refusal(const report::SourceLine& source) const;
+
+  // Whether control cannot fall from the line to the one so far below it.
+  bool jumps_before(const report::SourceLine& source, int offset) const;
+
   // The statement that starts on the line, with any `else`.
   std::string statement(const report::SourceLine& source) const;
 

@@ -67,6 +67,13 @@ void Flow::link_variables() {
     links_[event].source = record.reads_from != none || record.stale ? record.reads_from : latest;
     if (!record.writes()) continue;
     latest = event;
+    // The assignment of a small struct is the source of each member.
+    constexpr std::size_t largest_struct = 64;
+    for (auto next = last_write.upper_bound({object, record.address});
+         record.size <= largest_struct && next != last_write.end() && next->first.first == object &&
+         next->first.second < record.address + record.size;
+         ++next)
+      next->second = event;
     if (has_company) variable.writes.push_back(event);
   }
 }
@@ -92,6 +99,14 @@ bool Flow::is_shared(int event) const {
   if (!record.accesses() || !is_own(event) || record.place.object == nullptr) return false;
   const Variable& known = variables_[variable(event)];
   return known.shared && !known.writes.empty();
+}
+
+bool Flow::is_counted(int write) const {
+  const Record& record = (*this)[write];
+  const int read =
+      earlier_in_call({write}, [&](int event) { return (*this)[event].address == record.address; });
+  return record.action == Action::update ||
+         (read != none && (*this)[read].reads() && same_line(line({read}), line({write})));
 }
 
 // A getter's value is tested by its caller.

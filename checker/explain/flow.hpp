@@ -54,6 +54,8 @@ class Flow {
   // The program's own access to a variable that several threads use and one of them changes.
   bool is_shared(int event) const;
   bool changes_shared(int event) const { return (*this)[event].writes() && is_shared(event); }
+  // The write goes on from the old value, as `++count` does.
+  bool is_counted(int write) const;
 
   const report::SourceLine& line(Spot spot) const {
     return *(*this)[spot.event].site.path[spot.level];

@@ -19,11 +19,12 @@ Site History::site_of(const std::vector<checker::Frame>& stack) {
       }
       if (call.scaffolding) {
         site.in_scaffolding |= site.source == nullptr;
-        site.under_lambda = true;
+        site.under_lambda = site.under_harness = true;
         continue;
       }
       if (site.source == nullptr) site.source = &call.source;
       site.in_task |= is_called_back;
+      site.under_harness = false;
       site.path.push_back(&call.source);
       site.under_lambda = function == "operator()" || function == "_FUN" || function == "__invoke";
       if (!site.under_lambda) site.entry = function;

@@ -24,8 +24,9 @@ struct Site {
   std::string_view entry;                       // The outermost function that is not a lambda.
   std::vector<const report::SourceLine*> path;  // That line, and each of its callers there.
   bool in_scaffolding = false;  // The code itself is in a file that asks not to be shown.
-  bool in_task = false;       // The program called back into itself through a library or a harness.
-  bool under_lambda = false;  // A lambda or a harness called that function.
+  bool in_task = false;  // The program called back into itself through a library or a harness.
+  bool under_harness = false;  // The outermost function was called by a file that asks so.
+  bool under_lambda = false;   // A lambda or a harness called that function.
 };
 
 struct Record : checker::Event {  // Without its stack.

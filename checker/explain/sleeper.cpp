@@ -137,6 +137,7 @@ Spot notifying_branch(const Flow& flow, Spot spot, std::string_view queue) {
   for (; spot.lines_below <= lines; ++spot.lines_below) {
     const report::SourceLine line{here.file, here.line + spot.lines_below, ""};
     if (!has_word(flow.code.line(line), "if")) continue;
+    if (flow.code.jumps_before(here, spot.lines_below)) break;
     std::string code = flow.code.statement(line);
     const bool leaves =
         spot.lines_below == 0 && has_word(code, "return") &&
@@ -166,6 +167,12 @@ Spot find_skipped_notification(const Flow& flow, const Sleeper& sleeper) {
     for (int level = 0; level < std::min(2, flow.depth(event)); ++level) {
       Spot branch = notifying_branch(flow, {event, level}, last_name(path));
       if (!branch) continue;
+      // A test that has events of its own was not passed without one.
+      const int own = flow.earlier_in_call({event, level}, [&](int each) {
+        return each >= since && flow[each].reads() && flow.is_own(each) &&
+               flow.line({each}).line == flow.line(branch).line + branch.lines_below;
+      });
+      if (branch.lines_below != 0 && own != none) continue;
       // Of a test's reads, one that changes says more than a setting.
       const int earlier = flow.previous(event);
       if (branch.lines_below == 0 && level == 0 && !flow.is_shared(event) && earlier != none &&

@@ -130,4 +130,17 @@ inline const std::vector<Defect> planted_defects{
      "  for (int i = 0; i < self->size; i++) pthread_join(self->workers[i], NULL);\n", ""},
 };
 
+// Each of these needs a combination of calls, and has a clue of its own.
+inline const std::vector<Defect> defects_of_calls{
+    {"pausing_pool.c", "a refusal keeps its count",
+     "  if (self->queued == capacity || self->closing) return false;\n  self->open++;\n",
+     "  self->open++;\n  if (self->queued == capacity || self->closing) return false;\n"},
+    {"pausing_pool.c", "a resize ends a pause", "  self->wanted = threads;\n",
+     "  self->wanted = threads;\n  self->paused = false;\n"},
+    {"pausing_pool.c", "a spare node keeps its link", "    job->next = NULL;\n", ""},
+    {"pausing_pool.c", "one waiter signs off for all", "self->waiters--;", "self->waiters = 0;"},
+    {"pausing_pool.c", "a retiring worker takes the wake-up along",
+     "  self->live--;\n  pthread_cond_signal(&self->has_job);\n", "  self->live--;\n"},
+};
+
 }  // namespace lifeguard::testing

@@ -90,28 +90,41 @@ std::pair<int, int> lines_at_fault(const Lines& correct, const Lines& faulty) {
   return {first + 1, end};
 }
 
+// Answers the place of the first suspect that is right, or 0.
+int plant_and_check(const Defect& defect, const char* executions, SuspectTally& tally) {
+  const support::TemporaryDirectory folder;
+  const std::string correct = support::read_file(source_path("tests/explain/pools") / defect.pool);
+  const std::string faulty = std::string(correct).replace(correct.find(defect.correct),
+                                                          defect.correct.size(), defect.faulty);
+  const auto file = folder.path() / defect.pool;
+  support::write_file(file, faulty);
+  const report::Result result = run_for_report({"check", file, "--executions", executions}).result;
+  if (!result.failure) {
+    ADD_FAILURE() << "not found: " << defect.name;
+    return 0;
+  }
+  for (const report::Suspect& suspect : result.failure->suspects)
+    EXPECT_TRUE(std::filesystem::equivalent(suspect.file, file)) << defect.name;
+  const std::pair range = lines_at_fault(lines_of(correct), lines_of(faulty));
+  return tally.add(*result.failure, [&](const report::Suspect& suspect) {
+    return suspect.line >= range.first && suspect.line <= range.second;
+  });
+}
+
 TEST(SuspectRates, LongOverDefectsPlantedInPools) {
   SuspectTally tally;
-  const support::TemporaryDirectory folder;
   for (const Defect& defect : planted_defects) {
-    const std::string correct =
-        support::read_file(source_path("tests/explain/pools") / defect.pool);
-    const std::string faulty = std::string(correct).replace(correct.find(defect.correct),
-                                                            defect.correct.size(), defect.faulty);
-    const auto file = folder.path() / defect.pool;
-    support::write_file(file, faulty);
-    const report::Result result = run_for_report({"check", file, "--executions", "300"}).result;
-    ASSERT_TRUE(result.failure) << defect.name;
-    const std::pair range = lines_at_fault(lines_of(correct), lines_of(faulty));
-    const int rank = tally.add(*result.failure, [&](const report::Suspect& suspect) {
-      return suspect.line >= range.first && suspect.line <= range.second;
-    });
-    if (rank != 1) fmt::print("{}: suspect {}\n", defect.name, rank);
-    for (const report::Suspect& suspect : result.failure->suspects)
-      EXPECT_TRUE(std::filesystem::equivalent(suspect.file, file)) << defect.name;
+    if (const int rank = plant_and_check(defect, "300", tally); rank != 1)
+      fmt::print("{}: suspect {}\n", defect.name, rank);
   }
   fmt::print("{}\n", tally.summary());
   EXPECT_TRUE(tally.meets_targets());
+}
+
+TEST(SuspectRates, LongAnOddCallIsNamedFirst) {
+  SuspectTally tally;
+  for (const Defect& defect : defects_of_calls)
+    EXPECT_EQ(plant_and_check(defect, "3000", tally), 1) << defect.name;
 }
 
 }  // namespace
