@@ -45,6 +45,7 @@ struct Case {
 // Races, and uses of what has ended.
 void find_unordered_accesses(Case& found);
 void find_early_end(Case& found, int end, int use);
+void find_thread_not_awaited(Case& found, int access, int rival);
 // Deadlocks and livelocks.
 void find_lost_wake_ups(Case& found);
 void find_false_conditions(Case& found);

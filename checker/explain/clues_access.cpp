@@ -61,7 +61,7 @@ int entry_from_another_file(const Flow& flow, int event) {
 }
 
 // Each holds the same lock of a different object. The right one's name begins as the variable's.
-void find_wrong_lock(Case& found, int access, int rival) {
+bool find_wrong_lock(Case& found, int access, int rival) {
   const Flow& flow = found.flow;
   const auto kinship = [&](int lock) {
     const std::string name = flow.what(lock);
@@ -79,8 +79,10 @@ void find_wrong_lock(Case& found, int access, int rival) {
                 fmt::format("{} locks {}, but it is {} that guards {}", flow.who(access),
                             flow.what(taken), flow.what(right), flow.what(access)),
                 {access});
+      return true;
     }
   }
+  return false;
 }
 
 void find_missing_lock(Case& found, int access, int rival) {
@@ -234,13 +236,17 @@ void find_unordered_accesses(Case& found) {
   const int later = found.ending.event;
   if (earlier == none || later == none) return;
   const bool is_race = found.ending.failure->kind == checker::FailureKind::data_race;
+  const bool has_wrong_lock =
+      is_race && (find_wrong_lock(found, later, earlier) || find_wrong_lock(found, earlier, later));
   for (const auto& [access, rival] : {std::pair(later, earlier), std::pair(earlier, later)}) {
     if (is_race) {
-      find_missing_lock(found, access, rival);
-      find_wrong_lock(found, access, rival);
+      if (!has_wrong_lock) find_missing_lock(found, access, rival);
       find_short_wait(found, access, rival);
     }
-    if (flow[access].thread != flow[rival].thread) find_early_publication(found, access, rival);
+    if (flow[access].thread != flow[rival].thread) {
+      find_early_publication(found, access, rival);
+      find_thread_not_awaited(found, access, rival);
+    }
     if (flow[access].ends_object()) {
       find_early_end(found, access, rival);
     } else if (flow.is_own(access)) {

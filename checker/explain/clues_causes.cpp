@@ -198,11 +198,13 @@ void find_abandoned_items(Case& found, Spot test) {
   const Flow& flow = found.flow;
   const std::string served = flow.code.rest_of_block(flow.line(test));
   const int left = flow.story.last_event(test.event, [&](const Record& record) {
-    return record.items && record.writes() && record.site.source != nullptr &&
+    return record.items && record.writes() && !record.ends_object() &&
+           record.site.source != nullptr &&
            has_word(served, last_name(flow.story.object_of(record).text));
   });
   if (left == none || *flow[left].items == 0 || flow.variable(left) == flow.variable(test.event) ||
-      flow.writes_to(left).empty() || flow.writes_to(left).back() != left)
+      std::ranges::any_of(flow.writes_to(left),
+                          [&](int write) { return write > left && !flow[write].ends_object(); }))
     return;
   found.add_test(test, weight::likely + 1, "ends although " + flow.state(left));
 }
@@ -286,10 +288,13 @@ void find_causes(Case& found) {
     const int last = flow.last_of(thread);
     if (last == none) continue;
     if (fatal != none && flow[fatal].thread == thread) {
-      found.add_test(flow.last_test(fatal), weight::involved + 2, "goes on to the failure");
+      const Spot test = flow.last_test(fatal);
+      found.add_test(test,
+                     is_failed_check(found, test.event) ? weight::nearby + 1 : weight::involved + 2,
+                     "goes on to the failure");
     } else if (flow[last].action == Action::exit) {
       found.add_test(flow.last_test(last), weight::involved + (found.stuck.empty() ? -1 : 3),
-                     "then ends");
+                     "tests nothing more before it ends");
       if (const Spot test = flow.last_test(last); test && found.ending.earlier == none)
         find_abandoned_items(found, test);
     }

@@ -55,7 +55,52 @@ void find_use_after_unlock(Case& found, int end, int use) {
             {last, next_holder});
 }
 
+// The object's own count of its users has just been lowered, and is not yet zero.
+void find_count_left(Case& found, int end) {
+  const Flow& flow = found.flow;
+  const int count = flow.earlier_in_call(
+      {end}, [&](int event) { return flow.changes_shared(event) && !flow[event].ends_object(); });
+  if (count == none || !flow.is_counted(count) || value_after(flow[count]) == 0 ||
+      flow[count].place.object != flow[end].place.object)
+    return;
+  const Spot test{end, 0, has_word(flow.code.line(flow.line({end})), "if") ? 0 : -1};
+  if (!has_word(flow.code.line(flow.line({end}), test.lines_below), "if")) return;
+  found.add(test, weight::likely + 3,
+            fmt::format("{} {} {} although {}", flow.who(end), verb_for(flow[end]), flow.what(end),
+                        flow.state(count)),
+            {count});
+}
+
 }  // namespace
+
+void find_thread_not_awaited(Case& found, int access, int rival) {
+  const Flow& flow = found.flow;
+  const auto concerns_rival = [&](Action action) {
+    return flow.before(access, [&](int event) {
+      return flow[event].action == action && flow[event].other == flow[rival].thread;
+    });
+  };
+  const int detach = concerns_rival(Action::detach);
+  const bool ends = flow[access].ends_object();
+  // A thread that is detached as it starts is not meant to be joined.
+  if (detach != none &&
+      (ends || flow.before(access, [&](int event) { return flow.is_own(event); }) == detach)) {
+    found.add(
+        {detach}, weight::likely + 8,
+        fmt::format("{} detaches {}, and so does not wait for it before it {} {}", flow.who(access),
+                    flow.who(rival), verb_for(flow[access]), flow.what(ends ? rival : access)));
+  }
+  const int join =
+      flow.before(access, [&](int event) { return flow[event].action == Action::join; });
+  if (join == none || concerns_rival(Action::join) != none || !flow.is_own(join) ||
+      (!ends && concerns_rival(Action::spawn) == none))
+    return;
+  const std::string why = fmt::format("{} joins {} but not {}", flow.who(access),
+                                      flow.story.threads[flow[join].other], flow.who(rival));
+  const int sure = ends ? weight::likely + 2 : weight::likely - 1;
+  if (has_word(flow.code.line(flow.line({join}), -1), "for")) found.add({join, 0, -1}, sure, why);
+  found.add({join}, sure - 1, why);
+}
 
 void find_early_end(Case& found, int end, int use) {
   const Flow& flow = found.flow;
@@ -69,25 +114,16 @@ void find_early_end(Case& found, int end, int use) {
               {use});
     if (!is_alone) found.add({end, 1}, weight::involved - 4, found.clues.back().why);
   }
+  find_count_left(found, end);
+  if (const auto call = is_alone ? flow.common_call(end, use) : std::nullopt;
+      call && call->first.level > 0)
+    found.add(call->first, weight::likely + 1,
+              fmt::format("{} {} {} in this call, and still uses it{}", flow.who(end),
+                          verb_for(flow[end]), object, flow.at(use)),
+              {use});
   if (is_alone) return;
   find_loan(found, end, use);
   find_use_after_unlock(found, end, use);
-  const auto concerns_user = [&](Action action) {
-    return flow.before(end, [&](int event) {
-      return flow[event].action == action && flow[event].other == flow[use].thread;
-    });
-  };
-  if (const int detach = concerns_user(Action::detach); detach != none) {
-    found.add({detach}, weight::likely + 8,
-              fmt::format("{} detaches {}, so nothing waits for it before {} ends", flow.who(end),
-                          flow.who(use), object));
-  }
-  const int join = flow.before(end, [&](int event) { return flow[event].action == Action::join; });
-  if (join != none && concerns_user(Action::join) == none && flow.is_own(join)) {
-    found.add({join}, weight::likely + 2,
-              fmt::format("{} joins {} but not {}", flow.who(end),
-                          flow.story.threads[flow[join].other], flow.who(use)));
-  }
   const int last = flow.before(end, [&](int event) {
     return flow.is_own(event) && (flow[event].notifies() || flow.changes_shared(event)) &&
            !flow[event].ends_object();

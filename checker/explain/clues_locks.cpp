@@ -80,7 +80,7 @@ void find_holder(Case& found, const Stuck& waiter, int holder) {
     choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
     if (choice.lines_below != 0) {
       found.add(choice, sure + 1,
-                fmt::format("this has {} take {} before {}, and another thread the other way round",
+                fmt::format("this has {} take {} before {}, and the threads' orders form a cycle",
                             flow.who(last), flow.what(taken), flow.what(last)),
                 {last, blocked});
     }

@@ -159,7 +159,8 @@ void examine_wake_up(Case& found, int woken) {
                   : flow[woken].spurious ? "wakes spuriously"
                                          : "wakes",
                   tested.size() != 1 ? "its condition" : flow.what(looks.back()));
-  if (is_guarded_once) found.add(choice, sure, why, {wait, woken});
+  if (is_guarded_once)
+    found.add(choice, sure, "this is the only test: later " + why, {wait, woken});
   found.add({woken}, is_guarded_once ? sure - 10 : sure, why, {wait});
 }
 

@@ -165,6 +165,17 @@ void find_lost_wake_up(Case& found, const Sleeper& sleeper) {
                   flow[test].accesses() && flow.has_value(test) ? " when " + flow.state(test) : "",
                   flow.who(wait)),
               {sleeper.change, sleeper.look});
+    // The waiter's own code speaks of the flag, but has not touched it on the way to this wait.
+    const bool is_unannounced =
+        flow[test].reads() && flow[test].value == 0 && !flow[test].items &&
+        flow.writes_to(test).empty() &&
+        changes(flow.code.rest_of_block(flow.line({wait})), last_name(flow.what(test)));
+    if (is_unannounced) {
+      found.add({wait}, weight::direct + 4,
+                fmt::format("{} waits without changing {}, which {} tests before it notifies{}",
+                            flow.who(wait), flow.what(test), flow.who(test), flow.at(test)),
+                {test});
+    }
     if (const int source = flow.source(test);
         source != none && flow[test].reads() && flow.is_shared(source)) {
       // The sleeper had announced itself there, and another thread has wiped that out.

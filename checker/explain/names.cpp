@@ -175,6 +175,7 @@ Spelling Names::of(Place place, std::size_t size) const {
   const Part part = object.part_at(place.offset, size);
   Spelling spelling{root.text, part.leaf, part.internal || (object.standard && !object.heap),
                     root.anonymous && part.path.empty()};
+  if (part.owner != nullptr) spelling.member_of = part.owner->name;
   static const Type several_values;
   if (part.leaf == nullptr && object.type != nullptr) spelling.type = &several_values;
   if (object.type == nullptr && place.offset != 0 && !object.standard) {

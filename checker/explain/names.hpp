@@ -9,10 +9,11 @@
 namespace lifeguard::explain {
 
 struct Spelling {
-  std::string text;            // "pool->slots[3].turn"
-  const Type* type = nullptr;  // Null if unknown; opaque if the place is not exactly one value.
-  bool internal = false;       // Only a library knows what this part of it means.
-  bool anonymous = false;      // The text holds no name from the source: "lambda#2".
+  std::string text;              // "pool->slots[3].turn"
+  const Type* type = nullptr;    // Null if unknown; opaque if the place is not exactly one value.
+  bool internal = false;         // Only a library knows what this part of it means.
+  bool anonymous = false;        // The text holds no name from the source: "lambda#2".
+  std::string_view member_of{};  // The class that declares the last member in the text.
 };
 
 class Names {

@@ -141,6 +141,7 @@ report::Step Story::step_for(const Record& record) const {
   step.thread = record.thread;
   step.action = phrase.name;
   step.object = object.text;
+  step.member_of = object.member_of;
   step.order = checker::name_of(record.order);
   step.stale = record.stale;
   step.preempts = record.preempts;

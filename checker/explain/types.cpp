@@ -181,6 +181,7 @@ Part part_at(const Type& type, std::size_t offset, std::size_t size) {
     const Member* member = member_at(*inner, offset);
     if (member == nullptr || (whole && size > member->type->size)) break;
     in_library = inner->standard;
+    if (!member->name.empty()) part.owner = inner;
     offset -= member->offset;
     inner = member->type;
     if (!member->name.empty()) part.path += '.' + member->name;

@@ -66,6 +66,7 @@ struct Part {
   std::string path;             // ".slots[3].turn"
   const Type* leaf = nullptr;   // Set if the access is exactly one scalar, or one plain record.
   const Type* named = nullptr;  // The innermost part that the path spells out.
+  const Type* owner = nullptr;  // The record that declares the path's last member.
   std::size_t offset_in_named = 0;
   bool internal = false;  // It is only a piece of a standard class, such as a vector's end.
 };

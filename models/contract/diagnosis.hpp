@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <vector>
 
 #include "models/contract/actor.hpp"
@@ -23,7 +24,7 @@ struct Diagnosis {
     if (task_doing(Op::destroy) >= 0) {
       oracle::fail("self-join", "a task destroyed its pool, and that ended the process");
     }
-    if (task_threw()) {
+    if (task_threw() && std::current_exception() != nullptr) {
       oracle::fail("escaped-exception", "an exception thrown by a task ended the process");
     }
   }

@@ -85,6 +85,11 @@ TEST(Check, FindsAThreadThatOutlivesThePool) {
               ::testing::AnyOf("use-after-free", "data-race", "misuse"));
 }
 
+TEST(Check, DoesNotBlameACaughtExceptionForAThreadThatIsNotJoined) {
+  EXPECT_EQ(kind(check_fault("no-join", {"--scenario", "exceptions", "--promise", "all"}).result),
+            "terminate");
+}
+
 TEST(Check, HoldsAPoolOnlyToItsPromises) {
   for (const Fault& fault : {Fault{"no-catch", "exceptions", "escaped-exception"},
                              {"no-helping", "nested-waits", "nested-deadlock"}}) {

@@ -290,6 +290,59 @@ TEST_F(Marks, ARaceBehindAForgivenOneIsChargedToo) {
   expect_grade("counter-too", 0, "data race on second");
 }
 
+TEST_F(Marks, FlagsOfOneNameInTwoStructsAreTwoFaults) {
+  set_rubric(R"(files = ['flags.c']
+    test = [{name = 'a', points = 1}, {name = 'b', points = 2, arguments = ['x']}])");
+  const auto hand_in_flags = [&](const std::string& student, const std::string& second_type) {
+    write("class/" + student + "/flags.c", R"(#include <pthread.h>
+      struct spinning { int stop; } first;
+      struct sleeping { int stop; };
+      struct )" + second_type + R"( second;
+      static void* end_first(void* p) { first.stop = 1; return p; }
+      static void* end_second(void* p) { second.stop = 1; return p; }
+      int main(int n, char** v) {
+        pthread_t t; pthread_create(&t, 0, n > 1 ? end_second : end_first, 0);
+        int seen = n > 1 ? second.stop : first.stop;
+        return pthread_join(t, 0);
+      })");
+  };
+  hand_in_flags("one-struct", "spinning");
+  hand_in_flags("two-structs", "sleeping");
+  grade_class();
+  expect_grade("one-struct", 2, "data race on first.stop");
+  expect_grade("two-structs", 0, "data race on second.stop");
+}
+
+TEST_F(Marks, TheFeedbackShowsTheFailureBehindAForgivenHang) {
+  set_rubric(R"(files = ['part_a/worker.c', 'part_b/worker.c']
+    sources = ['t.c']
+    test = [{name = 'idle', points = 1, files = ['part_b/worker.c']},
+            {name = 'busy', points = 4, arguments = ['x'], files = ['part_b/worker.c']}])");
+  write("counter/t.c",
+        "#include <assert.h>\nint start(void), stop(void);\nint main(int n, char** v) { start();\n"
+        "int rounds = stop();\nassert(n == 1 || rounds < 2); }");
+  write("class/ann/part_a/worker.c", "");
+  write("class/ann/part_b/worker.c", R"(#include <pthread.h>
+    static pthread_t thread;
+    static pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t c = PTHREAD_COND_INITIALIZER;
+    static _Atomic int rounds;
+    static void* work(void* p) {
+      pthread_mutex_lock(&m); rounds = 1; pthread_cond_wait(&c, &m); pthread_mutex_unlock(&m);
+      rounds = 2;
+      return p;
+    }
+    int start(void) { return pthread_create(&thread, 0, work, 0); }
+    int stop(void) {
+      pthread_cond_signal(&c);
+      int seen = rounds;
+      pthread_join(thread, 0);
+      return seen;
+    })");
+  grade_class();
+  expect_grade("ann", 0, "Test 2: busy (part_b/worker.c)\nBUG  assert(n == 1 || rounds < 2) fails");
+}
+
 TEST_F(Marks, ALostUpdateFailsEveryTestThatShowsIt) {
   extend_rubric("", "[[test]]\nname = 'Again'\npoints = 1\narguments = ['two']\n");
   hand_in("ann", racy_counter);

@@ -89,7 +89,11 @@ std::string score_table(const Rubric& rubric, const report::Result& graded,
 std::string test_feedback(const Rubric& rubric, const report::Result& graded, std::size_t test,
                           const report::TextOptions& options) {
   const report::Result& result = graded.scenarios.at(test);
-  const std::string heading = fmt::format("Test {}: {}", test + 1, result.name);
+  std::string heading = fmt::format("Test {}: {}", test + 1, result.name);
+  // Schedules name a file without its folder, and the parts of an assignment may each have one.
+  if (test < rubric.tests.size() && !is_schedule(rubric, test) &&
+      rubric.tests[test].files != rubric.files)
+    heading += fmt::format(" ({})", fmt::join(rubric.tests[test].files, ", "));
   return options.terminal.paint(Ink::bold, report::printable_line(heading)) + '\n' +
          explanation(is_schedule(rubric, test), result, options);
 }

@@ -10,6 +10,7 @@
 #include "tools/grader/program_output.hpp"
 #include "tools/grader/score.hpp"
 #include "tools/grader/source_text.hpp"
+#include "tools/report/wording.hpp"
 #include "tools/support/files.hpp"
 
 namespace lifeguard::course {
@@ -29,6 +30,12 @@ bool hangs_at_shutdown(const Result& failed, const Stage& stage) {
   return std::ranges::any_of(failed.trace->waits, [&](const report::Wait& wait) {
     return wait.thread == 0 && wait.action == "join" && stage.is_submitted(wait.source.file);
   });
+}
+
+std::string where_main_waits(const Result& failed) {
+  if (!failed.trace) return "";
+  const auto wait = std::ranges::find(failed.trace->waits, 0, &report::Wait::thread);
+  return wait == failed.trace->waits.end() ? "" : report::short_location(wait->source);
 }
 
 bool writes_a_constant(const report::Step& write, const Stage& stage) {
@@ -70,9 +77,27 @@ bool look_behind(Result& failed, const Stage& stage, checker::Job& job) {
          !std::exchange(job.keep_going, true);
 }
 
+// Each distinct failure of the test, as a result of its own.
+std::vector<Result> all_failures(TestRunner& runner, const RubricTest& test, checker::Job job) {
+  job.all_findings = true;
+  Result found = runner.search(test, job);
+  const std::vector<report::Finding> findings = report::findings_of(found);
+  found.further_findings.clear();
+  std::vector<Result> failures;
+  for (const report::Finding& finding : findings) {
+    found.failure = finding.failure;
+    found.trace = finding.trace;
+    found.replay = finding.replay;
+    failures.push_back(found);
+  }
+  return failures;
+}
+
 // Takes a search that went on past failures. It is a pass if some execution ended well, and every
-// failure was like `fault`.
-Result behind(const Result& fault, Result searched, const Stage& stage) {
+// failure was like `fault`. Otherwise the student needs to see the other one.
+Result behind(const Result& fault, Result searched, TestRunner& runner, const RubricTest& test,
+              const checker::Job& job) {
+  const Stage& stage = runner.stage();
   if (!searched.failure) return passed(searched) ? searched : fault;
   const bool is_one_join = hangs_at_shutdown(fault, stage);
   bool some_ended_well = false;
@@ -94,10 +119,14 @@ Result behind(const Result& fault, Result searched, const Stage& stage) {
     searched.trace.reset();
     return searched;
   }
+  if (others.empty()) return fault;
+  for (const Result& other : all_failures(runner, test, job)) {
+    const bool is_forgiven = is_one_join && hangs_at_shutdown(other, stage) &&
+                             where_main_waits(other) == where_main_waits(fault);
+    if (!is_forgiven && std::ranges::count(others, other.failure->kind) != 0) return other;
+  }
   Result failed = fault;
-  if (!others.empty())
-    failed.reason =
-        fmt::format("Other schedules fail in another way: {}.", fmt::join(others, ", "));
+  failed.reason = fmt::format("Other schedules fail in another way: {}.", fmt::join(others, ", "));
   return failed;
 }
 
@@ -106,13 +135,8 @@ Result behind(const Result& fault, Result searched, const Stage& stage) {
 std::optional<Result> race_behind(TestRunner& runner, const RubricTest& test,
                                   std::vector<Result>& faults) {
   if (deduction_for(runner.stage().rubric(), "data-race") != nullptr) return std::nullopt;
-  checker::Job job = test.rules.job;
-  job.all_findings = true;
-  Result race = runner.search(test, job);
-  for (report::Finding& finding : std::exchange(race.further_findings, {})) {
-    if (finding.failure.kind != "data-race") continue;
-    race.failure = std::move(finding.failure);
-    race.trace = std::move(finding.trace);
+  for (const Result& race : all_failures(runner, test, test.rules.job)) {
+    if (race.failure->kind != "data-race") continue;
     if (!races_on_a_flag(race, runner.stage())) return race;
     faults.push_back(race);
   }
@@ -143,7 +167,7 @@ Judgement judge(TestRunner& runner, const RubricTest& test) {
         result.failure->kind == "data-race" ? race_behind(runner, test, faults) : std::nullopt;
     result = race ? *race : runner.search(test, job);
     if (!std::exchange(job.keep_going, false)) continue;
-    result = behind(faults.back(), result, runner.stage());
+    result = behind(faults.back(), result, runner, test, job);
     break;
   }
   if (passed(result) && !test.output.empty())

@@ -16,11 +16,14 @@ using report::Result;
 
 constexpr std::size_t steps_before_sleep = 12;
 
+// "Pool::stop", so that two classes may each have a member of that name.
+std::string variable_in(const report::Step& step) { return step.member_of + "::" + field_in(step); }
+
 std::string raced_field(const Result& race) {
   std::string field;
   if (race.failure->kind != "data-race" || !race.trace) return field;
   for (const report::Step& step : race.trace->steps) {
-    if (step.fatal && !field_in(step).empty()) field = field_in(step);
+    if (step.fatal && !field_in(step).empty()) field = variable_in(step);
   }
   return field;
 }
@@ -34,7 +37,7 @@ bool sleeps_on(const Result& hang, const std::string& field) {
       const report::Step& step = *each;
       if (wait.action != "wait" || step.thread != wait.thread || ++looked_at > steps_before_sleep)
         continue;
-      if (step.action == "read" && field_in(step) == field) return true;
+      if (step.action == "read" && variable_in(step) == field) return true;
     }
   }
   return false;

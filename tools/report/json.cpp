@@ -35,6 +35,7 @@ void fields(auto& field, Step& step) {
   field("thread", step.thread);
   field("action", step.action);
   field("object", step.object);
+  field("member_of", step.member_of);
   field("value", step.value);
   field("text", step.text);
   field("order", step.order);

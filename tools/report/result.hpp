@@ -23,14 +23,15 @@ struct SourceLine {
 
 // One row of a schedule.
 struct Step {
-  int thread = 0;      // Indexes Trace::threads.
-  std::string action;  // "read", "write", "lock", "wait", "notify_one", "note", ...
-  std::string object;  // "pool.head_"
-  std::string value;   // The value read or written.
-  std::string text;    // The whole cell: "read head -> 3".
-  std::string order;   // The memory order; empty unless the access is atomic.
-  std::string call;    // The standard function whose insides this step is: "push_back".
-  std::string remark;  // "both hold it"
+  int thread = 0;           // Indexes Trace::threads.
+  std::string action;       // "read", "write", "lock", "wait", "notify_one", "note", ...
+  std::string object;       // "pool.head_"
+  std::string member_of{};  // "Pool", the class that declares that member.
+  std::string value;        // The value read or written.
+  std::string text;         // The whole cell: "read head -> 3".
+  std::string order;        // The memory order; empty unless the access is atomic.
+  std::string call;         // The standard function whose insides this step is: "push_back".
+  std::string remark;       // "both hold it"
   SourceLine source;
   std::optional<int> reads_from;  // The step whose store this load read.
   bool stale = false;             // A newer store existed.

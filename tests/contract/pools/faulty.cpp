@@ -74,6 +74,7 @@ struct FaultySteps : lifeguard::SimpleSteps<FaultySteps> {
   }
 
   static void join(SimpleState& pool) {
+    if (fault("no-join")) return;
     if (!fault("detach")) return SimpleSteps::join(pool);
     for (std::thread& worker : std::exchange(pool.workers, {})) worker.detach();
   }
