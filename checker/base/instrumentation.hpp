@@ -47,6 +47,7 @@ constexpr std::size_t whole_granules(std::size_t bytes) {
 // Memory starts out filled with the junk byte, and a destroyed object with the same byte with this
 // bit flipped. Copying needs no tracking: it copies the junk.
 constexpr std::uint8_t destroyed_bit = 1;
+constexpr std::uint8_t usual_junk_byte = 0xc1;  // Neither it nor its twin occurs in UTF-8.
 
 enum class AtomicKind : std::uint8_t {
   load,

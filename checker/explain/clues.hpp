@@ -46,6 +46,7 @@ struct Case {
 void find_unordered_accesses(Case& found);
 void find_early_end(Case& found, int end, int use);
 void find_thread_not_awaited(Case& found, int access, int rival);
+void find_unwritten_memory(Case& found);
 // Deadlocks and livelocks.
 void find_lost_wake_ups(Case& found);
 void find_false_conditions(Case& found);

@@ -1,4 +1,4 @@
-// An object ends while it is still in use.
+// An object is used before it has a value, or ends while it is still in use.
 #include <fmt/core.h>
 
 #include "checker/explain/clues.hpp"
@@ -72,6 +72,33 @@ void find_count_left(Case& found, int end) {
 }
 
 }  // namespace
+
+void find_unwritten_memory(Case& found) {
+  const Flow& flow = found.flow;
+  const checker::FailureKind kind = found.ending.failure->kind;
+  const bool is_known = kind == checker::FailureKind::uninitialised;
+  if (found.ending.event == none || (!is_known && kind != checker::FailureKind::crash)) return;
+  const auto reads_junk = [&](int event) {
+    const Record& record = flow[event];
+    return record.reads() && is_junk(record.value, record.size) &&
+           (is_known || record.size == sizeof(void*));
+  };
+  int read = flow.before(found.ending.event, reads_junk);
+  // Junk may have been copied on its way here.
+  while (read != none && flow.source(read) != none)
+    read = flow.before(flow.source(read), reads_junk);
+  if (read == none) return;
+  found.add({read}, weight::likely,
+            fmt::format("{} reads {}, which nothing has written", flow.who(read), flow.what(read)));
+  const int allocation = flow.story.last_event(read, [&](const Record& record) {
+    return record.action == Action::allocate && record.place.object == flow[read].place.object;
+  });
+  if (allocation == none) return;
+  found.add({allocation}, weight::likely + 1,
+            fmt::format("{} allocates this, and nothing writes {} before {} reads it{}",
+                        flow.who(allocation), flow.what(read), flow.who(read), flow.at(read)),
+            {read});
+}
 
 void find_thread_not_awaited(Case& found, int access, int rival) {
   const Flow& flow = found.flow;

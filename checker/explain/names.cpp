@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "checker/base/instrumentation.hpp"
 #include "tools/report/wording.hpp"
 
 namespace lifeguard::explain {
@@ -77,6 +78,12 @@ Spelling in_coroutine_frame(const std::string& frame, Place place, std::size_t s
 }
 
 }  // namespace
+
+bool is_junk(std::uint64_t bits, std::size_t size) {
+  return size != 0 &&
+         low_bytes(bits ^ (0x0101010101010101 * std::uint64_t{checker::usual_junk_byte}), size) ==
+             0;
+}
 
 Names::Names(const History& history) : debug_(history.debug()) {
   number_lookalikes(history.objects().all());
@@ -236,6 +243,8 @@ std::string Names::value(std::uint64_t bits, std::size_t size, const Type* type,
   using Kind = Type::Kind;
   if (size == 0 || size > sizeof bits) return "";
   bits = low_bytes(bits, size);
+  // A smaller number may well have those bits by chance.
+  if (size >= sizeof(int) && is_junk(bits, size)) return "uninitialised";
   if (type == nullptr) {
     const bool address =
         target.object != nullptr || debug_.in_image(bits) || looks_like_address(bits);

@@ -16,6 +16,9 @@ struct Spelling {
   std::string_view member_of{};  // The class that declares the last member in the text.
 };
 
+// Whether the bits are those that fresh memory is filled with.
+bool is_junk(std::uint64_t bits, std::size_t size);
+
 class Names {
  public:
   explicit Names(const History& history);

@@ -51,8 +51,8 @@ std::vector<Suspicion> cured_lines(const Flow& flow, const report::OrderAdvice& 
 std::vector<Suspicion> choose_suspects(Case found, const checker::Evidence& evidence) {
   const Flow& flow = found.flow;
   for (const auto find :
-       {find_unordered_accesses, find_lost_wake_ups, find_held_locks, find_false_conditions,
-        find_outdated_looks, find_odd_calls, find_causes}) {
+       {find_unordered_accesses, find_unwritten_memory, find_lost_wake_ups, find_held_locks,
+        find_false_conditions, find_outdated_looks, find_odd_calls, find_causes}) {
     find(found);
   }
   std::vector<Clue> clues = in_users_code(flow, found.clues);

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "checker/base/instrumentation.hpp"
 #include "checker/machine/conclusion.hpp"
 
 namespace lifeguard::checker {
@@ -23,7 +24,7 @@ struct JunkUse {
 };
 
 struct JunkPolicy {
-  std::uint8_t byte = 0xc1;  // Neither it nor its destroyed twin occurs in UTF-8.
+  std::uint8_t byte = usual_junk_byte;
   std::vector<std::uintptr_t> innocent_sites{};
   std::optional<std::vector<JunkUse>> only{};  // The uses that a second run is to confirm.
   bool only_lists = false;                     // No use fails: see Junk::first_uses.

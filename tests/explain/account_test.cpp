@@ -34,9 +34,9 @@ std::string short_table(const report::Result& result) {
 }
 
 TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
-  for (const std::string name :
-       {"skipped-notification", "one-for-all", "never-lowered", "lost-update", "bad-pointer",
-        "lent-local", "use-after-unlock", "one-test", "short-wait", "chosen-order"}) {
+  for (const std::string name : {"skipped-notification", "one-for-all", "never-lowered",
+                                 "lost-update", "bad-pointer", "lent-local", "use-after-unlock",
+                                 "one-test", "short-wait", "chosen-order", "never-written"}) {
     const Report report = run(name);
     ASSERT_TRUE(report.result.failure && !report.result.failure->suspects.empty()) << name;
     const report::Suspect& first = report.result.failure->suspects.front();
@@ -46,6 +46,10 @@ TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
     EXPECT_TRUE(has(report.output, fmt::format("programs.c:{}  ", first.line)));
     EXPECT_TRUE(has(report.output, fmt::format(" {}  ", *first.step + 1)));
   }
+}
+
+TEST(Account, SaysThatAValueIsUninitialised) {
+  EXPECT_TRUE(has(short_table(run("never-written").result), "count -> uninitialised"));
 }
 
 TEST(Account, BlamesANotifyOneOnlyIfWakingAllIsTheCure) {

@@ -257,6 +257,15 @@ static void* back(void* unused) {
   return unused;
 }
 
+static struct Tally { int limit, count; } * tally;
+
+static void make_tally(void) {
+  tally = malloc(sizeof *tally);  // never-written
+  tally->limit = 2;
+}
+
+static void* tallier(void* unused) { return tally->count < tally->limit ? unused : tally; }
+
 int main(int count, char** arguments) {
   const char* name = arguments[count - 1];
   if (!strcmp(name, "skipped-notification")) together(customer, customer, seller);
@@ -276,6 +285,10 @@ int main(int count, char** arguments) {
   if (!strcmp(name, "short-wait")) {
     active = 1;
     together(slow_writer, flusher, NULL);
+  }
+  if (!strcmp(name, "never-written")) {
+    make_tally();
+    together(tallier, tallier, NULL);
   }
   if (!strcmp(name, "chosen-order")) together(there, back, NULL);
   if (!strcmp(name, "long-cycle")) dine();
