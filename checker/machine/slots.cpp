@@ -133,12 +133,12 @@ void Slots::tidy(int thread, std::uintptr_t stack_pointer) {
   constexpr std::size_t below_steps = 256;
   const std::uintptr_t from = std::max(slot.deepest - below_steps, slot.stack_limit);
   if (stack_pointer > from) std::memset(pointer_to<void>(from), 0, stack_pointer - from);
-  world_.grow(slot.stack_region, {slot.deepest, slot.stack_top});
-  const std::uintptr_t map_begin = address_of(address_map::entry(slot.lowest_local));
-  world_.grow(slot.stack_map_region, {map_begin, map_begin});
-  world_.grow(slot.heap_region, {slot.highest, slot.highest});
-  const std::uintptr_t map_end = address_of(address_map::entry(slot.highest));
-  world_.grow(slot.heap_map_region, {map_end, map_end});
+  world_.grow_down(slot.stack_region, slot.deepest);
+  world_.grow_down(slot.stack_map_region, address_of(address_map::entry(slot.lowest_local)));
+  // A polling loop may have taken the heap's top back into the quiet part, which has its own
+  // mirror.
+  world_.grow_up(slot.heap_region, slot.highest);
+  world_.grow_up(slot.heap_map_region, address_of(address_map::entry(slot.highest)));
 }
 
 }  // namespace lifeguard::checker

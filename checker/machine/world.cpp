@@ -47,10 +47,12 @@ int World::add_growing(Span span, Span room) {
   return static_cast<int>(regions_.size()) - 1;
 }
 
-void World::grow(int region, Span span) {
-  Region& grown = regions_[region];
-  grown.begin = std::min(grown.begin, pointer_to<Word>(span.begin & ~7UL));
-  grown.end = std::max(grown.end, pointer_to<Word>((span.end + 7) & ~7UL));
+void World::grow_down(int region, std::uintptr_t begin) {
+  regions_[region].begin = std::min(regions_[region].begin, pointer_to<Word>(begin & ~7UL));
+}
+
+void World::grow_up(int region, std::uintptr_t end) {
+  regions_[region].end = std::max(regions_[region].end, pointer_to<Word>((end + 7) & ~7UL));
 }
 
 void World::set_end(int region, std::uintptr_t end) {

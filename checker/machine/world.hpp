@@ -30,7 +30,8 @@ class World {
   void add_quiet(Span span);
   // Follows a range that will grow within `room`, into bytes that count as having been zero.
   int add_growing(Span span, Span room);
-  void grow(int region, Span span);
+  void grow_down(int region, std::uintptr_t begin);
+  void grow_up(int region, std::uintptr_t end);
   // The bytes from `end` on must be zero, and have been so at the last commit.
   void set_end(int region, std::uintptr_t end);
 

@@ -47,7 +47,7 @@ TEST_F(Memory, HasADigestThatDependsOnItsContentsAlone) {
 TEST_F(Memory, CountsWhatItGrowsIntoAsHavingBeenZero) {
   const int region = world.add_growing(first(3), first(100));
   const World::Mark start = world.commit();
-  world.grow(region, first(100));
+  world.grow_up(region, first(100).end);
   EXPECT_EQ(world.commit().digest, start.digest);
   words[60] = 5;
   world.commit();

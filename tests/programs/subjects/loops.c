@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -233,3 +234,27 @@ CASE(main_spins_on_a_plain_flag, "data-race") {
 }
 
 CASE(poll_on_a_plain_flag, "data-race") { run_both(poll_a_plain_flag, publish); }
+
+static int* handed_over;
+
+static void use_and_free(void) {
+  atomic_store(&flag, true);
+  assert(*handed_over == 7);
+  free(handed_over);
+  atomic_store(&flag, false);
+}
+
+// The loop's block is handed out again, so the heap ends below where it once did.
+CASE(poll_that_allocates_beside_a_large_heap, "verified") {
+  void* large = calloc(1, 1 << 16);
+  for (int round = 0; round < 20; ++round) {
+    free(malloc(8192));
+    data = atomic_load(&flag);
+  }
+  handed_over = malloc(sizeof *handed_over);
+  *handed_over = 7;
+  const pthread_t user = spawn(use_and_free);
+  atomic_store(&flag, true);
+  join(user);
+  free(large);
+}
