@@ -19,6 +19,8 @@ int main(int argc, char** argv) {
       {"group-recursion", group_recursion},
       {"group-outliving", group_outliving},
       {"group-orphan", group_orphan},
+      {"group-late-child", group_late_child},
+      {"group-collectors", group_collectors},
       {"group-cancel", group_cancel},
       {"group-errors", group_errors},
       {"group-self-wait", group_self_wait},

@@ -27,13 +27,14 @@ inline void group_wait(Size size) {
   waited.give();
 }
 
-// The group's task posts another, perhaps while the destructor waits.
+// The group's task posts another, perhaps while main does, or while the destructor waits.
 inline void group_growing(Size size) {
   int result = 0;
   ThreadPool pool(size.workers);
   {
     TaskGroup group(pool);
     group.post([&] { group.post([&] { ++result; }); });
+    for (int task = 2; task < size.tasks; ++task) group.post([] {});
   }
   expect(result == 1, "the destructor returned before the group's tasks had run");
 }
@@ -168,6 +169,16 @@ inline void group_orphan(Size /*size*/) {
   wait_for_running_member(pool, member, [&] { waited.give(); });
 }
 
+// The member opens its worker's lane while the waiting worker looks through the lanes.
+inline void group_late_child(Size /*size*/) {
+  ThreadPool pool(2);
+  const auto member = [&](auto let_it_wait) {
+    let_it_wait();
+    pool.submit([] {});
+  };
+  wait_for_running_member(pool, member, [] {});
+}
+
 inline void group_cancel(Size size) {
   int runs = 0;
   ThreadPool pool(size.workers);
@@ -191,6 +202,18 @@ inline void group_errors(Size size) {
   group.post([] { throw std::length_error("second"); });
   expect_throws<std::range_error>([&] { group.wait(); });
   expect(reported == 1, "an error was lost");
+}
+
+// Two threads wait for one member, and only one of them is given its error.
+inline void group_collectors(Size size) {
+  ThreadPool pool(size.workers);
+  TaskGroup group(pool);
+  group.post([] { throw 1; });
+  std::size_t theirs = 0;
+  std::thread other([&] { theirs = group.collect_errors().size(); });
+  const std::size_t mine = group.collect_errors().size();
+  other.join();
+  expect(mine + theirs == 1, "an error was lost, or given out twice");
 }
 
 // The member may wait before post() has returned. With more tasks, a task nested in it waits.

@@ -21,17 +21,20 @@ inline void fork_join(Size size) {
   });
 }
 
-// The parent blocks without fetching its child, so another worker must come for it.
+// The parent blocks without fetching its child, so another worker must come for it. With more
+// tasks, earlier children have opened the lane, and that one takes the quick way.
 inline void steal(Size size) {
   Signal child_ran;
   ThreadPool pool(size.workers);
   pool.post([&] {
+    for (int task = 2; task < size.tasks; ++task) pool.submit([] {}).get();
     pool.submit([&] { child_ran.give(); });
     child_ran.take();
   });
 }
 
 // The thief finds the children tiny and stands by. The parent fetches none, so it must come back.
+// With more tasks, the parent is still forking when the thief takes stock.
 inline void tiny_children(Size size) {
   detail::tuning.steal_window = 1;
   detail::tuning.tiny_task = std::chrono::hours(1'000'000);
@@ -47,8 +50,9 @@ inline void tiny_children(Size size) {
   held.take();
   pool.post([&] {
     for (int child = 0; child < 2; ++child) pool.submit([] {});
+    if (size.tasks > 2) forked.give();
     pool.submit([&] { last_ran.give(); });
-    forked.give();
+    if (size.tasks <= 2) forked.give();
     last_ran.take();
     done.give();
   });

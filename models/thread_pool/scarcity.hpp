@@ -111,8 +111,9 @@ inline void scarce_trigger(Size /*size*/) {
     attached.take();
     allocations_until_failure = 0;
   });
-  auto last = then(pool, std::move(input), [] {});
+  auto last = then(pool, then(pool, std::move(input), [] {}), [] {});
   attached.give();
+  expect(pool.stats().rejected(Reason::queue_full) <= 1, "a task was counted as dropped twice");
   expect_throws<Rejected>([&] { last.get(); });
 }
 
