@@ -52,6 +52,7 @@ enum class Action {
   raise,     // Throws an exception whose type is Event::text.
   note,      // Event::text.
   name,      // The thread is called Event::text.
+  label,     // The last block allocated is the checker's table of bytes, called Event::text.
   fail,      // Where the execution failed.
 };
 

@@ -179,6 +179,8 @@ LIFEGUARD_HOOK void __sanitizer_annotate_contiguous_container(const void* block,
       {.address = address_of(block), .other = address_of(old_end), .operand = address_of(new_end)});
 }
 
+LIFEGUARD_HOOK void __lifeguard_length(std::size_t size) { check_length(size, LIFEGUARD_SITE); }
+
 LIFEGUARD_HOOK void* __lifeguard_memmove(void* to, const void* from, std::size_t size) {
   log_read(from, size);
   if ((address_of(to) | address_of(from) | size) % sizeof(void*) != 0) note_numbers(from, size);
@@ -188,6 +190,7 @@ LIFEGUARD_HOOK void* __lifeguard_memmove(void* to, const void* from, std::size_t
 }
 
 LIFEGUARD_HOOK void* __lifeguard_memcpy(char* to, const char* from, std::size_t size) {
+  check_length(size);
   if (to != from && to < from + size && from < to + size) {
     fail_thread(FailureKind::misuse, "memcpy is given ranges that overlap", LIFEGUARD_SITE);
   }
@@ -195,6 +198,7 @@ LIFEGUARD_HOOK void* __lifeguard_memcpy(char* to, const char* from, std::size_t 
 }
 
 LIFEGUARD_HOOK void* __lifeguard_memset(void* to, int byte, std::size_t size) {
+  check_length(size);
   std::memset(to, byte, size);
   log_write(to, size);
   return to;

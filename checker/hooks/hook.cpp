@@ -35,6 +35,7 @@ void trace_or_log(std::uintptr_t address, std::size_t size, LogKind kind) {
 [[gnu::noinline]] void log_slowly(std::uintptr_t address, std::size_t size, LogKind kind,
                                   std::uintptr_t site) {
   if (!port.simulating || (size == 0 && kind <= LogKind::begin_local)) return;
+  if (kind <= LogKind::write) check_length(size, site);
   const Span bytes{address, address + size};
   const Treatment treatment =
       kind <= LogKind::write ? treatment_of(bytes, site) : Treatment::ordinary;

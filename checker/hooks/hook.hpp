@@ -163,6 +163,13 @@ inline std::uintptr_t probed(const volatile void* pointer) {
 
 [[noreturn]] void fail_thread(FailureKind kind, const char* message, std::uintptr_t site,
                               const char* label = nullptr);
+
+// Call before writing that many bytes: a length that has wrapped below zero would wipe the checker.
+inline void check_length(std::size_t size, std::uintptr_t site = 0) {
+  if (size > INT32_MAX) [[unlikely]] {
+    fail_thread(FailureKind::out_of_bounds, "a length is negative, or far beyond any object", site);
+  }
+}
 [[noreturn]] void refuse(const char* what);
 void spoil_proof(const char* why);
 // Formats like printf, into a buffer that is no part of any state and lasts until the next call.

@@ -86,6 +86,10 @@ class AccessMarker {
                                        copy->getDestAlign().valueOrOne() >= sizeof(void*);
         Emitter(block).log(keeps_words_whole ? LogKind::read : LogKind::read_number,
                            copy->getRawSource(), block->getLength());
+      } else if (!isa<ConstantInt>(block->getLength())) {
+        Emitter emit(block);
+        emit.call("__lifeguard_length", emit.getVoidTy(),
+                  {emit.CreateZExt(block->getLength(), emit.getInt64Ty())});
       }
       Emitter(block->getNextNode(), *block)
           .log(LogKind::write, block->getRawDest(), block->getLength());

@@ -111,7 +111,7 @@ bool has_plain_owner(const Function& function) {
          owner->getName().contains(", std::allocator<");
 }
 
-// A list or a tree must be given positions of its own.
+// A container must be given positions of its own.
 void mark_ownership(Function& function) {
   const StringRef name = function.getSubprogram()->getName().split('<').first;
   Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -123,6 +123,17 @@ void mark_ownership(Function& function) {
       emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(0), pointer(1)});
     if (name == "splice" && function.arg_size() > 3)
       emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(2), pointer(3)});
+  } else if (function.getName().startswith("_ZNSt6vectorI") &&
+             !function.getName().startswith("_ZNSt6vectorIb") && has_plain_owner(function)) {
+    if (name != "erase" && name != "insert" && name != "emplace") return;
+    const bool erases_range = name == "erase" && function.arg_size() == 3;
+    emit.call("__lifeguard_vector_owns", emit.getVoidTy(),
+              {pointer(0), pointer(1), pointer(erases_range ? 2 : 1),
+               emit.getInt32(name == "erase" && !erases_range ? 1 : 0)});
+  } else if (function.getName().startswith("_ZNSt5dequeI") && has_plain_owner(function)) {
+    // The result comes first.
+    if (name == "_M_erase" && function.arg_size() == 3)
+      emit.call("__lifeguard_deque_owns", emit.getVoidTy(), {pointer(1), pointer(2)});
   } else if (function.getName().startswith("_ZNSt8_Rb_treeI") &&
              name.startswith("_M_get_insert_hint_")) {
     emit.call("__lifeguard_tree_owns", emit.getVoidTy(),

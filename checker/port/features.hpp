@@ -46,11 +46,13 @@ constexpr Features priorities = 1 << 15;
 constexpr Features crowded_barriers = 1 << 16;
 // A signal's handler calls malloc, printf or the like, so it matters whether it interrupts one.
 constexpr Features unsafe_handlers = 1 << 17;
+// dup2() replaces a file that other threads may be using, so it matters which they get.
+constexpr Features replaced_files = 1 << 18;
 
 // Those that change which executions there are. The others change only how they are searched.
 constexpr Features of_behaviour = history | absolute_time | interruptions | address_reuse |
                                   file_contents | ends_unsignalled | slot_reuse | early_in_second |
-                                  long_delays | priorities | unsafe_handlers;
+                                  long_delays | priorities | unsafe_handlers | replaced_files;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

@@ -8,6 +8,9 @@
 #include "checker/port/address_map.hpp"
 
 namespace lifeguard::checker {
+
+LIFEGUARD_HOOK void __lifeguard_iterator(std::uint64_t first_word);  // In iterators.cpp.
+
 namespace {
 
 using ListNode = std::__detail::_List_node_base;
@@ -55,7 +58,12 @@ const TreeNode* header_of(const TreeNode* node) {
 }
 
 [[noreturn]] void fail_with_foreign_iterator(std::uintptr_t site) {
-  fail_thread(FailureKind::misuse, "a container is given an iterator into another", site);
+  fail_thread(FailureKind::misuse, "a container is given a position that is not its own", site);
+}
+
+[[noreturn]] void fail_with_end(std::uintptr_t site) {
+  fail_thread(FailureKind::out_of_bounds, "end() is given to erase(), as if it were an element",
+              site);
 }
 
 }  // namespace
@@ -90,6 +98,26 @@ LIFEGUARD_HOOK void __lifeguard_deque_range_ends(const std::deque<char>::iterato
         node == last->_M_node ? last->_M_cur : *node + (first->_M_last - first->_M_first);
     fill_as_destroyed(begin, end - begin);
   }
+}
+
+// Every vector starts with its two ends.
+LIFEGUARD_HOOK void __lifeguard_vector_owns(const std::uintptr_t* ends, std::uintptr_t first,
+                                            std::uintptr_t last, int needs_element) {
+  if (is_dead(ends)) return;
+  __lifeguard_iterator(first);
+  if (first < ends[0] || first > last || last > ends[1]) fail_with_foreign_iterator(LIFEGUARD_SITE);
+  if (needs_element != 0 && first == ends[1]) fail_with_end(LIFEGUARD_SITE);
+}
+
+LIFEGUARD_HOOK void __lifeguard_deque_owns(const std::deque<char>* deque,
+                                           const std::deque<char>::iterator* position) {
+  if (is_dead(deque)) return;
+  __lifeguard_iterator(address_of(position->_M_cur));
+  const auto begin = deque->begin();
+  const auto end = deque->end();
+  if (position->_M_node < begin._M_node || position->_M_node > end._M_node)
+    fail_with_foreign_iterator(LIFEGUARD_SITE);
+  if (position->_M_cur == end._M_cur) fail_with_end(LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK void __lifeguard_bit_index(const std::vector<bool>* bits, std::size_t index) {

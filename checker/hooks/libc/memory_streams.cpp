@@ -33,7 +33,6 @@ class MemoryFile : public OpenFile {
     log_write(std::memcpy(buffer_ + position_, bytes, size), size);
     position_ += size;
     if (position_ > length_) end_text_at(position_);
-    tell_caller();
     return static_cast<ssize_t>(size);
   }
 
@@ -42,7 +41,6 @@ class MemoryFile : public OpenFile {
     if (offset >= 0) make_room(offset + 1);
     if (static_cast<std::size_t>(offset) > room_) return -EINVAL;
     position_ = offset;
-    tell_caller();
     return offset;
   }
 
@@ -51,7 +49,6 @@ class MemoryFile : public OpenFile {
       : OpenFile("memory stream", with_flags), buffer_(buffer), room_(room) {}
 
   virtual void make_room(std::size_t /*size*/) {}
-  virtual void tell_caller() {}
 
   // As in glibc, a buffer that is only written gives up its last byte for the terminator.
   void end_text_at(std::size_t length) {
@@ -94,9 +91,7 @@ class FixedBuffer final : public MemoryFile {
 class GrowingBuffer final : public MemoryFile {
  public:
   GrowingBuffer(char** text, std::size_t* size)
-      : MemoryFile(static_cast<char*>(std::calloc(1, 1)), 1, O_WRONLY), text_(text), size_(size) {
-    tell_caller();
-  }
+      : MemoryFile(static_cast<char*>(std::calloc(1, 1)), 1, O_WRONLY), text_(text), size_(size) {}
 
  private:
   void make_room(std::size_t size) override {
@@ -106,7 +101,8 @@ class GrowingBuffer final : public MemoryFile {
     room_ = 2 * size;
   }
 
-  void tell_caller() override {
+  // Until then the caller's two variables are as they were.
+  void note_flush() override {
     write_value(text_, buffer_);
     write_value(size_, position_);
   }

@@ -223,7 +223,10 @@ LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
   const StreamUse use(file, StreamUse::output, LIFEGUARD_SITE);
   if (GivenBuffer* buffer = buffer_of(file)) buffer->holds_output = false;
   Stream* stream = stream_of(use);
-  return stream == nullptr || stream->flush() ? 0 : EOF;
+  if (stream == nullptr) return 0;
+  const bool has_flushed = stream->flush();
+  if (OpenFile* below = file_at(stream->descriptor)) below->note_flush();
+  return has_flushed ? 0 : EOF;
 }
 LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
 

@@ -158,6 +158,7 @@ LIFEGUARD_LOGGED(char*, strcpy, (char* to, const char* from)) {
   return to;
 }
 LIFEGUARD_LOGGED(char*, strncpy, (char* to, const char* from, std::size_t size)) {
+  check_length(size);
   forbid_overlap(to, size, from, std::min(read_text(from, size) + 1, size));
   log_write(std::strncpy(to, from, size), size);
   return to;

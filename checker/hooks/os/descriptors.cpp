@@ -39,7 +39,8 @@ struct Descriptor {
 };
 
 struct DescriptorTable {
-  DescriptorTable() {
+  DescriptorTable() : uses(most_descriptors) {
+    describe(Action::label, "descriptors");
     for (int number = 0; number <= STDERR_FILENO; ++number) {
       entries.push_back({new StandardStream(number)});
       entries.back().file->references = 1;
@@ -47,8 +48,8 @@ struct DescriptorTable {
   }
 
   std::vector<Descriptor> entries;
-  std::array<char, most_descriptors>
-      uses{};  // Never changed: closing "writes" one, and using "reads" it.
+  std::vector<OpenFile*> replaced;  // Kept for the calls that may still be using them.
+  std::vector<char> uses;           // Never changed: closing "writes" one, and using "reads" it.
   std::array<bool, STDERR_FILENO + 1> is_redirected{};
 };
 LIFEGUARD_STATE DescriptorTable* descriptor_table = nullptr;
@@ -95,7 +96,17 @@ int duplicate(int descriptor, int lowest, bool closes_on_exec, bool replaces, st
   OpenFile* file = use_or_fail(descriptor);
   if (file == nullptr || lowest < 0 || lowest >= most_descriptors) return fail_with(EBADF);
   if (replaces && lowest == descriptor) return descriptor;
-  if (replaces && file_at(lowest) != nullptr) remove_descriptor(lowest);
+  const OpenFile* old = replaces ? file_at(lowest) : nullptr;
+  if (old != nullptr && old->is_on_disk() && lowest > STDERR_FILENO && !port.alone) {
+    // It is atomic, which is how logs are rotated. A call that has begun goes on with the old file.
+    require(feature::replaced_files);
+    descriptor_table->replaced.push_back(
+        std::exchange(descriptor_table->entries[lowest].file, nullptr));
+    if (--descriptor_table->replaced.back()->references == 0)
+      descriptor_table->replaced.back()->unlock();
+  } else if (old != nullptr) {
+    remove_descriptor(lowest);
+  }
   return install(file, closes_on_exec, lowest);
 }
 
@@ -127,6 +138,9 @@ OpenFile* file_at(int descriptor) {
 }
 
 OpenFile* use_descriptor(int descriptor) {
+  if (has_feature(feature::replaced_files) && file_at(descriptor) != nullptr &&
+      file_at(descriptor)->is_on_disk())
+    enter_kernel(0);
   if (descriptor >= 0 && descriptor < most_descriptors)
     log_read(&made_on_demand(descriptor_table).uses[descriptor], 1);
   return file_at(descriptor);

@@ -36,6 +36,10 @@ class OpenFile {
   virtual std::uint64_t next_expiry() const { return never; }
   virtual std::uint64_t period() const { return 0; }
   virtual void let_pass(std::uint64_t /*time*/) {}
+  // Gives up its flock().
+  virtual void unlock() {}
+  // A stream over it has been flushed or is closing.
+  virtual void note_flush() {}
   // For epoll: another file has changed, or is closing.
   virtual void notice(const OpenFile& /*other*/, bool /*closes*/) {}
 

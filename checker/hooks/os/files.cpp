@@ -103,7 +103,7 @@ class DiskFile final : public OpenFile {
     if (mode == LOCK_EX) acquire(&holders.shared);
   }
 
-  void unlock() {
+  void unlock() final {
     if (lock_mode_ == LOCK_UN) return;
     int& count = (*lock_holders)[&inode].in_mode(std::exchange(lock_mode_, LOCK_UN));
     --count;

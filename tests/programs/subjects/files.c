@@ -295,6 +295,24 @@ CASE(mapped_file_grows_and_changes_later, "verified") {
   assert(ftruncate(descriptor, 0) == 0 && lockf(descriptor, F_LOCK, 0) == 0);
 }
 
+static int rotated_log;
+
+static void write_to_rotated_log(void) { assert(write(rotated_log, "log", 3) == 3); }
+
+// Answers the size of the new file.
+static off_t rotate_beside_a_writer(void) {
+  rotated_log = open("old.log", O_CREAT | O_WRONLY | O_TRUNC, 0600);
+  const int fresh = open("new.log", O_CREAT | O_WRONLY | O_TRUNC, 0600);
+  const pthread_t writer = spawn(write_to_rotated_log);
+  dup2(fresh, rotated_log);
+  join(writer);
+  return lseek(fresh, 0, SEEK_END);
+}
+
+CASE(log_is_rotated_beside_a_writer, "verified") { rotate_beside_a_writer(); }
+CASE(writer_may_get_the_old_log, "assertion") { assert(rotate_beside_a_writer() == 3); }
+CASE(writer_may_get_the_new_log, "assertion") { assert(rotate_beside_a_writer() == 0); }
+
 CASE(putenv_keeps_a_freed_string, "use-after-free") {
   char* assignment = strdup("WORKERS=1");
   putenv(assignment);

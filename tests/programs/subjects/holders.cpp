@@ -399,3 +399,42 @@ CASE(partitioned_range_is_searched, "verified") {
   std::stable_sort(due.begin(), due.end(), std::greater());
   assert(std::binary_search(due.begin(), due.end(), 20, std::greater()));
 }
+
+CASE(vector_erases_its_end, "out-of-bounds") {
+  std::vector<std::string> names{"ann", "ben"};
+  names.erase(std::find(names.begin(), names.end(), "cy"));
+}
+
+CASE(deque_erases_its_end, "out-of-bounds") {
+  std::deque jobs{1, 2};
+  jobs.erase(std::find(jobs.begin(), jobs.end(), 3));
+}
+
+CASE(vector_inserts_into_another, "misuse") {
+  std::vector one{1, 2};
+  std::vector other{3, 4};
+  one.insert(other.end(), 5);
+}
+
+CASE(vector_erases_backwards, "misuse") {
+  std::vector due{1, 2, 3};
+  due.erase(due.end() - 1, due.begin());
+}
+
+CASE(string_erases_its_end, "out-of-bounds") {
+  std::string text = "ab";
+  text.erase(std::remove(text.begin(), text.end(), 'c'));
+}
+
+CASE(ends_are_positions, "verified") {
+  std::vector<int> due;
+  due.erase(due.begin(), due.end());
+  due.insert(due.end(), {1, 2});
+  due.emplace(due.begin(), 0);
+  due.erase(std::remove(due.begin(), due.end(), 7), due.end());
+  due.erase(due.end() - 1);
+  std::deque jobs(300, 1);
+  jobs.erase(jobs.end() - 1);
+  jobs.erase(jobs.begin());
+  assert(due.size() == 2 && jobs.size() == 298);
+}

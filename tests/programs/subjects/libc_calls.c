@@ -315,3 +315,30 @@ static void log_on_a_stack_of(size_t bytes) {
 CASE(formatting_overflows_a_small_stack, "stack-overflow") { log_on_a_stack_of(16384); }
 #endif
 CASE(formatting_fits_its_stack, "verified") { log_on_a_stack_of(1 << 17); }
+
+static int header_bytes = 4;
+
+CASE(copies_a_negative_length, "out-of-bounds") {
+  char from[8] = "ab";
+  char to[8];
+  memcpy(to, from + header_bytes, strlen(from) - header_bytes);
+}
+
+CASE(clears_a_length_that_wrapped, "out-of-bounds") {
+  char line[8];
+  memset(line, 0, 2U - header_bytes);
+}
+
+static void measure_a_memory_stream(int flushes) {
+  char* printed;
+  size_t length;
+  FILE* memory = open_memstream(&printed, &length);
+  if (flushes) fflush(memory);
+  fputs("ab", memory);
+  assert(length == 0);
+  fclose(memory);
+  free(printed);
+}
+
+CASE(memory_stream_is_measured_unflushed, "uninitialised") { measure_a_memory_stream(0); }
+CASE(memory_stream_is_measured_at_its_flush, "verified") { measure_a_memory_stream(1); }
