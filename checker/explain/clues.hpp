@@ -44,12 +44,14 @@ struct Case {
 
 // Races, and uses of what has ended.
 void find_unordered_accesses(Case& found);
+void find_missing_guards(Case& found, int earlier, int later);
 void find_early_end(Case& found, int end, int use);
 void find_thread_not_awaited(Case& found, int access, int rival);
 void find_unwritten_memory(Case& found);
 // Deadlocks and livelocks.
 void find_lost_wake_ups(Case& found);
 void find_false_conditions(Case& found);
+void find_missing_post(Case& found, int wait, int handicap);
 void find_held_locks(Case& found);
 // Any failure: decisions on values that no longer hold, and the values that led to it.
 void find_outdated_looks(Case& found);

@@ -1,5 +1,5 @@
-// Two accesses with nothing to order them: a lock is missing, something was published too early, or
-// a wait was too short.
+// Two accesses with nothing to order them: something was published too early, or a wait was too
+// short.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,115 +9,6 @@
 
 namespace lifeguard::explain {
 namespace {
-
-// For each lock, the accesses to the event's variable under it, if the event is not one of them.
-// Returns an access under the commonest, and the event that took that lock.
-std::pair<int, int> usual_guard(const Flow& flow, int access, int rival) {
-  std::map<std::uintptr_t, std::vector<std::pair<int, int>>> guarded;
-  for (int event = 0; event < flow.size(); ++event) {
-    const bool is_alike = event == rival || (flow.variable(access) != none &&
-                                             flow.variable(event) == flow.variable(access));
-    if (!is_alike || !flow.is_own(event)) continue;
-    for (const int lock : flow.held(event)) {
-      if (flow.is_own(lock)) guarded[flow[lock].address].emplace_back(event, lock);
-    }
-  }
-  const auto commonest =
-      std::ranges::max_element(guarded, {}, [](const auto& entry) { return entry.second.size(); });
-  if (commonest == guarded.end()) return {none, none};
-  const int own = flow.holding(access, commonest->first);
-  if (own != none && (flow[own].action == Action::lock || !flow[access].writes()))
-    return {none, none};
-  const auto& uses = commonest->second;
-  const auto by_rival = std::ranges::find(uses, rival, &std::pair<int, int>::first);
-  return by_rival != uses.end() ? *by_rival : uses.back();
-}
-
-// The call that should have taken the lock: the innermost that does not rely on its caller's.
-Spot unlocked_call(const Flow& flow, int access, int lock) {
-  const auto relies_on_caller = [&](const report::SourceLine& function) {
-    for (int event = 0; event < flow.size(); ++event) {
-      const int taken = flow.holding(event, flow[lock].address);
-      for (int level = 0; taken != none && level < flow.depth(event) - flow.depth(taken); ++level) {
-        const report::SourceLine& callee = flow.line({event, level});
-        if (callee.function == function.function && callee.file == function.file) return true;
-      }
-    }
-    return false;
-  };
-  for (Spot spot{access}; spot.level < flow.depth(access); ++spot.level) {
-    const report::SourceLine& line = flow.line(spot);
-    if (line.file == flow.line({lock}).file && !relies_on_caller(line)) return spot;
-  }
-  return {access};
-}
-
-// The level of the call by which another file entered the event's. Failing that, its caller's.
-int entry_from_another_file(const Flow& flow, int event) {
-  for (int level = 2; level < flow.depth(event); ++level) {
-    if (flow.line({event, level}).file != flow.line({event}).file) return level - 1;
-  }
-  return 1;
-}
-
-// Each holds the same lock of a different object. The right one's name begins as the variable's.
-bool find_wrong_lock(Case& found, int access, int rival) {
-  const Flow& flow = found.flow;
-  const auto kinship = [&](int lock) {
-    const std::string name = flow.what(lock);
-    return std::ranges::mismatch(name, flow.what(access)).in1 - name.begin();
-  };
-  for (const int taken : flow.held(access)) {
-    const auto call = flow.common_call(taken, access);
-    for (const int right : flow.held(rival)) {
-      if (!call || last_name(flow.what(taken)) != last_name(flow.what(right)) ||
-          kinship(taken) >= kinship(right))
-        continue;
-      Spot choice = call->first;
-      choice.lines_below = flow.code.offset_of_choice(flow.line(choice));
-      found.add(choice, weight::direct + 6,
-                fmt::format("{} locks {}, but it is {} that guards {}", flow.who(access),
-                            flow.what(taken), flow.what(right), flow.what(access)),
-                {access});
-      return true;
-    }
-  }
-  return false;
-}
-
-void find_missing_lock(Case& found, int access, int rival) {
-  const Flow& flow = found.flow;
-  if (!flow.is_own(access) || flow[access].ends_object()) return;
-  const auto [guarded, lock] = usual_guard(flow, access, rival);
-  if (lock == none) return;
-  const std::uintptr_t address = flow[lock].address;
-  const int shared = flow.holding(access, address);
-  const int sure = flow[rival].ends_object() ? weight::involved : weight::direct;
-  const std::string why = fmt::format(
-      "{} {} {} {} {}, which guards it{}", flow.who(access), verb_for(flow[access]),
-      flow.what(access), shared != none ? "with only a read lock on" : "without holding",
-      flow.what(lock), flow.at(guarded));
-  Spot call = unlocked_call(flow, access, lock);
-  // Where the guarded access is in a helper of the call that locks, this one likely is too.
-  if (flow.depth(guarded) > flow.depth(lock) && call.level == 0 && flow.depth(access) > 1 &&
-      flow.line({access, 1}).file == flow.line({lock}).file &&
-      flow.line({access, 1}).function != "main")
-    call.level = entry_from_another_file(flow, access);
-  found.add({shared}, sure + 5, why, {access, guarded});
-  found.add(call, sure + 4, why, {guarded, lock});
-  found.add({access, call.level == 0 ? 1 : 0}, call.level == 0 ? sure - 22 : sure, why);
-  if (call.level > 0) found.add({access, call.level + 1}, sure - 14, why);
-  const auto is_on_lock = [&](int event) { return flow[event].address == address; };
-  const int release = flow.earlier_in_call(call, is_on_lock);
-  if (release != none && flow[release].action == Action::unlock) {
-    const int taken = flow.holding(release, address);
-    const bool guards_nothing = taken != none && flow.is_own(taken) && flow.is_own(release) &&
-                                same_line(flow.line({release}), flow.line({taken}));
-    found.add({release}, sure + (guards_nothing ? 6 : -2),
-              fmt::format("{} unlocks {} before it {} {}{}", flow.who(access), flow.what(lock),
-                          verb_for(flow[access]), flow.what(access), flow.at(access)));
-  }
-}
 
 // `seen` is the rival's read of the publication, or none if that is the start of its thread.
 int weight_of_publication(const Flow& flow, int publication, int seen, int access, int rival,
@@ -236,13 +127,9 @@ void find_unordered_accesses(Case& found) {
   const int later = found.ending.event;
   if (earlier == none || later == none) return;
   const bool is_race = found.ending.failure->kind == checker::FailureKind::data_race;
-  const bool has_wrong_lock =
-      is_race && (find_wrong_lock(found, later, earlier) || find_wrong_lock(found, earlier, later));
+  if (is_race) find_missing_guards(found, earlier, later);
   for (const auto& [access, rival] : {std::pair(later, earlier), std::pair(earlier, later)}) {
-    if (is_race) {
-      if (!has_wrong_lock) find_missing_lock(found, access, rival);
-      find_short_wait(found, access, rival);
-    }
+    if (is_race) find_short_wait(found, access, rival);
     if (flow[access].thread != flow[rival].thread) {
       find_early_publication(found, access, rival);
       find_thread_not_awaited(found, access, rival);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "checker/explain/clues.hpp"
 #include "tools/report/wording.hpp"
@@ -78,7 +79,9 @@ void find_new_code(Case& found, int fatal) {
 
 // The key of a map is shown as "[...]".
 bool is_in_array(std::string_view name) {
-  return name.find('[') != std::string_view::npos && name.find("[...]") == std::string_view::npos;
+  const std::size_t index = name.rfind('[');
+  return index != std::string_view::npos && name.find("[...]") == std::string_view::npos &&
+         name.find("->", index) == std::string_view::npos;
 }
 
 // The failing thread has taken a lock apart, although a thread that it started still runs.
@@ -105,9 +108,11 @@ void find_missing_join(Case& found, int fatal) {
 // An item in an array is replaced before anybody has read it, or is taken out a second time.
 void find_misused_slot(Case& found) {
   const Flow& flow = found.flow;
-  std::map<int, int> readers;  // By write.
+  std::map<int, int> readers;    // By write.
+  std::map<int, int> last_uses;  // By variable.
   for (int event = 0; event < flow.size(); ++event) {
     const int source = flow.source(event);
+    const int last_use = std::exchange(last_uses[flow.variable(event)], event);
     if (source == none) continue;
     const int reader = readers.contains(source) ? readers[source] : none;
     if (flow[event].reads()) readers[source] = event;
@@ -115,7 +120,8 @@ void find_misused_slot(Case& found) {
         !flow[event].site.library_call.empty() ||
         !is_in_array(flow.story.object_of(flow[event]).text))
       continue;
-    const bool overwrites = flow[event].writes() && reader == none && flow.is_own(source) &&
+    const bool overwrites = flow[event].writes() && last_use == source &&
+                            flow.last_test(event).event > source && flow.is_own(source) &&
                             same_line(flow.line({source}), flow.line({event}));
     const bool repeats = flow[event].reads() && reader != none && flow.is_own(reader) &&
                          found.stuck.empty() &&
@@ -242,7 +248,8 @@ void find_deciding_order(Case& found) {
   }
   for (const int event : {contrast.overtaken, contrast.overtaking}) {
     if (event == none || !flow.is_own(event) || !flow[event].accesses()) continue;
-    const bool decides_race = found.ending.earlier != none && flow[event].order != Order::plain;
+    const bool decides_race = found.ending.earlier != none && flow[event].order != Order::plain &&
+                              !flow.is_inside_a_lock(event);
     found.add({event},
               decides_race && flow[event].writes() ? weight::likely - 1 : weight::involved - 5,
               fmt::format("the failure depends on when {} {} {}", flow.who(event),
@@ -314,6 +321,9 @@ void find_causes(Case& found) {
                                                                          : weight::involved + 9;
     found.add({fatal}, sure,
               flow.who(fatal) + (flow.is_own(fatal) ? " fails here" : " fails inside this call"));
+    // A rule of the system is broken by calling a correct function at the wrong time.
+    if (kind == Kind::misuse)
+      found.add({fatal, 1}, sure - 2, flow.who(fatal) + " fails inside this call");
   }
 }
 

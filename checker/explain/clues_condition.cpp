@@ -238,35 +238,15 @@ int thread_in_the_way(const Case& found) {
   return none;
 }
 
-void find_missing_post(Case& found, int wait, int handicap) {
-  const Flow& flow = found.flow;
-  const int post = flow.story.last_event(flow.size(), [&](const Record& record) {
-    return record.action == Action::sem_post && record.address == flow[wait].address;
-  });
-  const std::string need =
-      fmt::format("{} waits on {}{}", flow.who(wait), flow.what(wait), flow.at(wait));
-  found.add({post}, weight::involved + 5 - handicap,
-            "this is the last post, and " + need + " for one more");
-  for (int event = flow.size() - 1; event > post; --event) {
-    if (!flow.changes_shared(event) || flow[event].thread == flow[wait].thread) continue;
-    if (post != none && flow[post].thread == flow[event].thread && flow.common_call(post, event)) {
-      found.add({post}, weight::likely - handicap,
-                fmt::format("{} posts before it changes {}{}, and not after", flow.who(post),
-                            flow.what(event), flow.at(event)),
-                {event});
-    }
-    return found.add({event}, weight::involved + 7 - handicap,
-                     fmt::format("{} changes {} and does not post, while {}", flow.who(event),
-                                 flow.what(event), need));
-  }
-}
-
 }  // namespace
 
 void find_false_conditions(Case& found) {
   constexpr std::size_t most_examined = 8;
   const Flow& flow = found.flow;
   const int in_the_way = thread_in_the_way(found);
+  // A thread that cannot get a lock cannot post either.
+  const bool is_lock_stuck =
+      std::ranges::any_of(found.stuck, [&](const Stuck& each) { return flow[each.event].locks(); });
   for (const Stuck& stuck :
        std::span(found.stuck).first(std::min(found.stuck.size(), most_examined))) {
     const Record& record = flow[stuck.event];
@@ -279,7 +259,8 @@ void find_false_conditions(Case& found) {
       const std::vector<int> looks = looks_of_spin(flow, stuck.event);
       FalseCondition(found, stuck.event, looks, looks, handicap).examine(none);
     } else if (!stuck.sleeper) {
-      if (record.action == Action::sem_wait) find_missing_post(found, stuck.event, handicap);
+      if (record.action == Action::sem_wait && !is_lock_stuck)
+        find_missing_post(found, stuck.event, handicap);
       found.add({stuck.event}, weight::involved - handicap,
                 flow.who(stuck.event) + " waits here for ever");
     }

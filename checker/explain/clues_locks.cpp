@@ -39,6 +39,11 @@ void find_forgotten_unlock(Case& found, int taken, int blocked) {
   }
 }
 
+bool only_locks(const Flow& flow, Spot call) {
+  return is_named_like_a_guard(flow.line(call).function) ||
+         flow.later_in_call(call, [](int) { return true; }) == none;
+}
+
 void find_holder(Case& found, const Stuck& waiter, int holder) {
   const Flow& flow = found.flow;
   const int blocked = waiter.event;
@@ -49,8 +54,8 @@ void find_holder(Case& found, const Stuck& waiter, int holder) {
   if (taken == none || flow.depth(taken) == 0) return;
   const auto call = flow.common_call(taken, last);
   // A wrapper that only takes the lock has returned too, but that is its purpose.
-  const bool is_wrapper = call && call->first.level == 1 &&
-                          flow.later_in_call({taken}, [](int) { return true; }) == none;
+  const bool is_wrapper =
+      call && call->first.level > 0 && only_locks(flow, {taken, call->first.level - 1});
   if (!call || (call->first.level > 0 && !is_wrapper) || stuck == found.stuck.end()) {
     return find_forgotten_unlock(found, taken, blocked);
   }
@@ -72,6 +77,7 @@ void find_holder(Case& found, const Stuck& waiter, int holder) {
           : fmt::format("{} {} while it holds {}, which {} needs{}", flow.who(last), deed,
                         flow.what(taken), flow.who(blocked), flow.at(blocked));
   found.add(call->second, sure, why, {taken, blocked});
+  if (call->second.level > 0) found.add({last, call->second.level - 1}, sure - 7, why);
   if (flow.is_own(last)) found.add({last}, sure - 12, why);
   // If one line takes the locks in both orders, the fault is in how it chooses them.
   if (record.locks() && last != blocked && flow.is_own(last) && flow.is_own(blocked) &&

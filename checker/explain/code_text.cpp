@@ -37,6 +37,21 @@ bool has_word(std::string_view code, std::string_view word) {
   return false;
 }
 
+bool name_ends_in(std::string_view name, std::string_view letters) {
+  for (auto letter = name.rbegin(); letter != name.rend() && !letters.empty(); ++letter) {
+    if (*letter == '_') continue;
+    if (std::tolower(static_cast<unsigned char>(*letter)) != letters.back()) return false;
+    letters.remove_suffix(1);
+  }
+  return letters.empty();
+}
+
+bool is_named_like_a_guard(std::string_view function) {
+  return (name_ends_in(function, "lock") && !name_ends_in(function, "block") &&
+          !name_ends_in(function, "clock")) ||
+         name_ends_in(function, "locks") || name_ends_in(function, "guard");
+}
+
 bool changes(std::string_view code, std::string_view variable) {
   constexpr std::array suffixes{
       "++", "--", " += ", " -= ", " = ", ".store(", ".fetch_", ".exchange("};
@@ -72,6 +87,15 @@ std::string_view CodeText::line(const report::SourceLine& source, int offset) co
   if (fresh) entry->second = code_lines(debug_.source_text(source.file));
   const int index = source.line + offset - 1;
   return index >= 0 && index < std::ssize(entry->second) ? entry->second[index] : "";
+}
+
+bool CodeText::file_has(const report::SourceLine& source,
+                        std::span<const char* const> parts) const {
+  line(source);
+  return std::ranges::any_of(lines_.at(source.file), [&](std::string_view code) {
+    return std::ranges::any_of(parts,
+                               [&](const char* part) { return code.find(part) != code.npos; });
+  });
 }
 
 bool CodeText::is_test(const report::SourceLine& source) const {

@@ -2,6 +2,7 @@
 // say that a read was a test, and what the branch that it did not take would have done.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,12 @@
 namespace lifeguard::explain {
 
 bool has_word(std::string_view code, std::string_view word);
+
+// Whatever the case and the underscores: "Mutex_TryLock" ends in "trylock".
+bool name_ends_in(std::string_view name, std::string_view letters);
+
+// A function of such a name may return with a lock held.
+bool is_named_like_a_guard(std::string_view function);
 
 // Whether the code assigns to the variable, counts it up or down, or stores into it.
 bool changes(std::string_view code, std::string_view variable);
@@ -26,6 +33,9 @@ class CodeText {
 
   // Without its comment. Empty if the file has no such line.
   std::string_view line(const report::SourceLine& source, int offset = 0) const;
+
+  // Whether any line of the file holds one of these.
+  bool file_has(const report::SourceLine& source, std::span<const char* const> parts) const;
 
   // Whether it compares, or chooses between two ways.
   bool is_test(const report::SourceLine& source) const;

@@ -253,6 +253,7 @@ void Explainer::tell(report::Result& result, const Evidence& evidence) { tell(re
 
 void Explainer::tell(report::Result& result, const Evidence* evidence) {
   auto& [debug, history, ending, stuck] = *state_;
+  history->see_through_wrappers();
   const explain::Story story(*history);
   std::optional<explain::Flow> flow;
   if (ending.failure) flow.emplace(story, debug);

@@ -3,18 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <tuple>
 #include <utility>
 
 #include "tools/report/wording.hpp"
 
 namespace lifeguard::explain {
-
-bool is_our_scenario(std::string_view file) {
-  // In a build tree the exhibits go by their place among the sources.
-  return file.find("/share/lifeguard/models/") != std::string_view::npos ||
-         file.find("/models/exhibits/") != std::string_view::npos;
-}
 
 bool same_line(const report::SourceLine& first, const report::SourceLine& second) {
   return first.line == second.line && first.file == second.file;
@@ -40,7 +35,37 @@ void Flow::link_threads() {
     links_[event].held = own;
     if (record.locks() && !record.blocked) own.push_back(event);
     if (record.action == Action::unlock) std::erase(own, holding(event, record.address));
+    if (record.writes() && record.order != Order::plain) follow_home_made_lock(event, own);
   }
+}
+
+int Flow::levels_within(int event, std::string_view verb) const {
+  int levels = 0;
+  for (int level = 0; level < std::min(depth(event) - 1, 3); ++level) {
+    if (name_ends_in(line({event, level}).function, verb)) levels = level + 1;
+  }
+  return levels;
+}
+
+// A lock that the program makes of atomics is known by the names of its functions.
+void Flow::follow_home_made_lock(int event, std::vector<int>& held) const {
+  const Record& record = (*this)[event];
+  if (!is_inside_a_lock(event)) return;
+  const auto same = std::ranges::find_if(held, [&](int taken) {
+    return !(*this)[taken].locks() && (*this)[taken].place.object == record.place.object &&
+           std::abs(static_cast<std::intptr_t>((*this)[taken].address - record.address)) < 8;
+  });
+  if (same != held.end()) held.erase(same);
+  if (levels_within(event, "unlock") == 0 && record.action == Action::update &&
+      record.stored != record.value)
+    held.push_back(event);
+}
+
+Spot Flow::taking(int lock) const {
+  if (!(*this)[lock].locks()) return {lock, levels_within(lock, "lock")};
+  Spot spot{lock};
+  while (spot.level + 1 < depth(lock) && is_named_like_a_guard(line(spot).function)) ++spot.level;
+  return spot;
 }
 
 void Flow::link_variables() {
@@ -138,6 +163,18 @@ bool Flow::is_inside(Spot call, int event) const {
       return false;
   }
   return true;
+}
+
+int Flow::calls_in_common(int first, int second) const {
+  int calls = 0;
+  while (calls < std::min(depth(first), depth(second))) {
+    const report::SourceLine& one = line({first, depth(first) - 1 - calls});
+    const report::SourceLine& other = line({second, depth(second) - 1 - calls});
+    if (story.history.function_of(one) != story.history.function_of(other)) break;
+    ++calls;
+    if (one.line != other.line) break;
+  }
+  return calls;
 }
 
 std::optional<std::pair<Spot, Spot>> Flow::common_call(int first, int second) const {

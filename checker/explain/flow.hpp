@@ -49,6 +49,10 @@ class Flow {
   // Which of those took the lock at this address, or none.
   int holding(int event, std::uintptr_t lock) const;
 
+  // The line that asked for a lock: outside the lock's own code, if the program has made it.
+  Spot taking(int lock) const;
+  bool is_inside_a_lock(int event) const { return levels_within(event, "lock") > 0; }
+
   // It is in the program's own code, not in a harness.
   bool is_own(int event) const;
   // The program's own access to a variable that several threads use and one of them changes.
@@ -60,6 +64,7 @@ class Flow {
   const report::SourceLine& line(Spot spot) const {
     return *(*this)[spot.event].site.path[spot.level];
   }
+  History::Function function(Spot spot) const { return story.history.function_of(line(spot)); }
   int depth(int event) const { return static_cast<int>((*this)[event].site.path.size()); }
 
   // Where the value that the event reads is tested, if it is.
@@ -67,6 +72,8 @@ class Flow {
   // The thread's last test of shared data, at or before the event.
   Spot last_test(int event) const;
 
+  // How many calls, from the outermost, are open at both events of a thread.
+  int calls_in_common(int first, int second) const;
   // Two events of a thread, seen from the innermost call that lasts from the first to the second.
   std::optional<std::pair<Spot, Spot>> common_call(int first, int second) const;
   // The thread's next wanted event, if it comes before the call at this spot has returned.
@@ -113,6 +120,9 @@ class Flow {
     return none;
   }
   bool is_inside(Spot call, int event) const;
+  // How many of the innermost calls lie within a function whose name ends in the verb.
+  int levels_within(int event, std::string_view verb) const;
+  void follow_home_made_lock(int event, std::vector<int>& held) const;
   void link_threads();
   void link_variables();
 
@@ -120,9 +130,6 @@ class Flow {
   std::vector<Variable> variables_;
   std::vector<int> last_events_;
 };
-
-// Whether the file is one of Lifeguard's own scenarios.
-bool is_our_scenario(std::string_view file);
 
 bool same_line(const report::SourceLine& first, const report::SourceLine& second);
 

@@ -3,8 +3,15 @@
 #include <algorithm>
 
 #include "checker/explain/containers.hpp"
+#include "checker/explain/wrappers.hpp"
 
 namespace lifeguard::explain {
+
+bool is_our_scenario(std::string_view file) {
+  // In a build tree the exhibits go by their place among the sources.
+  return file.find("/share/lifeguard/models/") != std::string_view::npos ||
+         file.find("/models/exhibits/") != std::string_view::npos;
+}
 
 Site History::site_of(const std::vector<checker::Frame>& stack) {
   Site site;
@@ -26,11 +33,31 @@ Site History::site_of(const std::vector<checker::Frame>& stack) {
       site.in_task |= is_called_back;
       site.under_harness = false;
       site.path.push_back(&call.source);
+      functions_.try_emplace(&call.source, call.source.file,
+                             call.symbol.empty() ? std::string_view(function) : call.symbol);
       site.under_lambda = function == "operator()" || function == "_FUN" || function == "__invoke";
       if (!site.under_lambda) site.entry = function;
     }
   }
+  leave_out_wrappers(site);
   return site;
+}
+
+void History::leave_out_wrappers(Site& site) const {
+  while (!wrappers_.empty() && site.path.size() > 1 && !is_our_scenario(site.path[1]->file) &&
+         wrappers_.contains(function_of(*site.source))) {
+    site.path.erase(site.path.begin());
+    site.source = site.path.front();
+  }
+}
+
+void History::see_through_wrappers() {
+  // A wrapper may wrap another, as a guard does a mutex.
+  for (std::size_t known = wrappers_.size();; known = wrappers_.size()) {
+    wrappers_.merge(find_wrappers(*this));
+    if (wrappers_.size() == known) return;
+    for (Record& record : records_) leave_out_wrappers(record.site);
+  }
 }
 
 Record& History::add(const checker::Event& event) {
@@ -57,6 +84,7 @@ Record& History::add(const checker::Event& event) {
   record.destroys = (event.destroys && record.site.library_call.empty()) ||
                     (event.action == Action::write && event.order == Order::plain &&
                      synchronisers_.contains(where));
+  if (event.action == Action::label) objects_.label_last_block(event.text);
   if (event.action == Action::free) objects_.free(event.address);
   if (event.action == Action::exit) objects_.end_thread(event.thread);
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "checker/base/event.hpp"
@@ -50,12 +52,21 @@ struct Record : checker::Event {  // Without its stack.
   bool locks() const { return action == Action::lock || action == Action::lock_shared; }
 };
 
+// Whether the file is one of Lifeguard's own scenarios.
+bool is_our_scenario(std::string_view file);
+
 class History {
  public:
+  using Function = std::pair<std::string_view, std::string_view>;  // Its file and its symbol.
+
   explicit History(DebugInfo& debug) : debug_(debug), objects_(debug) {}
 
   Site site_of(const std::vector<checker::Frame>& stack);
   Record& add(const checker::Event& event);
+  // Moves what wrappers of locks did to their callers' lines. It takes the whole execution to tell.
+  void see_through_wrappers();
+
+  Function function_of(const report::SourceLine& line) const { return functions_.at(&line); }
 
   const std::vector<Record>& records() const { return records_; }
   const Objects& objects() const { return objects_; }
@@ -63,10 +74,14 @@ class History {
   int thread_count() const { return thread_count_; }
 
  private:
+  void leave_out_wrappers(Site& site) const;
+
   DebugInfo& debug_;
   Objects objects_;
   std::vector<Record> records_;
   std::set<std::pair<const Object*, std::uintptr_t>> synchronisers_;
+  std::unordered_map<const report::SourceLine*, Function> functions_;
+  std::set<Function> wrappers_;
   int thread_count_ = 1;
 };
 

@@ -98,7 +98,8 @@ void Names::number_lookalikes(const std::deque<Object>& objects) {
     // Asked in order of allocation, a long chain's roots are found without deep recursion.
     const Root& root = root_of(object);
     const bool single_record = payload_of(object.type) != nullptr && !object.is_array();
-    if (!object.heap || (!single_record && root.pointer)) continue;
+    if (!object.heap || object.naming == Naming::variable || (!single_record && root.pointer))
+      continue;
     const std::string& kind = candidates.emplace_back(&object, kind_of_block(object)).second;
     const Object* holder = object.pointer.object;
     const bool linked = holder != nullptr && holder->heap && kind_of_block(*holder) == kind;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <functional>
+#include <set>
 
 #include "checker/explain/location.hpp"
 
@@ -113,6 +115,17 @@ Place Objects::allocate(std::uintptr_t address, std::size_t size, const report::
                                                .allocated_at = source});
   replace_overlapped(blocks_, block);
   return {&block, 0};
+}
+
+void Objects::label_last_block(const std::string& name) {
+  static const Type byte{.size = 1};
+  static std::set<std::string> labels;
+  const auto block = std::find_if(objects_.rbegin(), objects_.rend(), std::mem_fn(&Object::heap));
+  if (block == objects_.rend()) return;
+  block->type = &byte;
+  block->naming = Naming::variable;
+  block->name = *labels.insert(name).first;
+  block->standard = false;
 }
 
 void Objects::free(std::uintptr_t address) {

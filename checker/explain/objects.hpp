@@ -60,6 +60,7 @@ class Objects {
   Place allocate(std::uintptr_t address, std::size_t size, const report::SourceLine* source,
                  bool standard);
   void free(std::uintptr_t address);
+  void label_last_block(const std::string& name);
 
   // What the current thread accesses at this address.
   Place accessed(std::uintptr_t address, bool synchronises);

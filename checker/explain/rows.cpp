@@ -136,7 +136,9 @@ class ScheduleBuilder {
     const bool pinned = pinned_.contains(event);
     preempted_ |= record.preempts;
     if (call_ != none && !same_call(*rows()[call_].record, record)) call_ = none;
-    if (!pinned && (record.action == Action::name || sharing_.is_private(record))) return;
+    if (!pinned && (record.action == Action::name || record.action == Action::label ||
+                    sharing_.is_private(record)))
+      return;
 
     const Spelling object = story_.object_of(record);
     const bool inside_wait = record.action == Action::unlock && event > 0 &&
@@ -294,7 +296,8 @@ std::vector<report::Step> steps_of_a_move(const Story& story, int first_event, i
                           record.site.in_scaffolding ||
                           (record.value_target.object != nullptr &&
                            (record.reads() || !record.value_target.object->heap));
-    const bool bookkeeping = record.action == Action::name || record.action == Action::allocate ||
+    const bool bookkeeping = record.action == Action::name || record.action == Action::label ||
+                             record.action == Action::allocate ||
                              (record.action == Action::free && object.internal);
     const bool is_fatal = &record - story.records.data() == fatal_event;
     if (!is_fatal && (bookkeeping || (plain && plumbing))) continue;

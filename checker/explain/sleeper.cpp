@@ -113,12 +113,25 @@ void find_change(const Flow& flow, int deciding, Sleeper& sleeper) {
   }
 }
 
+// The system tests a futex's word for its sleeper.
+void find_changed_futex(const Flow& flow, Sleeper& sleeper) {
+  const int look = flow.before(sleeper.wait, [&](int event) {
+    return flow[event].accesses() && flow[event].address == flow[sleeper.wait].address;
+  });
+  if (look == none || !flow.is_shared(look)) return;
+  const int change = flow.writes_to(look).back();
+  if (change <= look || value_after(flow[change]) == value_after(flow[look])) return;
+  sleeper.change = change;
+  sleeper.look = look;
+}
+
 bool speaks_of_waking(std::string_view code, std::string_view queue) {
   const auto has = [&](const char* part) { return code.find(part) != std::string_view::npos; };
   constexpr std::array of_a_queue{"notify_", "_signal", "_broadcast"};
-  constexpr std::array of_a_helper{"wake", "notify("};
-  return (has_word(code, queue) && std::ranges::any_of(of_a_queue, has)) ||
-         std::ranges::any_of(of_a_helper, has);
+  const std::size_t wake = std::min(code.find("wake"), code.size());
+  const std::size_t after = code.find_first_of("(),; ", wake);
+  const bool calls_a_helper = has("notify(") || (after != code.npos && code[after] == '(');
+  return calls_a_helper || (has_word(code, queue) && std::ranges::any_of(of_a_queue, has));
 }
 
 // An `if` that guards a notification, on the event's line or before the thread's next event. What
@@ -148,6 +161,15 @@ Spot notifying_branch(const Flow& flow, Spot spot, std::string_view queue) {
   return {};
 }
 
+// A helper that wakes somebody, in a file far from both the wait and the change, wakes another.
+bool may_concern(const Flow& flow, Spot branch, const Sleeper& sleeper) {
+  const auto passes_through_file = [&](int event) {
+    return event != none && std::ranges::count(flow[event].site.path, flow.line(branch).file,
+                                               &report::SourceLine::file) != 0;
+  };
+  return passes_through_file(sleeper.wait) || passes_through_file(sleeper.change);
+}
+
 Spot find_skipped_notification(const Flow& flow, const Sleeper& sleeper) {
   const Record& wait = flow[sleeper.wait];
   const std::string path = flow.story.object_of(wait).text;
@@ -166,7 +188,7 @@ Spot find_skipped_notification(const Flow& flow, const Sleeper& sleeper) {
       continue;
     for (int level = 0; level < std::min(2, flow.depth(event)); ++level) {
       Spot branch = notifying_branch(flow, {event, level}, last_name(path));
-      if (!branch) continue;
+      if (!branch || !may_concern(flow, branch, sleeper)) continue;
       // A test that has events of its own was not passed without one.
       const int own = flow.earlier_in_call({event, level}, [&](int each) {
         return each >= since && flow[each].reads() && flow.is_own(each) &&
@@ -218,6 +240,7 @@ Sleeper examine_sleeper(const Flow& flow, const checker::Evidence& evidence, int
   if (was_woken) sleeper.conditions = conditions_of(flow, flow[wait].thread, waking->second);
   if (sleeper.conditions.empty()) sleeper.conditions = sleeper.looks;
   find_change(flow, was_woken ? deciding_look(flow, sleeper, waking->second) : none, sleeper);
+  if (sleeper.change == none) find_changed_futex(flow, sleeper);
   sleeper.notification = flow.story.last_event(flow.size(), [&](const Record& record) {
     return record.notifies() && record.address == flow[wait].address &&
            record.thread != flow[wait].thread;

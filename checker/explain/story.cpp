@@ -48,6 +48,7 @@ constexpr std::array phrases{
     Phrase{Action::raise, "raise", "throw {2}"},
     Phrase{Action::note, "note", "{2}"},
     Phrase{Action::name, "name", "{2}"},
+    Phrase{Action::label, "note", "make the table of {2}"},
     Phrase{Action::fail, "fail", "{2}"},
 };
 
@@ -103,8 +104,11 @@ void show_library_call(const Record& record, std::string_view object, report::St
 
 }  // namespace
 
-Story::Story(const History& history)
-    : records(history.records()), names(history), threads(name_threads(history, names)) {
+Story::Story(const History& told)
+    : history(told),
+      records(history.records()),
+      names(history),
+      threads(name_threads(history, names)) {
   names.tell_namesakes_apart(history.objects().all(), threads);
   std::set<std::tuple<const Object*, std::size_t, std::size_t>> seen;
   for (const Record& record : records) {

@@ -29,6 +29,7 @@ struct Story {
     return none;
   }
 
+  const History& history;
   const std::vector<Record>& records;
   Names names;
   ShortNames short_names;

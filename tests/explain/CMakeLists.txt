@@ -2,7 +2,7 @@
 add_executable(explain_test account_test.cpp rates_test.cpp)
 set_target_properties(explain_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_compile_options(explain_test PRIVATE ${LIFEGUARD_WARNINGS} -O0)
-target_link_libraries(explain_test PRIVATE GTest::gtest_main lifeguard_catalogue lifeguard_test_support)
+target_link_libraries(explain_test PRIVATE GTest::gtest_main lifeguard_gate lifeguard_test_support)
 
 add_test(NAME explain_test COMMAND explain_test --gtest_filter=-*Long*)
 add_test(NAME explain_long COMMAND explain_test --gtest_filter=*Long*)

@@ -34,9 +34,10 @@ std::string short_table(const report::Result& result) {
 }
 
 TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
-  for (const std::string name : {"skipped-notification", "one-for-all", "never-lowered",
-                                 "lost-update", "bad-pointer", "lent-local", "use-after-unlock",
-                                 "one-test", "short-wait", "chosen-order", "never-written"}) {
+  for (const std::string name :
+       {"skipped-notification", "one-for-all", "never-lowered", "lost-update", "bad-pointer",
+        "lent-local", "use-after-unlock", "one-test", "short-wait", "chosen-order", "never-written",
+        "wrapped-lock", "home-made-lock", "no-post"}) {
     const Report report = run(name);
     ASSERT_TRUE(report.result.failure && !report.result.failure->suspects.empty()) << name;
     const report::Suspect& first = report.result.failure->suspects.front();
@@ -50,6 +51,12 @@ TEST(Account, NamesTheDefectFirstAndShowsItsStep) {
 
 TEST(Account, SaysThatAValueIsUninitialised) {
   EXPECT_TRUE(has(short_table(run("never-written").result), "count -> uninitialised"));
+}
+
+TEST(Account, NamesADescriptorThatIsClosedTooEarly) {
+  const report::Result result = run("early-close").result;
+  ASSERT_TRUE(result.failure);
+  EXPECT_TRUE(has(result.failure->message, "data race on descriptors[3]"));
 }
 
 TEST(Account, BlamesANotifyOneOnlyIfWakingAllIsTheCure) {

@@ -1,10 +1,13 @@
 // Small faulty programs; the argument chooses one. A comment that starts with a program's name
 // marks the line of its defect.
 #include <assert.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef void* Body(void*);
 
@@ -266,6 +269,62 @@ static void make_tally(void) {
 
 static void* tallier(void* unused) { return tally->count < tally->limit ? unused : tally; }
 
+static pthread_mutex_t first_gate, second_gate;
+
+static void gate_lock(pthread_mutex_t* gate) { pthread_mutex_lock(gate); }
+
+static void* pass_gates(void* unused) {
+  gate_lock(&first_gate);
+  pthread_mutex_unlock(&first_gate);
+  gate_lock(&second_gate);  // wrapped-lock
+  return unused;
+}
+
+static atomic_int spinning;
+static int stock;
+
+static void spin_lock(void) {
+  while (atomic_exchange(&spinning, 1)) continue;
+}
+static void spin_unlock(void) { atomic_store(&spinning, 0); }
+static void add_stock(int amount) { stock += amount; }
+
+static void* restock(void* unused) {
+  spin_lock();
+  add_stock(2);
+  spin_unlock();
+  return unused;
+}
+
+static void* take_stock(void* unused) {
+  add_stock(-1);  // home-made-lock
+  return unused;
+}
+
+static sem_t room;
+static pthread_mutex_t shelf;
+static int on_shelf = 1;
+
+static void* shelve(void* unused) {
+  pthread_mutex_lock(&shelf);
+  const int is_full = on_shelf > 0;
+  pthread_mutex_unlock(&shelf);
+  if (is_full) sem_wait(&room);
+  return unused;
+}
+
+static void* unshelve(void* unused) {
+  pthread_mutex_lock(&shelf);
+  on_shelf = 0;  // no-post
+  pthread_mutex_unlock(&shelf);
+  return unused;
+}
+
+static int log_file;
+
+static void* write_log(void* unused) { return write(log_file, "a", 1) == 1 ? unused : NULL; }
+static void* close_log(void* unused) { return close(log_file) == 0 ? unused : NULL; }
+
 int main(int count, char** arguments) {
   const char* name = arguments[count - 1];
   if (!strcmp(name, "skipped-notification")) together(customer, customer, seller);
@@ -289,6 +348,13 @@ int main(int count, char** arguments) {
   if (!strcmp(name, "never-written")) {
     make_tally();
     together(tallier, tallier, NULL);
+  }
+  if (!strcmp(name, "wrapped-lock")) together(pass_gates, pass_gates, NULL);
+  if (!strcmp(name, "home-made-lock")) together(restock, take_stock, NULL);
+  if (!strcmp(name, "no-post") && sem_init(&room, 0, 0) == 0) together(shelve, unshelve, NULL);
+  if (!strcmp(name, "early-close")) {
+    log_file = creat("early.log", 0600);
+    together(write_log, close_log, NULL);
   }
   if (!strcmp(name, "chosen-order")) together(there, back, NULL);
   if (!strcmp(name, "long-cycle")) dine();

@@ -1,4 +1,4 @@
-// How often the suspects name the line that was changed or, for a deleted statement, its function.
+// How often the suspects name a defect planted in a pool: its line or, if deleted, its function.
 #include <gtest/gtest.h>
 
 #include <sstream>
@@ -6,8 +6,6 @@
 #include "tests/explain/defects.hpp"
 #include "tests/explain/tally.hpp"
 #include "tests/support/command.hpp"
-#include "tools/catalogue/change.hpp"
-#include "tools/catalogue/stage.hpp"
 
 namespace lifeguard::testing {
 namespace {
@@ -19,61 +17,6 @@ Lines lines_of(const std::string& text) {
   Lines lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;
-}
-
-// As the catalogue's diffs spell a line, without its spaces.
-std::string bare(std::string line) {
-  line = line.substr(0, line.find("//"));
-  for (const std::string_view word : {"this->", " Steps::", " "}) {
-    for (auto at = line.find(word); at != std::string::npos; at = line.find(word))
-      line.erase(at, word.size());
-  }
-  return line;
-}
-
-// The lines that the fix takes out, and all of a member to which it only adds a statement.
-Lines lines_at_fault(const catalogue::Exhibit& exhibit) {
-  Lines at_fault;
-  Lines member;
-  bool lacks_a_statement = false;
-  char previous = ' ';
-  Lines diff = catalogue::changed_lines(exhibit);
-  diff.emplace_back(" ");
-  for (const std::string& line : diff) {
-    if (line == " ") {
-      if (lacks_a_statement) at_fault.insert(at_fault.end(), member.begin(), member.end());
-      member.clear();
-      lacks_a_statement = false;
-    }
-    if (line[0] == '-') at_fault.push_back(bare(line.substr(1)));
-    if (line[0] != '+') member.push_back(bare(line.substr(1)));
-    lacks_a_statement |= line[0] == '+' && previous == ' ';
-    previous = line[0];
-  }
-  return at_fault;
-}
-
-TEST(SuspectRates, OverTheNaiveExhibits) {
-  SuspectTally tally;
-  for (const catalogue::Exhibit& exhibit : catalogue::all_exhibits()) {
-    checker::Job job;
-    job.executions = 20'000;
-    const report::Result result =
-        check(catalogue::Subject(exhibit, catalogue::Variant::naive), job);
-    ASSERT_TRUE(result.failure && result.trace && !result.trace->steps.empty()) << exhibit.name;
-    const Lines at_fault = lines_at_fault(exhibit);
-    const int rank = tally.add(*result.failure, [&](const report::Suspect& suspect) {
-      const std::string line =
-          lines_of(result.trace->sources.at(suspect.file)).at(suspect.line - 1);
-      return suspect.file.ends_with(exhibit.naive_file) &&
-             std::ranges::count(at_fault, bare(line)) != 0;
-    });
-    if (rank != 1) fmt::print("{}: suspect {}\n", exhibit.name, rank);
-    for (const report::Suspect& suspect : result.failure->suspects)
-      EXPECT_EQ(suspect.file.find("/models/"), std::string::npos) << exhibit.name;
-  }
-  fmt::print("{}\n", tally.summary());
-  EXPECT_TRUE(tally.meets_targets());
 }
 
 // The lines of `faulty`, counted from 1, that differ from `correct`. If it only lacks some, the

@@ -99,7 +99,7 @@ class Mutator {
  private:
   void follow_scope(const std::string& line) {
     static const std::regex head(
-        R"(^ {0,2}(?!if|for|while|switch|alignas| )[^=(]*?(~?\w+)\(.*(\{|[,)]$)|^ +(~\w+)\()");
+        R"(^ {0,2}(?!if|for|while|switch|alignas| |.*;$)[^=(]*?(~?\w+)\(.*(\{|[,)]$)|^ +(~\w+)\()");
     if (std::smatch match; std::regex_search(line, match, head)) {
       end_function();
       function_ = match.str(1) + match.str(3);
