@@ -192,10 +192,10 @@ class Explorer {
              portfolio_.proof().obstacle();
     }
     const std::string ahead = outlook();
-    return fmt::format(
-        "{} after {} sampled schedules, with {} states searched exhaustively and more left{}",
-        what_ran_out(), report::grouped(portfolio_.samples()),
-        report::grouped(portfolio_.proof().states()), ahead.empty() ? "" : "; " + ahead);
+    return fmt::format("{} after {}, with {} searched exhaustively and more left{}", what_ran_out(),
+                       report::counted(portfolio_.samples(), "sampled schedule"),
+                       report::counted(portfolio_.proof().states(), "state"),
+                       ahead.empty() ? "" : "; " + ahead);
   }
 
   // Empty unless the proof is unlikely to end within the time allowed.

@@ -98,7 +98,8 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   if (record.action == Action::free) return object.internal;
   if (object.text == library_state) return record.action != Action::wait;
   if (record.locks() || record.action == Action::unlock) {
-    return !sharing.of(record).shared && record.place.object == nullptr;
+    return record.place.object == nullptr &&
+           (!sharing.of(record).shared || !record.site.library_call.empty());
   }
   if (!record.accesses()) return record.notifies() && object.internal;
   if (record.site.source == nullptr || (record.site.in_scaffolding && record.order == Order::plain))
@@ -111,7 +112,7 @@ bool is_noise(const Record& record, const Spelling& object, const Sharing& shari
   const Usage& usage = sharing.of(record);
   const bool plumbing = object.internal || record.value_target.object != nullptr ||
                         (object.type != nullptr && object.type->kind == Type::Kind::opaque);
-  if (record.order != Order::plain) return false;
+  if (record.order != Order::plain) return object.anonymous && !usage.shared;
   if (!usage.shared) return true;
   // Of what is written once, a task or a message is worth showing; a setting is not.
   const bool message = usage.written_late || object.text.find('[') != std::string::npos;

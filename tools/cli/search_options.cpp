@@ -155,7 +155,8 @@ void SearchOptions::add_to(CLI::App& command) {
       ->type_name("NAME,...")
       ->group(search_group);
   text("--horizon", "SECONDS",
-       "A deadline this far away must be waited for; a nearer one may come at once (1)",
+       "A deadline this far away must be waited for; a nearer one may come at once (1; in check, "
+       "never)",
        [this](const std::string& value) { job_.horizon_seconds = parse_time("--horizon", value); })
       ->group(rules_group);
   text("--memory-model", "NAME", "rc11 (C++'s own, the default), tso (x86) or sc",

@@ -138,9 +138,12 @@ std::string line_for_editors(const Result& result) {
   const Finding finding{*result.failure, result.replay, result.trace};
   const std::optional<SourceLine> source = location_of(finding);
   if (!source) return "";
+  // A test framework's message begins with the place too.
+  std::string_view message = finding.failure.message;
+  if (const std::string place = short_location(*source) + ": "; message.starts_with(place))
+    message.remove_prefix(place.size());
   return '\n' +
-         printable_line(
-             fmt::format("{}:{}: error: {}", source->file, source->line, finding.failure.message)) +
+         printable_line(fmt::format("{}:{}: error: {}", source->file, source->line, message)) +
          '\n';
 }
 

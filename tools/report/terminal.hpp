@@ -15,7 +15,8 @@ struct ReplayCommand {
   std::string after{};
 
   std::string with(const std::string& token) const {
-    return before + (before.empty() ? "" : " ") + "--replay " + token + after;
+    if (before.empty()) return "--replay " + token + ", added to the command that found it";
+    return before + " --replay " + token + after;
   }
 };
 
