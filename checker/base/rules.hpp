@@ -16,6 +16,8 @@ inline constexpr std::array memory_model_names{"rc11", "tso", "sc"};
 
 // As Rules::exit_status, for a test that is meant to fail.
 constexpr int any_status_but_zero = -1;
+// And for a program whose status means nothing.
+constexpr int any_status = -2;
 
 // The reason for refusing an execution that passes its limit of steps ends with this.
 inline constexpr std::string_view endless_loop_advice = "a loop may wait for ever while it counts";
@@ -35,6 +37,7 @@ struct Rules {
   std::size_t most_steps = SIZE_MAX;  // In one execution, if that is below the machine's own limit.
 
   bool accepts_exit(int status) const {
+    if (exit_status == any_status) return true;
     return exit_status == any_status_but_zero ? status != 0 : status == exit_status;
   }
 };

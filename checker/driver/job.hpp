@@ -56,8 +56,9 @@ struct Job : Rules {
   bool debugs = false;                    // Run `replay` under gdb, if it fails.
   OutputPatterns output;
   bool keep_going = false;  // Count failures in Result::outcomes instead of stopping at the first.
-  bool explain = true;      // Shrink a failing schedule and fill Result::trace.
-  bool progress = false;    // Keep one line of progress on standard error.
+  std::string passed_over{};  // A kind of failure that the search goes on past.
+  bool explain = true;        // Shrink a failing schedule and fill Result::trace.
+  bool progress = false;      // Keep one line of progress on standard error.
 };
 
 }  // namespace lifeguard::checker

@@ -50,6 +50,7 @@ void fields(auto& field, Job& job) {
   field("schedules", job.schedules);
   field("output", job.output);
   field("keep_going", job.keep_going);
+  field("passed_over", job.passed_over);
   field("explain", job.explain);
   field("progress", job.progress);
 }

@@ -41,6 +41,7 @@ SteadyClock::time_point Session::deadline() const {
 }
 
 bool Session::knows_failure_of(const Machine& machine) const {
+  if (!job.passed_over.empty() && machine.failure().name() == job.passed_over) return true;
   return !known_failures.empty() && known_failures.contains(signature_of_failure(machine));
 }
 

@@ -16,6 +16,7 @@ struct Highlight {
 };
 
 struct Diagnosis {
+  std::string details;  // To follow the machine's own message, if it has one.
   std::string sentence;
   std::string library;                  // Set if the defect is in one.
   std::map<int, Highlight> highlights;  // By event. Each gets a row of its own.

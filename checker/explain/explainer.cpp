@@ -286,7 +286,8 @@ void Explainer::tell(report::Result& result, const Evidence* evidence) {
   if (!ending.failure) return;
   report::Failure& failure = result.failure ? *result.failure : result.failure.emplace();
   failure.kind = ending.failure->name();
-  failure.message = ending.message.empty() ? diagnosis.sentence : ending.message;
+  failure.message =
+      ending.message.empty() ? diagnosis.sentence : ending.message + diagnosis.details;
   failure.library = diagnosis.library;
   failure.suspects.clear();
   for (auto& [suspect, events] : suspicions) {

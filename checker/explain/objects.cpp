@@ -228,9 +228,19 @@ Object* Objects::lent_to_this_thread(std::uintptr_t address, bool synchronises) 
   return &objects_.back();
 }
 
+// The dead bytes behind a block are at most half as many as its own, and a little more.
+Object* Objects::overrun_at(std::uintptr_t address) {
+  constexpr std::size_t least_gap = 16;
+  auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) return nullptr;
+  Object* block = (--after)->second;
+  return !block->freed && address - block->address < 2 * block->size + least_gap ? block : nullptr;
+}
+
 Place Objects::accessed(std::uintptr_t address, bool synchronises) {
   Object* object = find(address);
   if (object == nullptr) object = lent_to_this_thread(address, synchronises);
+  if (object == nullptr) object = overrun_at(address);
   if (object == nullptr) return {};
   if (object->heap) {
     look_for_coroutine(*object);

@@ -79,6 +79,7 @@ class Objects {
   Object* find(std::uintptr_t address);
   Object* find_on_stack(std::uintptr_t address);
   Object* exported_at(std::uintptr_t address);
+  Object* overrun_at(std::uintptr_t address);
   Object* variable_at(std::uintptr_t address, const Variable& variable, int owner);
 
   Object* lent_to_this_thread(std::uintptr_t address, bool synchronises);

@@ -49,6 +49,17 @@ void describe_bad_use(const Story& story, const Record& freed, const Record& use
   diagnosis.highlights[ending.earlier].remark = "freed here";
 }
 
+std::string describe_overrun(const Story& story, const Record& access) {
+  const Object* block = access.place.object;
+  if (block == nullptr || !block->heap || block->standard || block->allocated_at == nullptr ||
+      access.place.offset + access.size <= block->size)
+    return "";
+  return fmt::format(": {} {} {}, but the block from {} has {}", story.threads[access.thread],
+                     verb_for(access), story.object_of(access).text,
+                     report::short_location(*block->allocated_at),
+                     report::counted(block->size, "byte"));
+}
+
 // What a failing line has just read is worth showing, even if no other thread touches it.
 void highlight_operands(const Story& story, int failure, Diagnosis& diagnosis) {
   const Record& fatal = story.records[failure];
@@ -98,6 +109,8 @@ Diagnosis diagnose_event(const Story& story, const checker::Ending& ending) {
     diagnosis.sentence += fmt::format(": {} {} {}{}", story.threads[fatal.thread], verb_for(fatal),
                                       story.object_of(fatal).text, at_line(fatal));
     highlight_operands(story, ending.event, diagnosis);
+    if (ending.failure->kind == checker::FailureKind::out_of_bounds)
+      diagnosis.details = describe_overrun(story, fatal);
   } else if (ending.failure->kind == checker::FailureKind::data_race) {
     describe_race(story, story.records.at(ending.earlier), fatal, ending, diagnosis);
   } else {

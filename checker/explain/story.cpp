@@ -124,7 +124,9 @@ Spelling Story::object_of(const Record& record) const {
     return {.text = names.of(*object), .internal = object->standard};
   }
   const bool static_guard = object == nullptr && record.size == 1 && record.order != Order::plain;
-  if (static_guard || (object != nullptr && object->standard && !object->heap)) {
+  const bool is_librarys = object != nullptr && !object->heap &&
+                           (object->standard || object->name.starts_with("__libc_"));
+  if (static_guard || is_librarys) {
     return {.text = std::string(library_state), .internal = true};
   }
   Spelling spelling =

@@ -96,6 +96,7 @@ TEST_F(Marks, ATestMayExitThoughASubmissionMayNot) {
   expect_grade("right", 0.3, "verified");
   expect_grade("wrong", 0, "status 1");
   expect_grade("exits", 0, "early-exit");
+  EXPECT_FALSE(mentions(read("grades/students/exits/feedback.txt"), "call_guard"));
 }
 
 TEST_F(Marks, TestsRunInTheRubricsFolder) {
@@ -282,11 +283,15 @@ TEST_F(Marks, ARaceBehindAForgivenOneIsChargedToo) {
   hand_in_flags("one-flag", "");
   hand_in_flags("two-flags", "second = 1;");
   hand_in_flags("tests-first", "if (!second) second = 1;");
+  hand_in_flags("sets-once", "if (!second) second = started + 1;");
+  hand_in_flags("tests-and-counts", "if (second < 9) second = second + 1;");
   hand_in_flags("counter-too", "++second;");
   grade_class();
   expect_grade("one-flag", 6, "data race on started");
   expect_grade("two-flags", 4, "data race on second");
   expect_grade("tests-first", 4, "data race on second");
+  expect_grade("sets-once", 4, "data race on second");
+  expect_grade("tests-and-counts", 0, "data race on second");
   expect_grade("counter-too", 0, "data race on second");
 }
 
@@ -341,6 +346,67 @@ TEST_F(Marks, TheFeedbackShowsTheFailureBehindAForgivenHang) {
     })");
   grade_class();
   expect_grade("ann", 0, "Test 2: busy (part_b/worker.c)\nBUG  assert(n == 1 || rounds < 2) fails");
+}
+
+TEST_F(Marks, TheFeedbackShowsASecondDeadlockWithTheSameSleeper) {
+  set_rubric("files = ['a.c']\ntest = [{name = 'a', points = 1}, {name = 'b', points = 2}]");
+  write("class/ann/a.c", R"(#include <pthread.h>
+    static pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t work = PTHREAD_COND_INITIALIZER, done = PTHREAD_COND_INITIALIZER;
+    static _Atomic int stop, todo, finished;
+    static void* serve(void* p) {
+      while (!stop) {
+        const int has_work = todo;
+        pthread_mutex_lock(&m);
+        if (has_work) { todo = 0; finished = 1; pthread_cond_signal(&done); }
+        else pthread_cond_wait(&work, &m);
+        pthread_mutex_unlock(&m);
+      }
+      return p;
+    }
+    int main(void) {
+      pthread_t t; pthread_create(&t, 0, serve, 0);
+      pthread_mutex_lock(&m); todo = 1; pthread_cond_signal(&work);
+      while (!finished) pthread_cond_wait(&done, &m);
+      stop = 1; pthread_cond_signal(&work); pthread_mutex_unlock(&m);
+      return pthread_join(t, 0);
+    })");
+  grade_class();
+  expect_grade("ann", 0, "main waits on done");
+}
+
+TEST_F(Marks, APriceIsNotPaidOnTopOfTheTestsThatItFails) {
+  set_rubric(R"(files = ['a.c']
+    test = [{name = 'a', points = 1, arguments = ['x']}, {name = 'b', points = 8, exit_status = 'any'},
+            {name = 'c', points = 5, arguments = ['x', 'y']}]
+    deduction = [{failure = 'exit-status', points = 2}])");
+  write("class/cheap/a.c", "int main(int n, char** v) { return n < 3; }");
+  write("class/dear/a.c", "int main(int n, char** v) { return n == 3; }");
+  grade_class();
+  expect_grade("cheap", 12, "status 1");
+  expect_grade("dear", 9, "status 1");
+}
+
+TEST_F(Marks, OneOfTwoProgramsIsGradedWhole) {
+  set_rubric("files = ['philo/*.c']\n[[test]]\nname = 'a'\npoints = 1\n");
+  for (const char* folder : {"processes", "threads"})
+    write(fs::path("class/ann") / folder / "main.c",
+          "int go(void); int main(void) { return go(); }");
+  write("class/ann/processes/go.c", "int fork(void); int go(void) { return fork(); }");
+  write("class/ann/threads/go.c", "int go(void) { return 0; }");
+  grade_class({"--class"});
+  expect_grade("ann", 1, "Files graded: threads/go.c, threads/main.c\n");
+}
+
+TEST_F(Marks, AStudentsOwnFileMayDifferFromTheCoursesOnlyInCase) {
+  set_rubric("files = ['a.c']\n[[test]]\nname = 'a'\npoints = 1\nsources = ['t.c', 'gate.c']\n");
+  write("counter/t.c", "int work(void); int main(void) { return work() != 7; }");
+  write("counter/gate.c", "int course_gate(void) { return 1; }");
+  write("class/ann/Gate.h", "int own_gate(void);");
+  write("class/ann/Gate.c", "int own_gate(void) { return 7; }");
+  write("class/ann/a.c", "#include \"Gate.h\"\nint work(void) { return own_gate(); }");
+  grade_class();
+  expect_grade("ann", 1, "verified");
 }
 
 TEST_F(Marks, ALostUpdateFailsEveryTestThatShowsIt) {

@@ -59,6 +59,13 @@ TEST(Account, NamesADescriptorThatIsClosedTooEarly) {
   EXPECT_TRUE(has(result.failure->message, "data race on descriptors[3]"));
 }
 
+TEST(Account, NamesTheBlockThatIsOverrun) {
+  const report::Result result = run("overrun").result;
+  ASSERT_TRUE(result.failure);
+  EXPECT_TRUE(has(result.failure->message, "main writes tally[2].limit"));
+  EXPECT_TRUE(has(result.failure->message, "has 16 bytes"));
+}
+
 TEST(Account, BlamesANotifyOneOnlyIfWakingAllIsTheCure) {
   EXPECT_TRUE(has(short_table(run("one-for-all").result), "wakes only one"));
   const std::string skipped = short_table(run("skipped-notification").result);

@@ -356,6 +356,10 @@ int main(int count, char** arguments) {
     log_file = creat("early.log", 0600);
     together(write_log, close_log, NULL);
   }
+  if (!strcmp(name, "overrun")) {
+    tally = malloc(2 * sizeof *tally);
+    for (int i = 0; i <= 2; i++) tally[i].limit = i;
+  }
   if (!strcmp(name, "chosen-order")) together(there, back, NULL);
   if (!strcmp(name, "long-cycle")) dine();
   if (!strcmp(name, "read-after-free")) read_after_free();

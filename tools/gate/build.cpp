@@ -72,7 +72,7 @@ void build_with_sources_beside(
   } catch (const support::CompileError& error) {
     const Paths wider = with_sources_beside(check.files);
     if (std::exchange(check.files, wider) != wider) return build_with_sources_beside(check, build);
-    if (!mentions(error.what(), "does not link")) throw;
+    if (check.is_one_of_many || !mentions(error.what(), "does not link")) throw;
     throw support::CompileError(fmt::format(
         "{}\nName all of the source files, and their libraries after --.", error.what()));
   }

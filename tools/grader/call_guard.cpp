@@ -36,10 +36,12 @@ CallGuard make_call_guard(const std::vector<std::string>& forbidden_calls, bool 
 
   std::string is_tests_own = "0";
   for (const int mark : exit_marks) is_tests_own += fmt::format(" || (status & ~0xff) == {}", mark);
-  CallGuard guard{.source = fmt::format("#define MAY_EXIT {:d}\n#define IS_TESTS_OWN(status) "
-                                        "({})\n#include <course/harness/call_guard.h>\n",
-                                        may_exit, is_tests_own),
-                  .link_flag = "-Wl"};
+  CallGuard guard{
+      .source = fmt::format(
+          "/* lifeguard: show the caller */\n#define MAY_EXIT {:d}\n#define IS_TESTS_OWN(status) "
+          "({})\n#include <course/harness/call_guard.h>\n",
+          may_exit, is_tests_own),
+      .link_flag = "-Wl"};
   for (const auto& [name, definition] : definitions) {
     guard.source += definition + '\n';
     guard.link_flag += ",--wrap=" + name;

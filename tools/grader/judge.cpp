@@ -1,7 +1,5 @@
 #include "tools/grader/judge.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -10,7 +8,6 @@
 #include "tools/grader/program_output.hpp"
 #include "tools/grader/score.hpp"
 #include "tools/grader/source_text.hpp"
-#include "tools/report/wording.hpp"
 #include "tools/support/files.hpp"
 
 namespace lifeguard::course {
@@ -32,16 +29,11 @@ bool hangs_at_shutdown(const Result& failed, const Stage& stage) {
   });
 }
 
-std::string where_main_waits(const Result& failed) {
-  if (!failed.trace) return "";
-  const auto wait = std::ranges::find(failed.trace->waits, 0, &report::Wait::thread);
-  return wait == failed.trace->waits.end() ? "" : report::short_location(wait->source);
-}
-
-bool writes_a_constant(const report::Step& write, const Stage& stage) {
-  const report::SourceLine& source = write.source;
+// Whether the step's line, in the submission, matches for its variable.
+bool is_on_line(const report::Step& step, const Stage& stage, auto matches) {
+  const report::SourceLine& source = step.source;
   return stage.is_submitted(source.file) && std::filesystem::is_regular_file(source.file) &&
-         assigns_a_constant(support::read_file(source.file), source.line, field_in(write));
+         matches(line_of(support::read_file(source.file), source.line), field_in(step));
 }
 
 // Whether the racing write only sets a variable, as "stop = true" does, and "count++" does not.
@@ -55,11 +47,11 @@ bool races_on_a_flag(const Result& race, const Stage& stage) {
     return step.object == fatal->object && step.action == "write";
   });
   if (write == steps.rend() || !write->call.empty() || !fatal->call.empty()) return false;
-  return writes_a_constant(*write, stage) ||
-         std::none_of(write, steps.rend(), [&](const auto& step) {
-           return step.object == write->object && step.thread == write->thread &&
-                  step.action == "read";
-         });
+  if (is_on_line(*write, stage, assigns_a_constant)) return true;
+  return std::all_of(write, steps.rend(), [&](const auto& step) {
+    return step.object != write->object || step.thread != write->thread || step.action != "read" ||
+           is_on_line(step, stage, only_tests);
+  });
 }
 
 // Changes the job so that it looks behind the failure. False if none can.
@@ -77,32 +69,16 @@ bool look_behind(Result& failed, const Stage& stage, checker::Job& job) {
          !std::exchange(job.keep_going, true);
 }
 
-// Each distinct failure of the test, as a result of its own.
-std::vector<Result> all_failures(TestRunner& runner, const RubricTest& test, checker::Job job) {
-  job.all_findings = true;
-  Result found = runner.search(test, job);
-  const std::vector<report::Finding> findings = report::findings_of(found);
-  found.further_findings.clear();
-  std::vector<Result> failures;
-  for (const report::Finding& finding : findings) {
-    found.failure = finding.failure;
-    found.trace = finding.trace;
-    found.replay = finding.replay;
-    failures.push_back(found);
-  }
-  return failures;
-}
-
 // Takes a search that went on past failures. It is a pass if some execution ended well, and every
 // failure was like `fault`. Otherwise the student needs to see the other one.
 Result behind(const Result& fault, Result searched, TestRunner& runner, const RubricTest& test,
-              const checker::Job& job) {
+              checker::Job job) {
   const Stage& stage = runner.stage();
   if (!searched.failure) return passed(searched) ? searched : fault;
   const bool is_one_join = hangs_at_shutdown(fault, stage);
   bool some_ended_well = false;
   int joins = 0;
-  Names others;
+  bool has_others = false;
   for (const auto& [outcome, count] : searched.outcomes) {
     some_ended_well |= !outcome.starts_with(bug_outcome);
     if (!outcome.starts_with(bug_outcome)) continue;
@@ -111,23 +87,20 @@ Result behind(const Result& fault, Result searched, TestRunner& runner, const Ru
       if (is_one_join && ++joins == 1) continue;
       kind = "deadlock";
     }
-    if (kind != fault.failure->kind || (is_one_join && kind == "deadlock")) others.push_back(kind);
+    has_others |= kind != fault.failure->kind || (is_one_join && kind == "deadlock");
   }
-  if (some_ended_well && others.empty()) {
+  if (some_ended_well && !has_others) {
     searched.verdict = Verdict::no_bug_found;
     searched.failure.reset();
     searched.trace.reset();
     return searched;
   }
-  if (others.empty()) return fault;
-  for (const Result& other : all_failures(runner, test, job)) {
-    const bool is_forgiven = is_one_join && hangs_at_shutdown(other, stage) &&
-                             where_main_waits(other) == where_main_waits(fault);
-    if (!is_forgiven && std::ranges::count(others, other.failure->kind) != 0) return other;
-  }
-  Result failed = fault;
-  failed.reason = fmt::format("Other schedules fail in another way: {}.", fmt::join(others, ", "));
-  return failed;
+  if (!has_others) return fault;
+  job.passed_over = searched.failure->kind;
+  Result other = runner.search(test, job);
+  if (!other.failure) return fault;
+  if (other.failure->kind.starts_with(stuck_in_join)) other.failure->kind = "deadlock";
+  return other;
 }
 
 // Forgiving one race must not forgive the next. Adds those on other flags to the faults, and
@@ -135,8 +108,13 @@ Result behind(const Result& fault, Result searched, TestRunner& runner, const Ru
 std::optional<Result> race_behind(TestRunner& runner, const RubricTest& test,
                                   std::vector<Result>& faults) {
   if (deduction_for(runner.stage().rubric(), "data-race") != nullptr) return std::nullopt;
-  for (const Result& race : all_failures(runner, test, test.rules.job)) {
-    if (race.failure->kind != "data-race") continue;
+  checker::Job job = test.rules.job;
+  job.all_findings = true;
+  Result race = runner.search(test, job);
+  for (report::Finding& finding : std::exchange(race.further_findings, {})) {
+    if (finding.failure.kind != "data-race") continue;
+    race.failure = std::move(finding.failure);
+    race.trace = std::move(finding.trace);
     if (!races_on_a_flag(race, runner.stage())) return race;
     faults.push_back(race);
   }

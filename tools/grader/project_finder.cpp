@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <tuple>
 
 #include "tools/grader/instructor_files.hpp"
@@ -42,9 +43,12 @@ class ProjectFinder {
         is_lenient_(headers == Headers::as_at_home) {}
 
   Project find(const Names& wanted) {
+    needs_main_ = std::ranges::any_of(rubric_.tests, [&](const RubricTest& test) {
+      return test.files == wanted && !test.has_main;
+    });
     for (const fs::path name : wanted) is_pattern(name) ? take_matches(name) : take_named(name);
     if (!taken_.empty()) take_extras();
-    drop_drivers(wanted);
+    drop_drivers();
     // Following an #include takes more files, which are followed in turn.
     for (std::size_t i = 0; i < taken_.size(); ++i) {
       follow_includes(i);
@@ -76,13 +80,17 @@ class ProjectFinder {
   }
 
   // The instructor builds with their own, or the rubric asks for it by name.
-  bool is_spoken_for(const fs::path& file) const {
+  bool is_spoken_for(const fs::path& file, bool has_own_header = false) const {
     const auto is_it = [&](const fs::path& name) {
       return !is_pattern(name) && likeness(file, name);
     };
+    // With its own Gate.h, a student's Gate.cc is no copy of the course's gate.cc.
+    const auto is_replaced_by = [&](const fs::path& source) {
+      return has_own_header ? file.filename() == source.filename() : is_it(source);
+    };
     return std::ranges::any_of(rubric_.files, is_it) ||
            std::ranges::any_of(rubric_.tests, [&](const RubricTest& test) {
-             return std::ranges::any_of(test.sources, is_it);
+             return std::ranges::any_of(test.sources, is_replaced_by);
            });
   }
 
@@ -187,7 +195,36 @@ class ProjectFinder {
     keep_best(found, [&](const UploadedFile& file) {
       return std::pair(steps_between("", named_folder(file)), named_folder(file));
     });
+    if (needs_main_) keep_one_program(found);
     for (const UploadedFile* file : found) take(*file);
+  }
+
+  // Folders that each hold a main() are separate programs. One that forks could not be checked.
+  static void keep_one_program(Candidates& found) {
+    std::map<fs::path, bool> forks;
+    for (const UploadedFile* file : found) {
+      const fs::path folder = file->path.parent_path();
+      if (is_source(without_txt(file->path)) && defines_main(text_of(*file)))
+        forks[is_usual_code_folder(folder) ? folder.parent_path() : folder];
+    }
+    if (forks.size() < 2) return;
+    const auto program_of = [&](const UploadedFile* file) {
+      return std::find_if(forks.rbegin(), forks.rend(), [&](const auto& program) {
+        return is_inside(file->path, program.first);
+      });
+    };
+    for (const UploadedFile* file : found) {
+      if (const auto program = program_of(file); program != forks.rend())
+        program->second |= mentions_function(text_of(*file), "fork");
+    }
+    const fs::path kept =
+        std::ranges::min_element(forks, {}, [](const auto& program) {
+          return std::pair(program.second, steps_between("", program.first / "main"));
+        })->first;
+    std::erase_if(found, [&](const UploadedFile* file) {
+      const auto program = program_of(file);
+      return program != forks.rend() && program->first != kept;
+    });
   }
 
   // Those beside the first file, in the project's src/ and include/, or in a folder that is named.
@@ -211,12 +248,9 @@ class ProjectFinder {
 
   // A source with a main() is a leftover where the tests have one. If it has more to offer, its
   // header or take_supplier() brings it back.
-  void drop_drivers(const Names& wanted) {
-    const bool needs_main = std::ranges::any_of(rubric_.tests, [&](const RubricTest& test) {
-      return test.files == wanted && !test.has_main;
-    });
+  void drop_drivers() {
     std::erase_if(taken_, [&](const Taken& each) {
-      return !needs_main && each.file.required_as.empty() && is_source(each.path) &&
+      return !needs_main_ && each.file.required_as.empty() && is_source(each.path) &&
              defines_main(each.file.text);
     });
   }
@@ -263,7 +297,7 @@ class ProjectFinder {
       const bool is_near = file.parent_path() == folder ||
                            (is_usual_code_folder(folder) && is_inside(file, folder.parent_path()));
       return is_near && is_source(name) && name.stem() == without_txt(header.path).stem() &&
-             !is_spoken_for(file);
+             !is_spoken_for(file, true);
     });
     keep_best(found, [&](const UploadedFile& file) {
       return steps_between(header.path.parent_path(), file.path);
@@ -349,6 +383,7 @@ class ProjectFinder {
   const std::vector<UploadedFile>& uploads_;
   Paths instructors_;
   bool is_lenient_;
+  bool needs_main_ = false;
   std::deque<Taken> taken_;  // Grows while references into it are held.
 };
 

@@ -103,7 +103,7 @@ std::vector<Result> charge_faults_once(const Rubric& rubric,
     } else if (Result& paying = results[payer.test]; passed(paying)) {
       paying = *payer.fault;
     } else if (paying.failure && paying.failure->kind != kind) {
-      paying.reason += fmt::format("{}Also {}: {}", paying.reason.empty() ? "" : " ", kind,
+      paying.reason += fmt::format("{}Also {}: {}", paying.reason.empty() ? "" : ". ", kind,
                                    payer.fault->failure->message);
     }
     for (const Sighting& sighting : sightings) {

@@ -228,7 +228,9 @@ RubricTest read_test(const support::StrictTable& table, const Rubric& rubric, Ru
                   });
   test.arguments = table.texts("arguments");
   test.rules.job.exit_status =
-      static_cast<int>(table.integer("exit_status", 0, 0, highest_exit_status));
+      table.has_text("exit_status") && table.text("exit_status", {"any"}) == "any"
+          ? checker::any_status
+          : static_cast<int>(table.integer("exit_status", 0, 0, highest_exit_status));
   if (table.has("output")) test.output.text = table.text("output");
   test.output.matches = regular_expressions(table, "output_matches");
   test.output.lacks = regular_expressions(table, "output_lacks");

@@ -36,7 +36,14 @@ Score score_of_entry(const Rubric& rubric, const report::Result& graded, std::si
     return {passed(result) ? rubric.tests[entry].points : 0, rubric.tests[entry].points};
   }
   const Penalty* deduction = result.failure ? deduction_for(rubric, result.failure->kind) : nullptr;
-  return {deduction != nullptr ? 0 - deduction->points : 0, 0};
+  if (deduction == nullptr) return {0, 0};
+  // Tests that could not be judged behind the fault have paid for it already.
+  double price = deduction->points;
+  for (std::size_t test = 0; test < rubric.tests.size(); ++test) {
+    const std::optional<report::Failure>& failure = graded.scenarios[test].failure;
+    if (failure && failure->kind == deduction->failure) price -= rubric.tests[test].points;
+  }
+  return {0 - std::max(0.0, rounded(price)), 0};
 }
 
 Score score(const Rubric& rubric, const report::Result& graded) {

@@ -93,12 +93,24 @@ bool mentions_function(std::string_view text, const std::string& name) {
                            RE2(R"(\b)" + name + R"(\s*\()", RE2::Latin1));
 }
 
-bool assigns_a_constant(std::string_view text, int line, const std::string& variable) {
+std::string line_of(std::string_view text, int line) {
   for (; line > 1 && !text.empty(); --line)
     text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  const RE2 assignment(R"(\b)" + variable + R"(\s*=\s*(true|false|\d+|[A-Z_]+)\s*[;,)])",
-                       RE2::Latin1);
-  return RE2::PartialMatch(text.substr(0, text.find('\n')), assignment);
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+bool assigns_a_constant(const std::string& line, const std::string& variable) {
+  return RE2::PartialMatch(
+      line, RE2(R"(\b)" + variable + R"(\s*=\s*(true|false|\d+|[A-Z_]+)\s*[;,)])", RE2::Latin1));
+}
+
+bool only_tests(const std::string& line, const std::string& variable) {
+  const std::string name = R"(\b)" + variable + R"(\b)";
+  const RE2 tests(R"(\b(if|while)\s*\(.*)" + name, RE2::Latin1);
+  const RE2 computes(
+      R"((\+\+|--)\S*)" + name + "|" + name + R"(\s*(\+\+|--|[-+*|&^]=)|[^=!<>]=[^=;][^;]*)" + name,
+      RE2::Latin1);
+  return RE2::PartialMatch(line, tests) && !RE2::PartialMatch(line, computes);
 }
 
 std::string reserved_name_in(std::string_view text) {

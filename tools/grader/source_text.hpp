@@ -41,8 +41,13 @@ std::set<std::string> functions_offered_by(std::string_view text);
 // Whether it calls or declares the function.
 bool mentions_function(std::string_view text, const std::string& name);
 
-// Whether that line, counted from 1, has the like of "stop = true".
-bool assigns_a_constant(std::string_view text, int line, const std::string& variable);
+std::string line_of(std::string_view text, int line);
+
+// Whether the line gives the variable a literal or a macro, as "stop = true" does.
+bool assigns_a_constant(const std::string& line, const std::string& variable);
+
+// Whether the line has the variable in a condition, and computes nothing from it.
+bool only_tests(const std::string& line, const std::string& variable);
 
 // What the text defines or uses that only tests may, such as __assert_fail. Empty if nothing.
 std::string reserved_name_in(std::string_view text);

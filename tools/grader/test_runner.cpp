@@ -87,9 +87,10 @@ Result TestRunner::search_what_builds(const RubricTest& test, const checker::Job
 }
 
 Result TestRunner::search_program(const RubricTest& test, const checker::Job& job) {
-  std::filesystem::path& executable = executables_[{{test.kind, test.sources}, job.keep_going}];
+  const bool goes_on = job.keep_going || !job.passed_over.empty();
+  std::filesystem::path& executable = executables_[{{test.kind, test.sources}, goes_on}];
   if (executable.empty())
-    executable = checker::compile(job.keep_going ? watching_joins(program(test)) : program(test));
+    executable = checker::compile(goes_on ? watching_joins(program(test)) : program(test));
   return checker::search(executable, job, test.arguments, search_limits());
 }
 

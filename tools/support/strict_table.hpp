@@ -27,6 +27,7 @@ class StrictTable {
   void expect(const Names& required, Names optional = {}) const;
   void require_version(int newest) const;
   bool has(std::string_view key) const { return table_->contains(key); }
+  bool has_text(std::string_view key) const { return (*table_)[key].is_string(); }
 
   // With choices, the text must be one of them.
   std::string text(std::string_view key, const Names& choices = {}) const;

@@ -39,7 +39,13 @@ static void* take_a_turn(void* cell) {
   atomic_store_explicit(&slots[1], mine + 1, memory_order_release);
   return NULL;
 }
-CASE(waiting_in_line, "verified") { run_crowd(12, take_a_turn); }
+// Only on x86-64 does the checker know that, and so that the threads are interchangeable.
+#if defined(__x86_64__)
+enum { line_length = 12 };
+#else
+enum { line_length = 4 };
+#endif
+CASE(waiting_in_line, "verified") { run_crowd(line_length, take_a_turn); }
 
 static void* read_neighbour(void* cell) {
   *(int*)cell = 1;

@@ -1,5 +1,5 @@
 /* Turns calls that a submission must not make into failures. The linker's --wrap=NAME sends each
- * call of NAME to __wrap_NAME. */
+ * call of NAME to __wrap_NAME. A failure stands at that call (lifeguard: show the caller). */
 #pragma once
 /* It is compiled with the course's own warnings. */
 #pragma GCC system_header
