@@ -117,6 +117,12 @@ bool is_standard(StringRef file) { return file.contains("/include/c++/"); }
 
 bool is_standard(const Function& function) { return is_standard(file_of(function)); }
 
+// A cross compiler keeps the C library's headers in a folder named after its target.
+bool is_the_systems(const Function& function) {
+  return file_of(function).contains("usr/include/") ||
+         file_of(function).contains("-linux-gnu/include/");
+}
+
 bool is_destructor(const Function& function) {
   const DISubprogram* source = function.getSubprogram();
   return source != nullptr && source->getName().startswith("~");

@@ -56,6 +56,7 @@ llvm::StringRef file_of(const llvm::Function& function);
 bool is_standard(llvm::StringRef file);
 bool is_standard(const llvm::Function& function);
 bool calls_system_library(const llvm::CallBase& call);
+bool is_the_systems(const llvm::Function& function);
 bool is_destructor(const llvm::Function& function);
 // By the source, and not as a parameter.
 bool is_declared_local(llvm::AllocaInst& local);
