@@ -17,6 +17,7 @@
 #include "checker/hooks/scenario.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
 #include "checker/hooks/threads/threads.hpp"
+#include "checker/port/arch.hpp"
 
 // The linker's bounds of the section that LIFEGUARD_STATE names.
 extern "C" [[gnu::visibility("hidden")]] char __start_lifeguard_state[], __stop_lifeguard_state[];
@@ -65,14 +66,14 @@ void run_handlers(Cleanup*& handlers) {
 void* run_program(void* /*unused*/) {
   begin_main_thread();
   intercept_terminate();
-  if (!image().is_instrumented(reinterpret_cast<std::uintptr_t>(program.main)) ||
-      image().bounds.prebuilt[0] != '\0') {
+  const bool sees_main =
+      image().is_instrumented(arch::main_behind(reinterpret_cast<std::uintptr_t>(program.main)));
+  if (!sees_main || image().bounds.prebuilt[0] != '\0') {
     log_entry(__builtin_dwarf_cfa(), 1, LogKind::enter_library);
   }
   for (const Image::Initialiser initialise : image().initialisers)
     initialise(program.count, program.arguments, environ);
-  if (image().is_instrumented(reinterpret_cast<std::uintptr_t>(program.main)))
-    log_entry(__builtin_dwarf_cfa(), 1, LogKind::unwound);
+  if (sees_main) log_entry(__builtin_dwarf_cfa(), 1, LogKind::unwound);
   exit_in_order(program.main(program.count, program.arguments, environ));
 }
 

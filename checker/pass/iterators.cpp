@@ -1,5 +1,6 @@
 // A container can invalidate an iterator whose element stays alive. So the machine is told which of
 // the program's locals are iterators, and destroys them when that happens.
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 

@@ -201,8 +201,7 @@ bool asks_for_file_time(const Value* operand) {
 bool calls_system_library(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   return callee != nullptr && callee->isDeclaration() &&
-         (is_the_systems(*callee) ||
-          checker::acts_as_its_signature_says(callee->getName()));
+         (is_the_systems(*callee) || checker::acts_as_its_signature_says(callee->getName()));
 }
 
 void mark_library_calls(Function& function) {

@@ -64,8 +64,7 @@ void prepare_symbols(Module& module) {
     // The library's own copy would run wherever this one is not inlined, so it always does.
     const bool is_copy = function.hasAvailableExternallyLinkage() &&
                          !function.hasFnAttribute(Attribute::AlwaysInline);
-    if (is_copy && (is_standard(function) || is_the_systems(function)))
-      function.deleteBody();
+    if (is_copy && (is_standard(function) || is_the_systems(function))) function.deleteBody();
     // Otherwise libstdc++ would call this copy, with pointers into frames that we know nothing of.
     if (function.hasLinkOnceODRLinkage()) function.setVisibility(GlobalValue::HiddenVisibility);
   }

@@ -79,6 +79,8 @@ inline void set_registers(ucontext_t& context, std::uintptr_t pc,
   registers[REG_RIP] = static_cast<greg_t>(pc);
 }
 
+inline std::uintptr_t main_behind(std::uintptr_t entry) { return entry; }
+
 inline constexpr std::uint8_t breakpoint = 0xcc;  // int3
 
 inline std::uintptr_t breakpoint_hit(const ucontext_t& context) {
@@ -144,6 +146,14 @@ inline void set_registers(ucontext_t& context, std::uintptr_t pc,
   for (const int saved : dwarf_callee_saved) context.uc_mcontext.regs[saved] = values[saved];
   context.uc_mcontext.sp = values[dwarf_stack_pointer];
   context.uc_mcontext.pc = pc;
+}
+
+// glibc's start-up code passes a stub in place of main(): a hint, and then a branch to it.
+inline std::uintptr_t main_behind(std::uintptr_t entry) {
+  const auto* code = reinterpret_cast<const std::uint32_t*>(entry);
+  const bool is_stub = (code[0] & 0xfffff01f) == 0xd503201f && code[1] >> 26 == 0b000101;
+  const std::intptr_t words = static_cast<std::int32_t>(code[1] << 6) >> 6;
+  return is_stub ? entry + sizeof *code * (1 + words) : entry;
 }
 
 inline constexpr std::uint32_t breakpoint = 0xd4200000;  // brk #0

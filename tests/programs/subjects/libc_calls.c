@@ -296,8 +296,14 @@ static void print_the_error_of_a_thread(int code) {
 CASE(unknown_error_outlives_its_thread, "use-after-free") { print_the_error_of_a_thread(-5); }
 CASE(known_error_outlives_its_thread, "verified") { print_the_error_of_a_thread(1); }
 
+#if defined(__x86_64__)
+enum { least_stack = 1 << 14 };
+#else
+enum { least_stack = 1 << 17 };
+#endif
+
 static void* log_from_a_large_frame(void* stream) {
-  char line[8192] = "sensor";
+  char line[least_stack - 8192] = "sensor";
   fprintf(stream, "%s\n", line);
   return NULL;
 }
@@ -311,10 +317,8 @@ static void log_on_a_stack_of(size_t bytes) {
   join(thread);
 }
 
-#if defined(__x86_64__)
-CASE(formatting_overflows_a_small_stack, "stack-overflow") { log_on_a_stack_of(16384); }
-#endif
-CASE(formatting_fits_its_stack, "verified") { log_on_a_stack_of(1 << 17); }
+CASE(formatting_overflows_a_small_stack, "stack-overflow") { log_on_a_stack_of(least_stack); }
+CASE(formatting_fits_its_stack, "verified") { log_on_a_stack_of(1 << 18); }
 
 static int header_bytes = 4;
 
