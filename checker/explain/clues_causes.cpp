@@ -158,7 +158,7 @@ void find_unfinished_publication(Case& found) {
   const int seen = flow.before(read, [&](int event) {
     const int signal = signal_for(event);
     return signal != none && flow[signal].thread == contrast.overtaken_thread &&
-           flow.is_own(signal) &&
+           flow.is_own(signal) && !is_failed_check(found, event) &&
            std::ranges::count(contrast.instead.site.path, flow.line({signal}).function,
                               &report::SourceLine::function) != 0;
   });
@@ -208,7 +208,8 @@ void find_abandoned_items(Case& found, Spot test) {
            record.site.source != nullptr &&
            has_word(served, last_name(flow.story.object_of(record).text));
   });
-  if (left == none || *flow[left].items == 0 || flow.variable(left) == flow.variable(test.event) ||
+  if (left == none || *flow[left].items == 0 || flow.writes_to(left).empty() ||
+      flow.variable(left) == flow.variable(test.event) ||
       std::ranges::any_of(flow.writes_to(left),
                           [&](int write) { return write > left && !flow[write].ends_object(); }))
     return;

@@ -139,16 +139,17 @@ void find_missing_notification(Case& found, const Sleeper& sleeper) {
       outermost, [&](int event) { return flow[event].notifies() || flow[event].locks(); });
   if (other != none && flow[other].notifies() &&
       flow.common_call(change, other)->first.level <= spot.level) {
-    const std::string mismatch =
-        fmt::format("{} notifies {} after it changes {}, but {} waits on {}", flow.who(change),
-                    flow.what(other), flow.what(change), flow.who(wait), flow.what(wait));
+    const std::string notifies = fmt::format("{} notifies {} after it changes {}", flow.who(change),
+                                             flow.what(other), flow.what(change));
+    const std::string waits = fmt::format("{} waits on {}", flow.who(wait), flow.what(wait));
     // If that queue serves another line's wait, this one may be in the wrong queue.
     const bool is_borrowed = std::ranges::any_of(flow.story.records, [&](const Record& record) {
       return record.action == Action::wait && record.address == flow[wait].address &&
              record.site.source != nullptr && !same_line(*record.site.source, flow.line({wait}));
     });
-    found.add({other}, weight::direct + 1, mismatch, {change});
-    found.add({wait}, weight::direct + (is_borrowed ? 2 : -1), mismatch, {other});
+    found.add({other}, weight::direct + 1, notifies + ", but " + waits, {change});
+    found.add({wait}, weight::direct + (is_borrowed ? 2 : -1), waits + ", but " + notifies,
+              {other});
   }
 }
 

@@ -13,6 +13,7 @@ namespace lifeguard::explain {
 namespace {
 
 constexpr int longest_pointer_chain = 3;
+constexpr std::uint64_t each_byte = 0x0101010101010101;
 constexpr std::size_t longest_literal = 24;
 constexpr std::uint64_t lowest_address = 0x10000;  // Below it, a pointer carries a number.
 
@@ -80,9 +81,7 @@ Spelling in_coroutine_frame(const std::string& frame, Place place, std::size_t s
 }  // namespace
 
 bool is_junk(std::uint64_t bits, std::size_t size) {
-  return size != 0 &&
-         low_bytes(bits ^ (0x0101010101010101 * std::uint64_t{checker::usual_junk_byte}), size) ==
-             0;
+  return size != 0 && low_bytes(bits ^ (each_byte * checker::usual_junk_byte), size) == 0;
 }
 
 Names::Names(const History& history) : debug_(history.debug()) {
@@ -246,6 +245,8 @@ std::string Names::value(std::uint64_t bits, std::size_t size, const Type* type,
   bits = low_bytes(bits, size);
   // A smaller number may well have those bits by chance.
   if (size >= sizeof(int) && is_junk(bits, size)) return "uninitialised";
+  if (size >= sizeof(int) && is_junk(bits ^ (each_byte * checker::destroyed_bit), size))
+    return "destroyed";
   if (type == nullptr) {
     const bool address =
         target.object != nullptr || debug_.in_image(bits) || looks_like_address(bits);
