@@ -120,7 +120,7 @@ TEST_F(Instructor, TheManualsRubricGradesACPool) {
   copy("assignments/07-pthread-pool", "own");
   write("own/rubric.toml", manual.substr(start, manual.find("```", start) - start));
   copy("answers/07-pthread-pool/solution", "ann");
-  EXPECT_TRUE(mentions(lifeguard({"grade", "own", "ann"}).output, "Score: 10/10"));
+  EXPECT_TRUE(mentions(lifeguard({"grade", "own", "ann"}).output, "Score: 15/15"));
 }
 
 }  // namespace
