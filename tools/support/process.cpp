@@ -127,10 +127,12 @@ void prepare_child(const Command& command, const ChildPipes& pipes) {
   if (command.capture_errors) dup2(pipes.errors.writer(), STDERR_FILENO);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+#ifndef __SANITIZE_ADDRESS__  // The child may be this program, whose shadow memory takes terabytes.
   if (const rlim_t bytes = command.limits.memory_megabytes << 20; bytes != 0) {
     const rlimit memory{bytes, bytes};
     setrlimit(RLIMIT_AS, &memory);
   }
+#endif
   if (const rlim_t seconds = command.limits.cpu_seconds; seconds != 0) {
     const rlimit cpu{seconds, seconds + 1};
     setrlimit(RLIMIT_CPU, &cpu);

@@ -253,8 +253,8 @@ CASE(destroys_no_attributes, "verified") {
   assert(pthread_mutexattr_destroy(none) == 0);
 }
 
-static void* fill_100_kilobytes(void* unused) {
-  char bytes[100000];
+static void* fill_200_kilobytes(void* unused) {
+  char bytes[200000];
   memset(bytes, 1, sizeof bytes);
   value = (int)strnlen(bytes, 1);
   return unused;
@@ -265,15 +265,15 @@ static void fill_a_stack_of(size_t bytes) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, bytes);
   pthread_t thread;
-  pthread_create(&thread, &attributes, fill_100_kilobytes, NULL);
+  pthread_create(&thread, &attributes, fill_200_kilobytes, NULL);
   join(thread);
 }
 
-CASE(local_is_a_little_too_large, "stack-overflow") { fill_a_stack_of(98304); }
-CASE(local_just_fits, "verified") { fill_a_stack_of(131072); }
+CASE(local_is_a_little_too_large, "stack-overflow") { fill_a_stack_of(196608); }
+CASE(local_just_fits, "verified") { fill_a_stack_of(229376); }
 
 static void run_on_own_stack(int frees_before_join) {
-  enum { stack_bytes = 1 << 16 };
+  enum { stack_bytes = 1 << 17 };
   void* stack = malloc(stack_bytes);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
