@@ -213,20 +213,23 @@ LIFEGUARD_MODEL(FILE*, fdopen, (int descriptor, const char* mode)) {
 LIFEGUARD_MODEL(FILE*, tmpfile, ()) { return stream_on(open_unnamed_file(LIFEGUARD_SITE), "w+"); }
 LIFEGUARD_ALIAS(tmpfile64, tmpfile);
 
-LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
-  if (file == nullptr) {
-    for (GivenBuffer& buffer : standard_buffers) buffer.holds_output = false;
-    for (Stream* stream = open_streams; stream != nullptr; stream = stream->next)
-      model_fflush(stream->file);
-    return 0;
-  }
-  const StreamUse use(file, StreamUse::output, LIFEGUARD_SITE);
+// As in glibc, open_memstream() hears only of a flush that names its stream.
+static int flush_stream(FILE* file, bool is_named, std::uintptr_t site) {
+  const StreamUse use(file, StreamUse::output, site);
   if (GivenBuffer* buffer = buffer_of(file)) buffer->holds_output = false;
   Stream* stream = stream_of(use);
   if (stream == nullptr) return 0;
   const bool has_flushed = stream->flush();
-  if (OpenFile* below = file_at(stream->descriptor)) below->note_flush();
+  if (OpenFile* below = is_named ? file_at(stream->descriptor) : nullptr) below->note_flush();
   return has_flushed ? 0 : EOF;
+}
+
+LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
+  if (file != nullptr) return flush_stream(file, true, LIFEGUARD_SITE);
+  for (GivenBuffer& buffer : standard_buffers) buffer.holds_output = false;
+  for (Stream* stream = open_streams; stream != nullptr; stream = stream->next)
+    flush_stream(stream->file, false, LIFEGUARD_SITE);
+  return 0;
 }
 LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
 

@@ -346,3 +346,14 @@ static void measure_a_memory_stream(int flushes) {
 
 CASE(memory_stream_is_measured_unflushed, "uninitialised") { measure_a_memory_stream(0); }
 CASE(memory_stream_is_measured_at_its_flush, "verified") { measure_a_memory_stream(1); }
+
+static void leave_a_memory_stream_open(void) {
+  char* printed;
+  size_t length;
+  fflush(open_memstream(&printed, &length));
+}
+
+CASE(flushing_all_passes_a_memory_stream_by, "verified") {
+  leave_a_memory_stream_open();
+  fflush(NULL);
+}
