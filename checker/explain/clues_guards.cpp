@@ -62,7 +62,7 @@ std::set<History::Function> run_under(const Flow& flow, int lock) {
   std::set<History::Function> helpers;
   for (int event = 0; event < flow.size(); ++event) {
     const int taken = flow.holding(event, flow[lock].address);
-    const int levels = taken == none ? 0 : flow.depth(event) - flow.calls_in_common(taken, event);
+    const int levels = taken == none ? 0 : flow.level_shared_with(taken, event);
     for (int level = 0; level < levels; ++level) helpers.insert(flow.function({event, level}));
   }
   return helpers;
@@ -180,8 +180,8 @@ void find_missing_lock(Case& found, int access, int rival) {
       flow.what(lock), flow.at(guard.access));
   Spot call = unlocked_call(flow, access, lock);
   // Where the guarded access is in a helper of the call that locks, this one likely is too.
-  if (flow.depth(guard.access) > flow.calls_in_common(lock, guard.access) && call.level == 0 &&
-      flow.depth(access) > 1 && flow.line({access, 1}).file == flow.line(flow.taking(lock)).file &&
+  if (flow.level_shared_with(lock, guard.access) > 0 && call.level == 0 && flow.depth(access) > 1 &&
+      flow.line({access, 1}).file == flow.line(flow.taking(lock)).file &&
       flow.line({access, 1}).function != "main")
     call.level = entry_from_another_file(flow, access);
   found.add({shared}, sure + 5, why, {access, guard.access});

@@ -39,8 +39,7 @@ void suspect_calls(Case& found, Spot first, int sure, const std::string& why, in
   const Flow& flow = found.flow;
   const int change = first.event;
   const std::vector<int>& held = flow.held(change);
-  const int locking =
-      held.empty() ? 0 : flow.depth(change) - flow.calls_in_common(held.back(), change);
+  const int locking = held.empty() ? 0 : flow.level_shared_with(held.back(), change);
   found.add({change, locking}, sure - 1, why, {ground});
   for (Spot spot = first; spot.level < std::min(locking + 2, flow.depth(change)); ++spot.level) {
     if (!flow.code.file_has(flow.line(spot), ways_to_wake)) continue;

@@ -74,6 +74,10 @@ class Flow {
 
   // How many calls, from the outermost, are open at both events of a thread.
   int calls_in_common(int first, int second) const;
+  // The level, at the second event, of the innermost of those.
+  int level_shared_with(int first, int second) const {
+    return depth(second) - calls_in_common(first, second);
+  }
   // Two events of a thread, seen from the innermost call that lasts from the first to the second.
   std::optional<std::pair<Spot, Spot>> common_call(int first, int second) const;
   // The thread's next wanted event, if it comes before the call at this spot has returned.

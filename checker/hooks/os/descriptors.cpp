@@ -96,14 +96,13 @@ int duplicate(int descriptor, int lowest, bool closes_on_exec, bool replaces, st
   OpenFile* file = use_or_fail(descriptor);
   if (file == nullptr || lowest < 0 || lowest >= most_descriptors) return fail_with(EBADF);
   if (replaces && lowest == descriptor) return descriptor;
-  const OpenFile* old = replaces ? file_at(lowest) : nullptr;
+  OpenFile* old = replaces ? file_at(lowest) : nullptr;
   if (old != nullptr && old->is_on_disk() && lowest > STDERR_FILENO && !port.alone) {
     // It is atomic, which is how logs are rotated. A call that has begun goes on with the old file.
     require(feature::replaced_files);
-    descriptor_table->replaced.push_back(
-        std::exchange(descriptor_table->entries[lowest].file, nullptr));
-    if (--descriptor_table->replaced.back()->references == 0)
-      descriptor_table->replaced.back()->unlock();
+    descriptor_table->entries[lowest].file = nullptr;
+    descriptor_table->replaced.push_back(old);
+    if (--old->references == 0) old->unlock();
   } else if (old != nullptr) {
     remove_descriptor(lowest);
   }
