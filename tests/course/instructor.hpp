@@ -28,6 +28,10 @@ class Instructor : public Classroom {
     return grading.output;
   }
 
+  void set_rubric(const std::string& lines) const {
+    write("counter/rubric.toml", "version = 1\ntitle = 'T'\n" + lines);
+  }
+
   // The lines go above the rubric's own, and the tables below.
   void extend_rubric(const std::string& lines, const std::string& tables = "") const {
     write("counter/rubric.toml", lines + read("counter/rubric.toml") + tables);

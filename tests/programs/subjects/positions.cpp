@@ -1,0 +1,124 @@
+// Positions and ranges that a container or an algorithm must not be given.
+#include <algorithm>
+#include <cassert>
+#include <deque>
+#include <functional>
+#include <list>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "../case.h"
+
+static int seen;
+
+CASE(range_is_copied_over_its_own_rest, "misuse") {
+  std::vector<std::string> history{"a", "b", "c"};
+  std::copy(history.begin(), history.end() - 1, history.begin() + 1);
+}
+
+CASE(range_is_moved_backward_over_its_own_start, "misuse") {
+  std::vector<int> history{1, 2, 3};
+  std::move_backward(history.begin() + 1, history.end(), history.end() - 1);
+}
+
+CASE(ranges_overlap_in_the_safe_direction, "verified") {
+  std::vector<int> history{1, 2, 3, 4};
+  std::copy(history.begin() + 1, history.end(), history.begin());
+  std::copy_backward(history.begin(), history.end() - 1, history.end());
+  std::deque<int> queue(history.begin(), history.end());
+  queue.insert(queue.begin() + 1, 2, 0);
+  queue.erase(queue.begin() + 3);
+  assert(queue == (std::deque<int>{2, 0, 0, 3, 4}));
+}
+
+CASE(list_splices_from_the_wrong_one, "misuse") {
+  std::list hot{1, 2};
+  std::list cold{3, 4};
+  hot.splice(hot.end(), hot, cold.begin());
+}
+
+CASE(list_inserts_into_another, "misuse") {
+  std::list one{1, 2};
+  std::list other{3, 4};
+  one.push_back(5);
+  one.insert(other.begin(), {6, 7});
+}
+
+CASE(set_is_given_a_foreign_hint, "misuse") {
+  std::set one{1, 2};
+  std::set other{3, 4};
+  one.insert(other.begin(), 5);
+}
+
+CASE(positions_follow_their_elements, "verified") {
+  std::list hot{1, 2};
+  std::list<int> cold;
+  const auto moved = hot.begin();
+  cold.splice(cold.end(), hot, moved);
+  hot.splice(hot.begin(), cold, moved, cold.end());
+  hot.sort();
+  std::set one{1, 2};
+  std::set<int> other;
+  const auto hint = one.begin();
+  one.swap(other);
+  other.insert(hint, 0);
+  one.insert(one.end(), 1);
+  assert(hot.size() == 2 && other.size() == 3);
+}
+
+CASE(unsorted_range_is_searched, "crash") {
+  const std::vector due{20, 10};
+  seen = static_cast<int>(std::lower_bound(due.begin(), due.end(), 15) - due.begin());
+}
+
+CASE(comparison_is_not_strict, "crash") {
+  std::vector due{20, 10};
+  std::sort(due.begin(), due.end(), std::less_equal());
+}
+
+CASE(partitioned_range_is_searched, "verified") {
+  std::vector due{10, 5, 30, 20};
+  assert(std::upper_bound(due.begin(), due.end(), 15) == due.begin() + 2);
+  std::stable_sort(due.begin(), due.end(), std::greater());
+  assert(std::binary_search(due.begin(), due.end(), 20, std::greater()));
+}
+
+CASE(vector_erases_its_end, "out-of-bounds") {
+  std::vector<std::string> names{"ann", "ben"};
+  names.erase(std::find(names.begin(), names.end(), "cy"));
+}
+
+CASE(deque_erases_its_end, "out-of-bounds") {
+  std::deque jobs{1, 2};
+  jobs.erase(std::find(jobs.begin(), jobs.end(), 3));
+}
+
+CASE(vector_inserts_into_another, "misuse") {
+  std::vector one{1, 2};
+  std::vector other{3, 4};
+  one.insert(other.end(), 5);
+}
+
+CASE(vector_erases_backwards, "misuse") {
+  std::vector due{1, 2, 3};
+  due.erase(due.end() - 1, due.begin());
+}
+
+CASE(string_erases_its_end, "out-of-bounds") {
+  std::string text = "ab";
+  text.erase(std::remove(text.begin(), text.end(), 'c'));
+}
+
+CASE(ends_are_positions, "verified") {
+  std::vector<int> due;
+  due.erase(due.begin(), due.end());
+  due.insert(due.end(), {1, 2});
+  due.emplace(due.begin(), 0);
+  due.erase(std::remove(due.begin(), due.end(), 7), due.end());
+  due.erase(due.end() - 1);
+  std::deque jobs(300, 1);
+  jobs.erase(jobs.end() - 1);
+  jobs.erase(jobs.begin());
+  assert(due.size() == 2 && jobs.size() == 298);
+}
