@@ -56,12 +56,23 @@ void Accesses::forget(Span bytes) {
   }
 }
 
-bool Accesses::is_contended(Span bytes) const {
+Accesses::Rivals Accesses::rivals_of(Span bytes) const {
+  Rivals rivals = Rivals::none;
   for (std::uintptr_t cell = bytes.begin >> 3; cell * 8 < bytes.end; ++cell) {
-    if (Usage::is_contended(parts_.usage.at(cell), Usage::halves_of(cell, bytes.begin, bytes.end)))
-      return true;
+    const Usage::Entry usage = parts_.usage.at(cell);
+    if (!Usage::is_contended(usage, Usage::halves_of(cell, bytes.begin, bytes.end))) continue;
+    if (!is_written_once(usage)) return Rivals::any;
+    rivals = Rivals::earlier;
   }
-  return false;
+  return rivals;
+}
+
+// With histories an allocation is a write. So whoever gets to a block before it is published races
+// with that, and nothing can come before the writes that initialise it.
+inline bool Accesses::is_written_once(Usage::Entry usage) const {
+  const Model& model = parts_.model;
+  return (usage & Usage::rewritten) == 0 && model.fidelity == Fidelity::exhaustive &&
+         model.has(feature::history);
 }
 
 // Whole blocks are written as they end, and mostly as they were in the last execution.
@@ -108,7 +119,12 @@ std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int
       return 0;
     }
     const CellAccess part{cell, bytes_in_cell(cell, bytes), kind, event};
-    const RaceDetector::Finding finding = races.access(thread.actor, part);
+    const bool writes = kind == AccessKind::write;
+    if (writes && parts_.model.has(feature::history) && !thread.unpublished().contains(cell * 8))
+      parts_.usage.note(cell, Usage::rewritten);
+    const RaceDetector::Finding finding = !writes && is_written_once(usage)
+                                              ? races.check(thread.actor, part)
+                                              : races.access(thread.actor, part);
     if (finding == RaceDetector::Finding::race)
       return cell * 8 + std::countr_zero(races.rival_bytes());
     if (finding == RaceDetector::Finding::recorded && contended) expose(thread, part);

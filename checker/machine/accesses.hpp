@@ -36,7 +36,9 @@ class Accesses {
   // Drops the accesses so far, which nothing can race with any more.
   void forget(Span bytes);
 
-  bool is_contended(Span bytes) const;
+  // Which accesses, in any execution so far, could race with a read of the bytes.
+  enum class Rivals : std::uint8_t { none, earlier, any };
+  Rivals rivals_of(Span bytes) const;
 
   RaceDetector races;
   Footprint footprint;                 // Of the present step's accesses that could race.
@@ -45,6 +47,7 @@ class Accesses {
   bool overlooks_races_with_end_of_life = false;
 
  private:
+  bool is_written_once(Usage::Entry usage) const;
   // The first of the cells that record() has anything to do for.
   std::uintptr_t first_of_note(const Thread& thread, Span bytes, AccessKind kind) const;
   // Returns the address of a race, or 0.

@@ -10,6 +10,8 @@
 namespace lifeguard::checker {
 namespace {
 
+using Rivals = Accesses::Rivals;
+
 Detour find_shortcut(const Shortcuts& shortcuts, std::uint64_t position) {
   const auto at = std::ranges::find(shortcuts.positions, position) - shortcuts.positions.begin();
   if (at == std::ssize(shortcuts.positions)) return Detour::none;
@@ -36,6 +38,8 @@ Span own_blocks(const Thread& thread) {
   return {std::max(blocks.begin, blocks.end - most_bytes), blocks.end};
 }
 
+Span bytes_of(const Request& request) { return {request.address, request.address + request.size}; }
+
 // Who reads, and under which lock, is something that a step teaches.
 std::uint64_t key_of(const Thread& thread, std::uint64_t from, std::uintptr_t address, Value read) {
   return hash_of(from, thread.user, address, read, read >> 64);
@@ -50,12 +54,19 @@ bool Detours::may_take_one(const Thread& thread) const {
   return (thread.dependency.reads_history || is_private) &&
          model.fidelity == Fidelity::exhaustive && model.reductions.detours &&
          !model.has(feature::absolute_time) && !execution_.threads.alone() &&
-         (is_private ||
-          !execution_.accesses.is_contended({request.address, request.address + request.size}));
+         (is_private || execution_.accesses.rivals_of(bytes_of(request)) != Rivals::any);
 }
 
-bool Detours::begin(const Thread& thread) {
-  if (!may_take_one(thread)) return false;
+// Watching a step takes two commits, so it is kept for the reads that loops are made of.
+bool Detours::may_loop(Thread& thread) {
+  const std::uint64_t site = bloom_bit(thread.operation.site);
+  if ((thread.sites_read & site) != 0) sites_in_loops_ |= thread.sites_read;
+  thread.sites_read |= site;
+  return (sites_in_loops_ & site) != 0;
+}
+
+bool Detours::begin(Thread& thread) {
+  if (!may_take_one(thread) || !may_loop(thread)) return false;
   memory_ = snapshots_.commit();
   from_ = position_of(thread);
   address_ = thread.request.address;
@@ -66,20 +77,23 @@ bool Detours::begin(const Thread& thread) {
   return true;
 }
 
-const Detours::Edge* Detours::edge_from(const Thread& thread, std::uint64_t key) const {
+const Detours::Edge* Detours::edge_from(const Thread& thread, std::uint64_t key,
+                                        Rivals allowed) const {
   const auto edge = edges_.find(key);
   if (edge == edges_.end()) return nullptr;
   const Edge& known = edge->second;
   const bool holds = (known.streak == 0 || known.streak == thread.shortcuts.streak) &&
-                     inputs_of(thread, known.entries) == known.inputs;
+                     inputs_of(thread, known.entries, allowed) == known.inputs;
   return holds ? &known : nullptr;
 }
 
 Detour Detours::drop_known(const Thread& thread, std::vector<Option>& options) {
   const Request& request = thread.request;
-  if (!thread.dependency.reads_history || !may_take_one(thread) ||
+  if ((sites_in_loops_ & bloom_bit(thread.operation.site)) == 0 ||
+      !thread.dependency.reads_history || !may_take_one(thread) ||
       execution_.model.has(feature::interruptions) ||
-      !execution_.bounds.allows_at_once({request.address, request.address + request.size})) {
+      execution_.accesses.rivals_of(bytes_of(request)) != Rivals::none ||
+      !execution_.bounds.allows_at_once(bytes_of(request))) {
     return Detour::none;
   }
   snapshots_.commit();
@@ -93,7 +107,8 @@ Detour Detours::drop_known(const Thread& thread, std::vector<Option>& options) {
                             .store_at(execution_.objects.of(thread).location,
                                       static_cast<int>(option >> option_index_shift))
                             .value;
-    const Edge* edge = edge_from(thread, key_of(thread, from, request.address, value));
+    const Edge* edge =
+        edge_from(thread, key_of(thread, from, request.address, value), Rivals::none);
     const Detour detour = edge == nullptr ? Detour::none : find_shortcut(shortcuts, edge->to);
     worst = std::max(worst, option == 0 ? detour : std::min(detour, Detour::shortcut_exists));
     return detour != Detour::none;
@@ -114,9 +129,10 @@ std::uint64_t Detours::position_of(const Thread& thread) const {
          XXH3_64bits(pointer_to<void>(blocks.begin), blocks.size());
 }
 
-// Hashes what these entries read outside the thread's stack. Empty if another thread could race.
+// Hashes what these entries read outside the thread's stack. Empty if they have more rivals.
 std::optional<std::uint64_t> Detours::inputs_of(const Thread& thread,
-                                                std::span<const LogEntry> entries) const {
+                                                std::span<const LogEntry> entries,
+                                                Rivals allowed) const {
   std::uint64_t hash = 0;
   for (const LogEntry entry : entries) {
     if (entry.kind() > LogKind::end_local) continue;
@@ -126,7 +142,7 @@ std::optional<std::uint64_t> Detours::inputs_of(const Thread& thread,
       return std::nullopt;
     }
     if (own_blocks(thread).contains(bytes.begin)) continue;
-    if (execution_.accesses.is_contended(bytes)) return std::nullopt;
+    if (execution_.accesses.rivals_of(bytes) > allowed) return std::nullopt;
     if (layout::in_stack(bytes.begin, thread.id())) continue;
     hash = XXH3_64bits_withSeed(pointer_to<void>(bytes.begin), bytes.size(), hash);
   }
@@ -141,7 +157,7 @@ Detour Detours::finish(Thread& thread) {
   const Execution::Read read = *execution_.last_read;
   const std::span entries = logged_entries();
   snapshots_.commit();
-  const std::optional inputs = inputs_of(thread, entries);
+  const std::optional inputs = inputs_of(thread, entries, Rivals::earlier);
   const std::uint64_t position = position_of(thread);
   const Span stack = execution_.slots.stack_of(thread.id());
   const Span map{address_of(address_map::entry(stack.begin)),
@@ -157,7 +173,8 @@ Detour Detours::finish(Thread& thread) {
   constexpr std::size_t most_edges = 1 << 18;
   if (edges_.size() == most_edges) edges_.clear();
   // A weak swap that reads what it expects may succeed or fail.
-  if ((read.is_load || !may_fail_spuriously_) && edge_from(thread, key_from(from_)) == nullptr) {
+  if ((read.is_load || !may_fail_spuriously_) &&
+      edge_from(thread, key_from(from_), Rivals::earlier) == nullptr) {
     const bool calls_out =
         began_in_hook_ || std::ranges::count(entries, LogKind::call_out, &LogEntry::kind) != 0;
     edges_[key_from(from_)] = {position,
@@ -174,7 +191,7 @@ Detour Detours::finish(Thread& thread) {
   // Only a round of ordinary reads can go on for ever.
   if (execution_.schedule.back().option != 0) shortcuts.visited = 0;
   for (const std::uint64_t from : before.positions) {
-    const Edge* edge = from == 0 ? nullptr : edge_from(thread, key_from(from));
+    const Edge* edge = from == 0 ? nullptr : edge_from(thread, key_from(from), Rivals::earlier);
     if (edge != nullptr && edge->is_load && edge->order <= as_read(read.order))
       add_shortcut(shortcuts, edge->to, false);
   }

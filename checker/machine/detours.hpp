@@ -22,7 +22,7 @@ class Detours {
       : execution_(execution), snapshots_(snapshots) {}
 
   // Call before a step. True if it may turn out to be a detour; then call finish() after it.
-  bool begin(const Thread& thread);
+  bool begin(Thread& thread);
   // Call unless the thread has used a service since.
   Detour finish(Thread& thread);
   // Call after any other step.
@@ -43,15 +43,18 @@ class Detours {
   };
 
   bool may_take_one(const Thread& thread) const;
-  const Edge* edge_from(const Thread& thread, std::uint64_t key) const;
+  bool may_loop(Thread& thread);
+  // A step that is taken has been checked for races with earlier ones. One that is dropped has not.
+  const Edge* edge_from(const Thread& thread, std::uint64_t key, Accesses::Rivals allowed) const;
   std::uint64_t position_of(const Thread& thread) const;
-  std::optional<std::uint64_t> inputs_of(const Thread& thread,
-                                         std::span<const LogEntry> entries) const;
+  std::optional<std::uint64_t> inputs_of(const Thread& thread, std::span<const LogEntry> entries,
+                                         Accesses::Rivals allowed) const;
 
   Execution& execution_;
   Snapshots& snapshots_;
   std::unordered_map<std::uint64_t, Edge> edges_;
   std::uint64_t streaks_ = 1;
+  std::uint64_t sites_in_loops_ = 0;  // A Bloom filter.
 
   // How things stood before the step.
   std::uint64_t from_ = 0;

@@ -23,6 +23,7 @@ std::vector<int> holders_for(const Execution& execution, const Thread& thread) {
 }
 
 bool is_in_cycle(const Execution& execution, const Thread& first) {
+  if (!first.will_act()) return false;
   std::vector<int> reached{first.id()};
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const Thread& thread = execution.threads[reached[next]];

@@ -111,6 +111,8 @@ struct Thread {
   ThreadClock clock;
   Polling polling;
   Shortcuts shortcuts;
+  std::uint64_t sites_read =
+      0;  // A Bloom filter of where it has read since it last changed anything.
   Barriers barriers;
   Twin twin;
 

@@ -133,7 +133,8 @@ void World::revert() {
   size_ = 0;
   for (const Region& region : regions_) {
     size_ += region.bytes();
-    std::memcpy(region.begin, region.begin + region.to_mirror, region.bytes());
+    if (region.begin != region.end)
+      std::memcpy(region.begin, region.begin + region.to_mirror, region.bytes());
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 namespace lifeguard::checker {
 
@@ -31,15 +32,20 @@ class Clock {
   int size() const { return static_cast<int>(pool[offset_]); }
   Epoch operator[](int thread) const { return thread < size() ? pool[offset_ + 1 + thread] : 0; }
 
+  std::span<const Epoch> epochs() const { return {pool + offset_ + 1, pool[offset_]}; }
+
   Clock raised(int thread, Epoch epoch) const {
     if ((*this)[thread] >= epoch) return *this;
-    return build(std::max(size(), thread + 1),
-                 [&](int each) { return each == thread ? epoch : (*this)[each]; });
+    const Clock made = widened(thread + 1);
+    pool[made.offset_ + 1 + thread] = epoch;
+    return made;
   }
 
   bool covers(Clock other) const {
-    for (int thread = 0, end = other.size(); thread < end; ++thread) {
-      if (other[thread] > (*this)[thread]) return false;
+    const std::span own = epochs();
+    const std::span others = other.epochs();
+    for (std::size_t thread = others.size(); thread-- > 0;) {
+      if (others[thread] > (thread < own.size() ? own[thread] : 0)) return false;
     }
     return true;
   }
@@ -47,12 +53,25 @@ class Clock {
   Clock operator|(Clock other) const {
     if (empty()) return other;
     if (covers(other)) return *this;
-    return build(std::max(size(), other.size()),
-                 [&](int thread) { return std::max((*this)[thread], other[thread]); });
+    const Clock made = widened(other.size());
+    Epoch* into = pool + made.offset_ + 1;
+    for (const Epoch epoch : other.epochs()) {
+      *into = std::max(*into, epoch);
+      ++into;
+    }
+    return made;
   }
   Clock& operator|=(Clock other) { return *this = *this | other; }
 
  private:
+  // A copy with room for at least this many threads.
+  Clock widened(int threads) const {
+    const std::span own = epochs();
+    const int known = size();
+    return build(std::max(known, threads),
+                 [&](int thread) { return thread < known ? own[thread] : 0; });
+  }
+
   std::uint32_t offset_ = 0;
 };
 

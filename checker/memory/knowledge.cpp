@@ -96,12 +96,16 @@ void Knowledge::sum_lanes(Clock latest, std::span<const Clock> readers,
   lanes_.resize(threads);
   has_psc_ = std::ranges::any_of(
       entries_, [](const Entry& entry) { return !entry.store->after_fence.empty(); });
+  floors_.assign(latest.epochs().begin(), latest.epochs().end());
+  for (const Clock reader : readers) {
+    floors_.resize(std::min<std::size_t>(floors_.size(), reader.size()));
+    std::ranges::transform(floors_, reader.epochs(), floors_.begin(), std::ranges::min);
+  }
+  floors_.resize(threads);
   std::size_t total = 0;
   for (int thread = 0; thread < threads; ++thread) {
     Lane& lane = lanes_[thread];
-    lane.floor = latest[thread];
-    for (const Clock reader : readers) lane.floor = std::min(lane.floor, reader[thread]);
-    lane.first = lane.floor;
+    lane.first = floors_[thread];
     if (has_psc_) {
       lane.first = std::max<Epoch>(lane.first, 1) - 1;
       for (const Entry& entry : entries_) {
@@ -129,12 +133,14 @@ void Knowledge::sum_lanes(Clock latest, std::span<const Clock> readers,
       const_cast<Known&>(known(store.writer, store.epoch)).written |= entry.mask;
     }
   }
+  known_to_all_ = {};
+  telling_lanes_.clear();
   for (int thread = 0; thread < threads; ++thread) {
     const Lane& lane = lanes_[thread];
     const std::uint64_t author = hash_of(names[thread]) | 1;
     Known* step = &known_[lane.offset];
     for (Epoch epoch = lane.first + 1, last = latest[thread]; epoch <= last; ++epoch, ++step) {
-      if (epoch > lane.floor) {
+      if (epoch > floors_[thread]) {
         const auto& [writes, others] = timeline_.at(thread, epoch).accesses;
         step[1].accesses = step->accesses + writes + author * others;
       }
@@ -143,6 +149,9 @@ void Knowledge::sum_lanes(Clock latest, std::span<const Clock> readers,
       step[1].after_access |= step->after_access;
       step[1].after_fence |= step->after_fence;
     }
+    const Known& floor = known(thread, floors_[thread]);
+    known_to_all_ += floor;
+    if (*step != floor) telling_lanes_.push_back(thread);
   }
   common_ = meaning_of(Clock());
 }
@@ -154,15 +163,12 @@ const Knowledge::Known& Knowledge::known(int thread, Epoch epoch) const {
 
 std::uint64_t Knowledge::meaning_of(Clock clock) const {
   const int threads = static_cast<int>(lanes_.size());
-  const auto epoch_of = [&](int thread) { return std::max(clock[thread], lanes_[thread].floor); };
-  Known all;
-  for (int thread = 0; thread < threads; ++thread) {
-    const Known& lane = known(thread, epoch_of(thread));
-    all.accesses += lane.accesses;
-    all.seen |= lane.seen;
-    all.written |= lane.written;
-    all.after_access |= lane.after_access;
-    all.after_fence |= lane.after_fence;
+  const auto epoch_of = [&](int thread) { return std::max(clock[thread], floors_[thread]); };
+  Known all = known_to_all_;
+  const std::span epochs = clock.epochs();
+  for (const int thread : telling_lanes_) {
+    if (thread >= std::ssize(epochs)) break;
+    if (epochs[thread] > floors_[thread]) all += known(thread, epochs[thread]);
   }
   const std::uint64_t meaning = all.accesses + hash_of(fold(all.seen), fold(all.written));
   if (!has_psc_) return meaning;

@@ -46,9 +46,17 @@ class Knowledge {
     Stores written = 0;
     Stores after_access = 0;
     Stores after_fence = 0;
+
+    void operator+=(const Known& other) {
+      accesses += other.accesses;
+      seen |= other.seen;
+      written |= other.written;
+      after_access |= other.after_access;
+      after_fence |= other.after_fence;
+    }
+    bool operator==(const Known&) const = default;
   };
   struct Lane {
-    Epoch floor = 0;  // Known to every live thread.
     Epoch first = 0;  // The epoch of known_[offset].
     std::size_t offset = 0;
   };
@@ -74,7 +82,10 @@ class Knowledge {
   std::vector<int> locations_;
   std::vector<Entry> entries_;
   std::vector<Lane> lanes_;
+  std::vector<Epoch> floors_;  // Known to every live thread.
   std::vector<Known> known_;
+  Known known_to_all_;
+  std::vector<int> telling_lanes_;  // Those that add something above their floor.
   bool has_psc_ = false;
   std::uint64_t common_ = 0;
   std::uint64_t unnumbered_ = 0;

@@ -16,9 +16,8 @@ inline RaceDetector::Finding RaceDetector::compare(const Actor& actor, const Cel
   return conflicts && actor.now[old.thread] < old.epoch ? Finding::race : Finding::recorded;
 }
 
-RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess& access) {
-  const std::size_t index = Usage::index_of(access.cell);
-  for (std::uint32_t at = heads_[index]; at != 0; at = records_[at].next) {
+RaceDetector::Finding RaceDetector::check(const Actor& actor, const CellAccess& access) {
+  for (std::uint32_t at = heads_[Usage::index_of(access.cell)]; at != 0; at = records_[at].next) {
     if (const Finding finding = compare(actor, access, records_[at]);
         finding != Finding::recorded) {
       rival_event_ = records_[at].event;
@@ -26,7 +25,12 @@ RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess&
       return finding;
     }
   }
+  return Finding::recorded;
+}
 
+RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess& access) {
+  if (const Finding finding = check(actor, access); finding != Finding::recorded) return finding;
+  const std::size_t index = Usage::index_of(access.cell);
   // Whatever would race with an ordered access of a weaker kind races with this one too.
   const unsigned conflicts = conflicts_of(access.kind);
   const std::uint32_t added = used_++;

@@ -30,6 +30,8 @@ class RaceDetector {
   explicit RaceDetector(Timeline& timeline) : timeline_(timeline) {}
 
   Finding access(const Actor& actor, const CellAccess& access);
+  // The same, but records nothing: for an access that no later one can race with.
+  Finding check(const Actor& actor, const CellAccess& access);
   // Of the last race.
   int rival_event() const { return rival_event_; }
   std::uint8_t rival_bytes() const { return rival_bytes_; }

@@ -6,6 +6,7 @@
 // share an entry, which only makes the guess more cautious.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -43,6 +44,9 @@ class Usage {
   static constexpr Entry weakly_ordered = 1 << 14;
   static constexpr Entry acq_rel_update = 1 << 15;
   static constexpr Entry loaded_or_stored = 1 << 16;
+  // An access may race with a later one, and not just with the cell's initialisation.
+  static constexpr Entry rewritten = 1 << 19;
+  static constexpr Entry observed = 1 << 20;  // By an atomic operation that is more than a tally.
 
   static Halves halves_of(std::uintptr_t cell, std::uintptr_t begin, std::uintptr_t end) {
     return Halves{begin < cell * 8 + 4} | Halves{end > cell * 8 + 4} << 6;
@@ -58,8 +62,13 @@ class Usage {
   // Who makes an access: a thread, and the mutex that it holds, if any.
   using User = Entry;
   static User user_of(int thread, std::uintptr_t mutex) {
-    constexpr int users = 510;  // More threads than any proof has.
-    return Entry(thread % users + 1) << user_shift | (mutex == 0 ? unguarded : guard_of(mutex));
+    // A thread past the last number counts as several.
+    return std::min(Entry(thread + 1) << user_shift, user_mask) |
+           (can_guard(mutex) ? guard_of(mutex) : unguarded);
+  }
+  // An entry has room for no other address. Spin locks may be only 4-aligned.
+  static bool can_guard(std::uintptr_t mutex) {
+    return mutex != 0 && guard_of(mutex) >> guard_shift << 3 == mutex;
   }
 
   static User several(User user) { return user | user_mask; }
@@ -82,7 +91,7 @@ class Usage {
   }
 
   Entry note_access(std::uintptr_t cell, Halves halves, User user, AccessKind kind) {
-    return revise(cell, both_halves * contended, [&](Entry known) {
+    return revise(cell, both_halves * contended | rewritten, [&](Entry known) {
       const bool alone =
           user != several(user) && ((known & user_mask) == 0 || ((known ^ user) & user_mask) == 0);
       known |= halves * bit_of(kind) | (alone ? user & user_mask : user_mask) | (user & unguarded);
@@ -94,13 +103,18 @@ class Usage {
               (known & half << each) != 0 && (known & half * conflicts_of(AccessKind(each))) != 0;
           if (conflict) known |= half * contended;
         }
+        const auto has = [&](AccessKind each) { return (known & half * bit_of(each)) != 0; };
+        if (has(AccessKind::volatile_write) ||
+            (has(AccessKind::read) && has(AccessKind::atomic_write)))
+          known |= rewritten;
       }
       return known;
     });
   }
 
   Entry note(std::uintptr_t cell, Entry flags) {
-    return revise(cell, loaded_or_stored, [&](Entry known) { return known | flags; });
+    return revise(cell, loaded_or_stored | rewritten | observed,
+                  [&](Entry known) { return known | flags; });
   }
 
   // Notes an access right after locking a mutex. True if no other mutex has guarded the cell.
@@ -134,9 +148,9 @@ class Usage {
   static constexpr Entry contended = 1 << 5;
   static constexpr Entry many_guards = 1 << 17;
   static constexpr Entry unguarded = 1 << 18;  // No one mutex is held at every access.
-  static constexpr int user_shift = 19;
+  static constexpr int user_shift = 21;
   static constexpr Entry user_mask = Entry{0x1ff} << user_shift;  // All ones: several threads.
-  static constexpr int guard_shift = 28;
+  static constexpr int guard_shift = 30;
   static constexpr Entry guard_mask = ~Entry{0} << guard_shift;
 
   struct Shared {
@@ -144,7 +158,6 @@ class Usage {
     alignas(64) std::array<std::atomic<Entry>, cells> entries;
   };
 
-  // A mutex is 8-aligned, and the program's own lie below 2^39.
   static Entry guard_of(std::uintptr_t mutex) { return Entry{mutex} >> 3 << guard_shift; }
   static Entry with_guard(Entry known, Entry guard) {
     if ((known & guard_mask) == 0) return known | guard;

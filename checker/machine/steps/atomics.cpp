@@ -241,6 +241,8 @@ constexpr class AtomicStep final : public Step {
       execution.last_read = {.order = access.order};
     } else if (!access.writes || stored == old) {
       execution.last_read = {old, access.order, !access.writes && !spurious};
+    } else {
+      thread.sites_read = 0;
     }
     if (access.writes && !is_private) thread.published_top = thread.heap_top;
 

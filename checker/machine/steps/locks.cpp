@@ -56,8 +56,7 @@ class Locking final : public OneWayStep {
     }
     execution.accesses.access_object(thread, AccessKind::atomic_read,
                                      execution.tracer.show(thread, manner.when_stuck));
-    // Spin locks may be only 4-aligned.
-    if (is_exclusive() && (request.address & (phantom_bits | 7)) == 0) {
+    if (is_exclusive() && Usage::can_guard(request.address)) {
       thread.guard = request.address;
       thread.user = Usage::user_of(thread.id(), request.address);
     }
