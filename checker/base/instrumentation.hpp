@@ -69,7 +69,8 @@ struct alignas(8) AtomicShape {
   std::uint8_t size = 0;
   Order order = Order::relaxed;
   Order failure_order = Order::relaxed;
-  std::uint32_t is_volatile = 0;
+  std::uint16_t is_volatile = 0;
+  std::uint16_t ignores_result = 0;
 };
 
 // Those that can invalidate an iterator whose element stays alive.

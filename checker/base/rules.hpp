@@ -51,6 +51,7 @@ struct Reductions {
   bool read_runs = true;
   bool symmetry = true;
   bool join_runs = true;
+  bool blind_additions = true;
   bool learnt_sharing = true;
   bool lazy_features = true;
 
@@ -67,6 +68,7 @@ inline constexpr std::array reduction_switches{
     std::pair("read-runs", &Reductions::read_runs),
     std::pair("symmetry", &Reductions::symmetry),
     std::pair("join-runs", &Reductions::join_runs),
+    std::pair("blind-additions", &Reductions::blind_additions),
     std::pair("learnt-sharing", &Reductions::learnt_sharing),
     std::pair("lazy-features", &Reductions::lazy_features)};
 

@@ -22,7 +22,8 @@ bool is_waiter_count(std::uintptr_t address) {
 
 [[gnu::always_inline]] inline Request request_for(const void* at, AtomicShape shape, Value operand,
                                                   Value expected, std::uintptr_t site) {
-  Request request{.flags = shape.is_volatile != 0 ? flag::is_volatile : 0,
+  Request request{.flags = (shape.is_volatile != 0 ? flag::is_volatile : 0) |
+                           (shape.ignores_result != 0 ? flag::ignores_result : 0),
                   .size = shape.size,
                   .order = shape.order,
                   .failure_order = shape.failure_order,

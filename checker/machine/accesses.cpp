@@ -16,7 +16,7 @@ std::uint8_t bytes_in_cell(std::uintptr_t cell, Span bytes) {
 
 void Accesses::access(Thread& thread, Span bytes, AccessKind kind, int event) {
   const bool is_small = bytes.begin % granule + bytes.size() <= granule;
-  if (!(is_small && parts_.bounds.allows_at_once(bytes)) &&
+  if (!(is_small && parts_.bounds.glance().allows(bytes)) &&
       !parts_.bounds.check(thread, bytes, event))
     return;
   const std::uintptr_t race = record(thread, bytes, kind, event);

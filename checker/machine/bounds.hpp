@@ -24,15 +24,21 @@ class Bounds {
 
   Bounds(const Threads& threads, const Slots& slots, Conclusion& conclusion);
 
-  // A quick answer for an access within one granule. False means that check() must decide.
-  bool allows_at_once(Span bytes) const {
-    const std::size_t reach = bytes.begin % granule + bytes.size();
-    if (bytes.begin - layout::base < slots_.size() * layout::slot_bytes) {
-      return reach <= address_map::live_bytes(bytes.begin);
+  // Gives quick answers until the next thread starts.
+  struct Glance {
+    std::size_t bytes_in_slots;
+    Span program;
+
+    // For an access within one granule. False means that check() must decide.
+    [[gnu::always_inline]] bool allows(Span bytes) const {
+      const std::size_t reach = bytes.begin % granule + bytes.size();
+      if (bytes.begin - layout::base < bytes_in_slots) [[likely]]
+        return reach <= address_map::live_bytes(bytes.begin);
+      return !program.contains(bytes.begin) ||
+             reach + global_gaps.in_granule(bytes.begin) <= granule;
     }
-    return !program_.contains(bytes.begin) ||
-           reach + global_gaps.in_granule(bytes.begin) <= granule;
-  }
+  };
+  Glance glance() const { return {slots_.size() * layout::slot_bytes, program_}; }
 
   // Fails the execution, and returns false, if the thread may not touch the bytes.
   bool check(const Thread& thread, Span bytes, int event);

@@ -93,7 +93,7 @@ Detour Detours::drop_known(const Thread& thread, std::vector<Option>& options) {
       !thread.dependency.reads_history || !may_take_one(thread) ||
       execution_.model.has(feature::interruptions) ||
       execution_.accesses.rivals_of(bytes_of(request)) != Rivals::none ||
-      !execution_.bounds.allows_at_once(bytes_of(request))) {
+      !execution_.bounds.glance().allows(bytes_of(request))) {
     return Detour::none;
   }
   snapshots_.commit();

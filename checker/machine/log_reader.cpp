@@ -1,6 +1,7 @@
 #include "checker/machine/log_reader.hpp"
 
 #include <array>
+#include <optional>
 #include <utility>
 
 namespace lifeguard::checker {
@@ -19,6 +20,42 @@ class RecentReads {
  private:
   std::array<LogEntry, 16> reads_{};
 };
+
+// Most accesses are small, to live memory that is used as it has been before, and cannot race.
+void read_entries(Execution& execution, Thread& thread, auto is_routine) {
+  const Usage usage = execution.usage;
+  const Bounds::Glance bounds = execution.bounds.glance();
+  const auto needs_nothing = [&](Span bytes, AccessKind kind) {
+    if (bytes.begin % 8 + bytes.size() <= 8) {
+      const std::uintptr_t cell = bytes.begin >> 3;
+      return bounds.allows(bytes) &&
+             is_routine(usage.at(cell), Usage::halves_of(cell, bytes.begin, bytes.end), kind,
+                        bytes.begin);
+    }
+    constexpr std::size_t largest = 128;
+    if (bytes.size() > largest) return false;
+    for (std::uintptr_t at = bytes.begin, next = 0; at < bytes.end; at = next) {
+      next = std::min((at | 7) + 1, bytes.end);
+      if (!bounds.allows({at, next}) ||
+          !is_routine(usage.at(at >> 3), Usage::halves_of(at >> 3, at, next), kind, at))
+        return false;
+    }
+    return true;
+  };
+  std::optional<RecentReads> recent;
+  if (port.cursor == port.log.end()) recent.emplace();
+  for (const LogEntry entry : logged_entries()) {
+    const LogKind kind = entry.kind();
+    if (kind == LogKind::read    ? needs_nothing(entry.bytes(), AccessKind::read)
+        : kind == LogKind::write ? needs_nothing(entry.bytes(), AccessKind::write)
+                                 : kind == LogKind::call_out) {
+      continue;
+    }
+    if (recent && recent->repeats(entry)) continue;
+    read_entry(execution, thread, kind, entry.bytes(), -1);
+    if (!execution.conclusion.is_running()) return;
+  }
+}
 
 }  // namespace
 
@@ -49,38 +86,31 @@ void read_entry(Execution& execution, Thread& thread, LogKind kind, Span bytes, 
   }
 }
 
-// Most accesses are within one cell, used as it has been before, that cannot race.
 void read_log(Execution& execution, Thread& thread) {
-  const Usage usage = execution.usage;
-  const Bounds& bounds = execution.bounds;
-  const bool alone = execution.threads.alone();
-  const bool sees_all = execution.model.fidelity == Fidelity::complete;
+  const std::span entries = logged_entries();
+  if (entries.empty()) return;
   if (port.rules.fair_clock) {
-    for (const LogEntry entry : logged_entries())
+    for (const LogEntry entry : entries)
       VirtualTime::note_access(thread, entry.kind(), entry.bytes());
   }
-  execution.junk.entries += logged_entries().size();
-  const bool is_twin = thread.twin.is_twin;
-  const Usage::User own_user = thread.user;
-  const bool is_in_long_loop = port.cursor == port.log.end();
-  RecentReads recent;
-  for (const LogEntry entry : logged_entries()) {
-    const Span bytes = entry.bytes();
-    if (entry.kind() <= LogKind::write && bytes.begin % 8 + bytes.size() <= 8 &&
-        bounds.allows_at_once(bytes)) {
-      const std::uintptr_t cell = bytes.begin >> 3;
-      const AccessKind kind = entry.kind() == LogKind::write ? AccessKind::write : AccessKind::read;
-      const Usage::Entry known = usage.at(cell);
-      if (alone ? kind == AccessKind::read || (known & Usage::holds_object) == 0
-                : !sees_all &&
-                      Usage::is_routine(known, Usage::halves_of(cell, bytes.begin, bytes.end),
-                                        is_twin ? thread.user_at(bytes.begin) : own_user, kind)) {
-        continue;
-      }
-    }
-    if (is_in_long_loop && recent.repeats(entry)) continue;
-    read_entry(execution, thread, entry.kind(), bytes, -1);
-    if (!execution.conclusion.is_running()) return;
+  execution.junk.entries += entries.size();
+  const auto read_unless = [&](auto is_routine) { read_entries(execution, thread, is_routine); };
+  using Entry = Usage::Entry;
+  if (execution.threads.alone()) {
+    read_unless([](Entry known, Usage::Halves, AccessKind kind, std::uintptr_t) {
+      return kind == AccessKind::read || (known & Usage::holds_object) == 0;
+    });
+  } else if (execution.model.fidelity == Fidelity::complete) {
+    read_unless([](Entry, Usage::Halves, AccessKind, std::uintptr_t) { return false; });
+  } else if (thread.twin.is_twin) {
+    read_unless([&](Entry known, Usage::Halves halves, AccessKind kind, std::uintptr_t address) {
+      return Usage::is_routine(known, halves, thread.user_at(address), kind);
+    });
+  } else {
+    read_unless(
+        [user = thread.user](Entry known, Usage::Halves halves, AccessKind kind, std::uintptr_t) {
+          return Usage::is_routine(known, halves, user, kind);
+        });
   }
 }
 

@@ -19,6 +19,7 @@ namespace {
 // Roughly what these cost, in ordinary steps.
 constexpr std::uint64_t effort_of_flush = 200;
 constexpr std::size_t stores_visited_in_a_step = 128;
+constexpr int threads_visited_in_a_sampled_step = 32;
 constexpr std::uint64_t effort_of_hang = 100'000;
 
 void follow_program_memory(Execution& execution) {
@@ -264,6 +265,7 @@ void Machine::play(Chooser& chooser) {
     const Move move = chooser.choose();
     if (move.thread < 0) return;
     take(move);
+    extra_effort += threads() / threads_visited_in_a_sampled_step;
   }
 }
 

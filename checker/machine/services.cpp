@@ -20,7 +20,7 @@ Value trace_entry(Execution& execution, Thread& thread, const Request& request) 
   VirtualTime::note_access(thread, kind, bytes);
   const bool is_small = bytes.begin % granule + bytes.size() <= granule;
   if (kind == LogKind::read && image().is_constant(bytes.begin) && is_small &&
-      execution.bounds.allows_at_once(bytes))
+      execution.bounds.glance().allows(bytes))
     return 0;
   const Action action = kind == LogKind::read    ? Action::read
                         : kind == LogKind::write ? Action::write

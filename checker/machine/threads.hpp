@@ -62,6 +62,7 @@ struct Barriers {
   std::array<int, 3> met{-1, -1, -1};  // Those that have counted it as a user.
   int awaited = -1;
   bool is_serial = false;
+  bool ignores_serial = false;  // In its present wait. Its place in the code tells that too.
 };
 
 // What symmetry.hpp keeps.

@@ -46,7 +46,7 @@ class Usage {
   static constexpr Entry loaded_or_stored = 1 << 16;
   // An access may race with a later one, and not just with the cell's initialisation.
   static constexpr Entry rewritten = 1 << 19;
-  static constexpr Entry observed = 1 << 20;  // By an atomic operation that is more than a tally.
+  static constexpr Entry observed = 1 << 20;  // By an atomic operation other than a blind addition.
 
   static Halves halves_of(std::uintptr_t cell, std::uintptr_t begin, std::uintptr_t end) {
     return Halves{begin < cell * 8 + 4} | Halves{end > cell * 8 + 4} << 6;

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include <bit>
 #include <optional>
 
 #include "checker/pass/pass.hpp"
@@ -136,7 +137,34 @@ Value* replacement_for(AtomicRMWInst& update) {
                      update.getPointerOperand(), update.getType(), update.getValOperand());
 }
 
+// The check for junk does not count: whichever addition comes first finds it.
+bool is_ignored(Value& result) {
+  return all_of(result.users(), [](User* user) {
+    return as_call_to(user, use_marker) != nullptr ||
+           (isa<CastInst, BinaryOperator>(user) && !cast<Instruction>(user)->isIntDivRem() &&
+            is_ignored(*user));
+  });
+}
+
 }  // namespace
+
+// Additions commute, and so do arrivals at a barrier, as long as nobody looks at what they answer.
+void mark_ignored_results(Function& function) {
+  constexpr StringLiteral barrier_wait = "pthread_barrier_wait";
+  for (Instruction* instruction : instructions_of(function)) {
+    if (!isa<CallInst>(instruction) || !is_ignored(*instruction)) continue;
+    if (CallInst* atomic = as_call_to(instruction, "__lifeguard_atomic")) {
+      const auto* word = dyn_cast<ConstantInt>(atomic->getArgOperand(1));
+      if (word == nullptr) continue;
+      auto shape = std::bit_cast<AtomicShape>(word->getZExtValue());
+      shape.ignores_result = shape.kind == AtomicKind::add || shape.kind == AtomicKind::subtract;
+      atomic->setArgOperand(1, ConstantInt::get(word->getType(), bit_cast<std::uint64_t>(shape)));
+    } else if (const CallInst* call = as_call_to(instruction, barrier_wait);
+               call != nullptr && call->getCalledFunction()->getName() == barrier_wait) {
+      Emitter(instruction).mark("__lifeguard_ignores_serial", {});
+    }
+  }
+}
 
 void replace_atomics(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {

@@ -20,8 +20,8 @@ constexpr int threads = 256;
 #else
 constexpr int threads = 1024;
 #endif
-// In a proof, each thread that is ever started has a slot of its own.
-constexpr int threads_in_a_proof = 256;
+// Past this many, a new thread takes the slot of one that is gone, if any is. That spoils a proof.
+constexpr int threads_before_reuse = 256;
 constexpr std::size_t heap_bytes = 512 * megabyte;
 constexpr std::size_t default_stack_bytes = 8 * megabyte;
 constexpr std::size_t stack_bytes = 256 * megabyte;

@@ -131,6 +131,7 @@ constexpr std::uint32_t as_reader = 1 << 18;  // An unlock that says how the loc
 constexpr std::uint32_t as_writer = 1 << 19;
 // Its deadline can come only while the program is using a processor.
 constexpr std::uint32_t processor_time = 1 << 20;
+constexpr std::uint32_t ignores_result = 1 << 21;
 constexpr std::uint32_t unwatched = 1 << 30;  // Its data races are let pass.
 }  // namespace flag
 

@@ -63,7 +63,7 @@ void ExhaustiveSearch::begin() {
   began_at_ = changed_at_ = last_branch_at_ = campaign_.steps;
   cache_.begin_generation(generation_);
   random_ = Random(plan_.worker);
-  states_ = own_steps_ = 0;
+  states_ = new_in_a_row_ = own_steps_ = 0;
   has_backtracked_ = false;
   forecaster_ = {};
   if (campaign_.on_new_pass) campaign_.on_new_pass();
@@ -166,7 +166,7 @@ void ExhaustiveSearch::leave_node() {
   if (node.is_first_choice) forecaster_.note_finished(own_steps_);
   if (node.lowest_reached < node.index) return finish_branch(node.lowest_reached);
 
-  const bool remembers = plan_.caches && !node.is_above_shards && node.run.start < 0;
+  const bool remembers = plan_.caches && open_.size() > node.index;
   const std::uint32_t footprint = remembers ? cache_.intern(node.footprint) : 0;
   for (; open_.size() > node.index; open_.pop_back()) {
     bucket_of(open_.back().key) = open_.back().next_in_bucket;

@@ -11,6 +11,8 @@
 // Tarjan's algorithm tells when a cycle's states are done.
 #pragma once
 
+#include <optional>
+
 #include "checker/search/forecast.hpp"
 #include "checker/search/livelock.hpp"
 #include "checker/search/sampler.hpp"
@@ -110,6 +112,9 @@ class ExhaustiveSearch {
   bool list_candidates();
   std::size_t bytes_with_next_node();
   Node& push_node(bool offers_choice);
+  bool wants_key() const;
+  Digest key_of_state();
+  bool has_met(Digest key);
   void enter_state(bool offers_choice);
   void add_blocked_operations(SubtreeFootprint& footprint) const;
   void end_execution(std::uint32_t reached = no_cycle);
@@ -149,6 +154,7 @@ class ExhaustiveSearch {
   std::uint64_t last_branch_at_ = 0;  // When a branch last ended.
   std::uint64_t paused_at_ = 0;
   std::uint64_t states_ = 0;
+  std::uint64_t new_in_a_row_ = 0;  // States, since one was last met again.
   std::uint64_t own_steps_ = 0;
   bool has_backtracked_ = false;
   Forecaster forecaster_;

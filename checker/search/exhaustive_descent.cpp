@@ -155,42 +155,61 @@ void ExhaustiveSearch::descend(int last_thread, std::uint64_t sites_seen) {
   }
 }
 
+Digest ExhaustiveSearch::key_of_state() {
+  Digest key = system_.fingerprint(Detail::exact, postponed_);
+  key += digest_of(generation_, 0);
+  for (int thread = 0; thread < system_.threads(); ++thread) {
+    if (awaited_[thread] == 0) continue;
+    key += digest_of(awaited_[thread], system_.operation(thread).site,
+                     system_.is_twin(thread) ? -1 : thread);
+  }
+  return StateCache::key_of(key, system_.spurious_left());
+}
+
+// If so, the branch ends here.
+bool ExhaustiveSearch::has_met(Digest key) {
+  if (const SubtreeFootprint* footprint = plan_.caches ? cache_.find(key) : nullptr) {
+    below() |= *footprint;
+    // What a twin did from there, any of them may do from here.
+    for (int thread = 0; thread < system_.threads(); ++thread) {
+      if (system_.is_twin(thread)) below().add_for_all(footprint->of(thread));
+    }
+    ++campaign_.executions;
+    finish_branch(no_cycle);
+    return true;
+  }
+  for (std::uint32_t at = bucket_of(key); at != 0; at = open_[at - 1].next_in_bucket) {
+    if (open_[at - 1].key != key) continue;
+    if (!plan_.reduces &&
+        probe_.examine(depth_, probe_steps) == LivelockProbe::Answer::waits_for_deadline) {
+      obstacle_ = "brute force cannot wait for a distant deadline while a thread spins";
+    }
+    end_execution(at - 1);
+    return true;
+  }
+  return false;
+}
+
+// Where states do not recur, most fingerprints are wasted. A cycle or a merge is still seen some
+// levels further down, or in the next spell in which every state has one.
+bool ExhaustiveSearch::wants_key() const {
+  constexpr std::uint64_t spell = 1024;
+  constexpr std::uint64_t one_in = 8;
+  return new_in_a_row_ / spell % one_in == 0 || depth_ % one_in == 0 || !plan_.caches;
+}
+
 void ExhaustiveSearch::enter_state(bool offers_choice) {
   const Schedule& schedule = system_.schedule();
   const bool above = above_shards();
-  Digest key = digest_of(depth_);
-  if (!above) {
-    const bool at_edge = plan_.shards > 1 && depth_ > 0 && top().is_above_shards;
-    if (at_edge && XXH3_64bits(schedule.data(), std::span(schedule).size_bytes()) % plan_.shards !=
-                       static_cast<unsigned>(plan_.shard)) {
-      return finish_branch(no_cycle);
-    }
-    key = system_.fingerprint(Detail::exact, postponed_);
-    key += digest_of(generation_, 0);
-    for (int thread = 0; thread < system_.threads(); ++thread) {
-      if (awaited_[thread] == 0) continue;
-      key += digest_of(awaited_[thread], system_.operation(thread).site,
-                       system_.is_twin(thread) ? -1 : thread);
-    }
-    key = StateCache::key_of(key, system_.spurious_left());
-    if (const SubtreeFootprint* footprint = plan_.caches ? cache_.find(key) : nullptr) {
-      below() |= *footprint;
-      // What a twin did from there, any of them may do from here.
-      for (int thread = 0; thread < system_.threads(); ++thread) {
-        if (system_.is_twin(thread)) below().add_for_all(footprint->of(thread));
-      }
-      ++campaign_.executions;
-      return finish_branch(no_cycle);
-    }
-    for (std::uint32_t at = bucket_of(key); at != 0; at = open_[at - 1].next_in_bucket) {
-      if (open_[at - 1].key != key) continue;
-      if (!plan_.reduces &&
-          probe_.examine(depth_, probe_steps) == LivelockProbe::Answer::waits_for_deadline) {
-        obstacle_ = "brute force cannot wait for a distant deadline while a thread spins";
-      }
-      return end_execution(at - 1);
-    }
+  const bool at_edge = !above && plan_.shards > 1 && depth_ > 0 && top().is_above_shards;
+  if (at_edge && XXH3_64bits(schedule.data(), std::span(schedule).size_bytes()) % plan_.shards !=
+                     static_cast<unsigned>(plan_.shard)) {
+    return finish_branch(no_cycle);
   }
+  const std::optional key = !above && wants_key() ? std::optional(key_of_state()) : std::nullopt;
+  const bool is_old = key && has_met(*key);
+  new_in_a_row_ = is_old ? 0 : new_in_a_row_ + 1;
+  if (is_old) return;
 
   const std::size_t bytes = bytes_with_next_node();
   const bool may_be_loop = depth_ > few_steps;
@@ -214,7 +233,7 @@ void ExhaustiveSearch::enter_state(bool offers_choice) {
     node.candidates.push_back(
         {thread, operation.site, operation.waits_for, optional || above || !plan_.reduces});
   }
-  open_.push_back({key, std::exchange(bucket_of(key), open_.size() + 1)});
+  if (key) open_.push_back({*key, std::exchange(bucket_of(*key), open_.size() + 1)});
 }
 
 std::size_t ExhaustiveSearch::bytes_with_next_node() {

@@ -57,6 +57,7 @@ std::optional<Event> event_of(const Instruction& instruction, int found) {
     case load: return reading(order);
     case store: return writing(order, value);
     case add: return updating(order, found + value);
+    case count: return updating(__ATOMIC_RELAXED, found + value);
     case swap: return updating(order, value);
     case cas: return found == *instruction.expected ? updating(order, value)
                                                     : reading(*instruction.failure_order);
@@ -128,7 +129,8 @@ class Enumerator {
 
       std::vector<Cursor> after = cursors;
       ++after[thread].next;
-      if (event->reads && instruction.operation <= Operation::read) {
+      if (event->reads && instruction.operation <= Operation::read &&
+          instruction.operation != Operation::count) {
         after[thread].values = append(after[thread].values, values[rank]);
       }
       visit(with_event(execution, *event), after);

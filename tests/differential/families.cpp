@@ -52,8 +52,17 @@ const Snippets read_runs{
     "load X R; load Y R; store X V W", "load X R; if E; load Y R; end; cas X E V U R",
     "load Y R; cas X 0 V U R; if 0; load Y R; end", "do; load X R; load Y R; while 0",
     "load X R; if 0; do; load Y R; while 0; end"};
-const Snippets meetings{"meet two", "meet three", "store X V W; meet two; load Y R",
-                        "meet two; if 1; store X V W; end"};
+const Snippets meetings{
+    "meet two", "meet three", "store X V W; meet two; load Y R", "meet two; if 1; store X V W; end",
+    "pass two", "pass three"};
+// z has a cell of memory to itself, which only some programs look at.
+const Snippets counts{"count z V",
+                      "count z V; store X V W",
+                      "load X R; if E; count z V; end",
+                      "load X R; count Y V",
+                      "load z R",
+                      "write p 1; fence rel; count z 1",
+                      "count z 1; fence acq; read p"};
 const Snippets everything = atomics + branches + sections + nested + attempts + conditions +
                             atomics_in_sections + semaphores + read_write;
 
@@ -151,6 +160,11 @@ const std::vector<Family> without_twins{
      .forgetful = true,
      .axiomatic = true},
     {.name = "barriers", .snippets = meetings + accesses, .forgetful = true, .alone = true},
+    {.name = "counts",
+     .snippets = counts + accesses,
+     .alone = true,
+     .may_race = true,
+     .axiomatic = true},
     {.name = "everything", .snippets = everything, .forgetful = true, .extra_steps = 1},
 };
 

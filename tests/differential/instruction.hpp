@@ -10,6 +10,7 @@ enum class Operation : char {
   load = 'A',
   store,
   add,
+  count,  // A relaxed addition whose result is not used.
   swap,
   cas,
   weak_cas,
@@ -33,6 +34,7 @@ enum class Operation : char {
   take,
   try_take,
   meet,  // At the barrier for two threads, or the one for three.
+  pass,  // The same, without asking whether it is the serial thread.
   // Control. A condition looks at the last value that the thread read.
   yield,
   forget,

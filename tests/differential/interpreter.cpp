@@ -56,6 +56,7 @@ int execute(const Instruction& instruction, Cursor& cursor) {
     case load: return __atomic_load_n(&atomics[object], order);
     case store: __atomic_store_n(&atomics[object], value, order); break;
     case add: return __atomic_fetch_add(&atomics[object], value, order);
+    case count: __atomic_fetch_add(&atomics[object], value, __ATOMIC_RELAXED); break;
     case swap: return __atomic_exchange_n(&atomics[object], value, order);
     case cas: return compare_and_swap<false>(instruction);
     case weak_cas: return compare_and_swap<true>(instruction);
@@ -78,6 +79,7 @@ int execute(const Instruction& instruction, Cursor& cursor) {
     case take: sem_wait(&semaphore); break;
     case try_take: return failed(sem_trywait(&semaphore));
     case meet: return failed(pthread_barrier_wait(&barriers[object]));
+    case pass: pthread_barrier_wait(&barriers[object]); break;
     case yield: sched_yield(); break;
     default: cursor.control(instruction);
   }

@@ -39,6 +39,7 @@ const std::map<std::string, Syntax>& syntax_by_name() {
         {"load", {load, {atomic, order}}},
         {"store", {store, {atomic, value, order}}},
         {"add", {add, {atomic, value, order}}},
+        {"count", {count, {atomic, value}}},
         {"swap", {swap, {atomic, value, order}}},
         {"cas", {cas, {atomic, expected, value, order, failure_order}}},
         {"weak_cas", {weak_cas, {atomic, expected, value, order, failure_order}}},
@@ -60,6 +61,7 @@ const std::map<std::string, Syntax>& syntax_by_name() {
         {"take", {take, {}}},
         {"try_take", {try_take, {}}},
         {"meet", {meet, {{&Instruction::object, {"two", "three"}}}}},  // Reads 1 if serial.
+        {"pass", {pass, {{&Instruction::object, {"two", "three"}}}}},
         {"yield", {yield, {}}},
         {"forget", {forget, {}}},
         {"if", {if_equal, {value}}},

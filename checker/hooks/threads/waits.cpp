@@ -94,10 +94,15 @@ LIFEGUARD_MODEL(int, pthread_barrier_destroy, (pthread_barrier_t * barrier)) {
   return barriers.destroy(barrier, LIFEGUARD_SITE);
 }
 
+// No other thread runs between this hook and the wait that it announces.
+static std::uint32_t flags_of_next_arrival = 0;
+LIFEGUARD_HOOK void __lifeguard_ignores_serial() { flags_of_next_arrival = flag::ignores_result; }
+
 LIFEGUARD_MODEL(int, pthread_barrier_wait, (pthread_barrier_t * barrier)) {
+  const std::uint32_t flags = std::exchange(flags_of_next_arrival, 0);
   const std::uintptr_t site = LIFEGUARD_SITE;
   barriers.check(barrier, site);
-  step_on(step::arrive, barrier, site);
+  step_on(step::arrive, barrier, site, flags);
   const Value is_serial = ask(step::leave, {.site = site, .address = address_of(barrier)});
   return is_serial != 0 ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
 }

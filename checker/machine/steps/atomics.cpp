@@ -112,20 +112,29 @@ void fix_size(Execution& execution, const Thread& thread) {
   objects[object].size = request.size;
 }
 
+// A relaxed addition whose result is unused, as to a statistic. Fences and time travel through it.
+bool is_blind_addition(const Model& model, const Request& request) {
+  constexpr Features harmless = feature::history | feature::clocks | feature::attempts |
+                                feature::crowded_barriers | feature::join_attempts;
+  return request.has(flag::ignores_result) && request.order == Order::relaxed &&
+         model.reductions.blind_additions && (model.features() & ~harmless) == 0;
+}
+
 // Interleaving is exact while each shared location has only seq_cst operations, or only acquiring
-// and releasing read-modify-writes, as a reference count does.
+// and releasing read-modify-writes, as a reference count does, or only blind additions.
 void require_weak_memory_if_needed(Execution& execution, const Request& request) {
   const bool is_update = kind_of(request) >= AtomicKind::exchange;
   const bool weak_failure = is_swap(request) && request.failure_order != Order::seq_cst;
   Usage::Entry flags = is_update ? 0 : Usage::loaded_or_stored;
   if (!is_load(request)) flags |= Usage::modified;
+  if (!is_blind_addition(execution.model, request)) flags |= Usage::observed;
   if (request.order != Order::seq_cst || weak_failure) {
     flags |= is_update && request.order == Order::acq_rel ? Usage::acq_rel_update
                                                           : Usage::weakly_ordered;
   }
   const Usage::Entry usage = execution.usage.note(request.address >> 3, flags);
   const auto all = [&](Usage::Entry wanted) { return (usage & wanted) == wanted; };
-  if (all(Usage::modified | Usage::weakly_ordered) ||
+  if (all(Usage::modified | Usage::weakly_ordered | Usage::observed) ||
       all(Usage::acq_rel_update | Usage::loaded_or_stored)) {
     execution.model.require(feature::history | feature::clocks);
   }
@@ -179,7 +188,9 @@ constexpr class AtomicStep final : public Step {
     fix_size(execution, thread);
     if (!execution.threads.alone()) require_weak_memory_if_needed(execution, request);
     const bool history = execution.model.has(feature::history);
-    if (is_unpublished(execution, thread))
+    const bool commutes = request.has(flag::ignores_result) && !execution.threads.alone() &&
+                          (execution.usage.at(request.address >> 3) & Usage::observed) == 0;
+    if (commutes || is_unpublished(execution, thread))
       return {request.address, no_use, no_use, Blocking::no, Ways::one};
     const Use does = !is_load(request) ? writing : history ? no_use : reading;
     const Use conflicts_with = is_load(request)    ? writing

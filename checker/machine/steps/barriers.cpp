@@ -2,7 +2,7 @@
 //
 // While no more threads use a barrier than it waits for, every round has the same members, so
 // arrivals commute. All that their order could show is who came last, and is the serial thread.
-// The arrival that completes a round therefore has one option for each member.
+// The arrival that completes a round therefore has one option for each member that asks.
 #include <utility>
 
 #include "checker/machine/step.hpp"
@@ -34,9 +34,14 @@ constexpr class Arrive final : public Step {
     options.push_back(0);
     const BarrierCounts& counts = counts_of(thread);
     if (counts.arrived + 1 < counts.expected) return;
+    bool has_unwitting = thread.request.has(flag::ignores_result);
+    Option member = 0;
     for (const Thread& other : execution.threads) {
-      if (waits_at(other, thread.dependency.object))
-        options.push_back(options.size() << option_index_shift);
+      if (!waits_at(other, thread.dependency.object)) continue;
+      ++member;
+      // It is all one which of those that do not ask is the serial thread.
+      if (!other.barriers.ignores_serial || !std::exchange(has_unwitting, true))
+        options.push_back(member << option_index_shift);
     }
   }
 
@@ -49,6 +54,7 @@ constexpr class Arrive final : public Step {
     int event = -1;
     if (++counts.arrived < counts.expected) {
       thread.barriers.awaited = barrier;
+      thread.barriers.ignores_serial = thread.request.has(flag::ignores_result);
       event = execution.tracer.show(thread, Action::wait);
     } else {
       counts.arrived = 0;

@@ -37,7 +37,7 @@ constexpr class Take final : public OneWayStep {
   // The waiter of a semaphore that has been freed goes on, to fail.
   Readiness readiness(const Execution& execution, const Thread& thread) const override {
     const Span count{thread.request.address, thread.request.address + sizeof(int)};
-    const bool is_gone = layout::in_heap(count.begin) && !execution.bounds.allows_at_once(count);
+    const bool is_gone = layout::in_heap(count.begin) && !execution.bounds.glance().allows(count);
     return count_of(thread) > 0 || is_gone ? Readiness::ready : readiness_to_give_up(thread);
   }
 

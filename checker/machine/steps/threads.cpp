@@ -58,7 +58,8 @@ constexpr class Spawn final : public SimpleStep {
 
   Value perform(Execution& execution, Thread& parent, Option /*option*/) const override {
     const Request& request = parent.request;
-    if (execution.threads.size() == limits::threads_in_a_proof)
+    if (execution.threads.size() >= limits::threads_before_reuse &&
+        std::ranges::any_of(execution.threads, std::mem_fn(&Thread::is_gone)))
       execution.model.require(feature::slot_reuse);
     if (place_for_thread(execution) == limits::threads) {
       execution.conclusion.refuse(
@@ -77,7 +78,7 @@ constexpr class Spawn final : public SimpleStep {
       execution.conclusion.spoil_proof(
           fmt::format("the program starts more than {} threads, too many to keep apart the "
                       "variables of those that have ended",
-                      limits::threads_in_a_proof - 1));
+                      limits::threads_before_reuse - 1));
     } else if (image().compares_thread_ids && !child.is_daemon) {
       reuse_handle(execution, parent, child);
     }

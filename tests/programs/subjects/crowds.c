@@ -69,6 +69,40 @@ CASE(any_thread_may_be_serial, "assertion") {
   run_crowd(5, refuse_to_be_serial);
 }
 
+static void* ask_only_in_one(void* cell) {
+  if (number_of(cell) == 2) {
+    assert((pthread_barrier_wait(&meeting) != 0) == slots[0]);
+  } else {
+    pthread_barrier_wait(&meeting);
+  }
+  return NULL;
+}
+CASE(the_one_that_asks_may_be_serial, "assertion") {
+  pthread_barrier_init(&meeting, NULL, 4);
+  run_crowd(4, ask_only_in_one);
+}
+CASE(the_one_that_asks_need_not_be_serial, "assertion") {
+  slots[0] = 1;
+  pthread_barrier_init(&meeting, NULL, 4);
+  run_crowd(4, ask_only_in_one);
+}
+
+static void* add_own_number(void* cell) {
+  for (int turn = 0; turn < 3; turn++)
+    atomic_fetch_add_explicit(&slots[0], number_of(cell), memory_order_relaxed);
+  return NULL;
+}
+CASE(adding_to_a_statistic, "verified") {
+  run_crowd(crowd, add_own_number);
+  assert(slots[0] == 3 * crowd * (crowd - 1) / 2);
+}
+
+static void* add_or_peek(void* cell) {
+  if (number_of(cell) == 0) assert(atomic_load_explicit(&slots[0], memory_order_relaxed) != 5);
+  return add_own_number(cell);
+}
+CASE(peeking_at_a_statistic, "assertion") { run_crowd(4, add_or_peek); }
+
 // Fails only if thread 0 meets thread 2 or 3.
 static void* expect_partner(void* cell) {
   slots[number_of(cell)] = 1;

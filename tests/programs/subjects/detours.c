@@ -81,3 +81,46 @@ CASE(loop_reads_a_freed_block, "use-after-free") {
   spawn(spin_on_block);
   load(&noise);
 }
+
+// A block that is written only before it is published needs no record of its reads. Here a round
+// of the loop is the only read, and it does race.
+static _Atomic(int*) published;
+static void publish(memory_order order) {
+  int* made = malloc(sizeof *made);
+  *made = 1;
+  atomic_store_explicit(&published, made, order);
+}
+static void spin_and_peek(void) {
+  const int* seen = atomic_load_explicit(&published, memory_order_acquire);
+  while (seen != NULL && load(&word) == 0) assert(*seen != 7);
+  atomic_store_explicit(&noise, 1, memory_order_relaxed);
+}
+static void publish_in_order(void) {
+  publish(memory_order_release);
+  store(&word, 1);
+}
+CASE(round_reads_a_block_written_once, "verified") { run_both(publish_in_order, spin_and_peek); }
+
+static void publish_in_no_order(void) {
+  publish(memory_order_relaxed);
+  store(&word, 1);
+}
+CASE(round_races_with_initialising, "data-race") { run_both(publish_in_no_order, spin_and_peek); }
+
+static void publish_and_rewrite(void) {
+  publish_in_order();
+  if (load(&noise) == 1) *atomic_load(&published) = 2;
+}
+CASE(round_races_with_a_later_write, "data-race") { run_both(publish_and_rewrite, spin_and_peek); }
+
+static void publish_and_store(void) {
+  publish_in_order();
+  if (load(&noise) == 1) __atomic_store_n(atomic_load(&published), 2, __ATOMIC_RELAXED);
+}
+CASE(round_races_with_a_later_store, "data-race") { run_both(publish_and_store, spin_and_peek); }
+
+static void publish_and_free(void) {
+  publish_in_order();
+  if (load(&noise) == 1) free(atomic_load(&published));
+}
+CASE(round_races_with_freeing, "data-race") { run_both(publish_and_free, spin_and_peek); }

@@ -31,6 +31,20 @@ static sem_t done;
 
 static void post(void) { sem_post(&done); }
 
+// No slot can be taken again while all are in use, so nothing spoils the proof.
+#if defined(__x86_64__)
+enum { all_at_once = 300 };
+#else
+enum { all_at_once = 255 };
+#endif
+static void check_own(void) { assert(own++ == 7); }
+
+CASE(many_at_once, "verified") {
+  pthread_t threads[all_at_once];
+  for (int i = 0; i < all_at_once; ++i) threads[i] = spawn(check_own);
+  for (int i = 0; i < all_at_once; ++i) join(threads[i]);
+}
+
 CASE(failure_after_many_detached, "assertion") {
   sem_init(&done, 0, 0);
   for (int i = 0; i < 1100; ++i) {
