@@ -46,10 +46,14 @@ bool name_ends_in(std::string_view name, std::string_view letters) {
   return letters.empty();
 }
 
+bool is_named_like_locking(std::string_view function) {
+  return name_ends_in(function, "lock") && !name_ends_in(function, "block") &&
+         !name_ends_in(function, "clock");
+}
+
 bool is_named_like_a_guard(std::string_view function) {
-  return (name_ends_in(function, "lock") && !name_ends_in(function, "block") &&
-          !name_ends_in(function, "clock")) ||
-         name_ends_in(function, "locks") || name_ends_in(function, "guard");
+  return is_named_like_locking(function) || name_ends_in(function, "locks") ||
+         name_ends_in(function, "guard");
 }
 
 bool changes(std::string_view code, std::string_view variable) {

@@ -15,6 +15,7 @@ bool has_word(std::string_view code, std::string_view word);
 // Whatever the case and the underscores: "Mutex_TryLock" ends in "trylock".
 bool name_ends_in(std::string_view name, std::string_view letters);
 
+bool is_named_like_locking(std::string_view function);
 // A function of such a name may return with a lock held.
 bool is_named_like_a_guard(std::string_view function);
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "checker/base/standard_library.hpp"
 #include "checker/base/test_frameworks.hpp"
 
 namespace lifeguard::explain {
@@ -65,7 +66,7 @@ inline std::string_view file_of(Dwarf_Die die, unsigned attribute) {
 // Whether a header belongs to the compiler, or to the C or C++ standard library.
 inline bool is_standard_header(std::string_view file) {
   const auto has = [&](std::string_view part) { return file.find(part) != std::string_view::npos; };
-  return has("/include/c++/") || has("/lib/gcc") || has("/lib/clang/") ||
+  return checker::is_standard_library(file) || has("/lib/gcc") || has("/lib/clang/") ||
          checker::is_test_framework(file) || (file.starts_with("/usr/") && has("/bits/"));
 }
 

@@ -42,7 +42,8 @@ void Flow::link_threads() {
 int Flow::levels_within(int event, std::string_view verb) const {
   int levels = 0;
   for (int level = 0; level < std::min(depth(event) - 1, 3); ++level) {
-    if (name_ends_in(line({event, level}).function, verb)) levels = level + 1;
+    const std::string_view function = line({event, level}).function;
+    if (is_named_like_locking(function) && name_ends_in(function, verb)) levels = level + 1;
   }
   return levels;
 }

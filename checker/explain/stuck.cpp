@@ -201,7 +201,7 @@ class StuckDiagnoser {
       clause.rest +=
           fmt::format(": {}'s last notify_one woke another thread", thread_of(notification));
     } else if (sleeper.change != none && sleeper.change > notification) {
-      diagnosis_.highlights[sleeper.change].remark = "no notification follows";
+      diagnosis_.highlights[sleeper.change].remark = "the waiter is not told";
       clause.rest += fmt::format(": {} changed {} and did not notify it", thread_of(sleeper.change),
                                  object_of(sleeper.change));
     }

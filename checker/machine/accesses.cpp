@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "checker/port/image.hpp"
+
 namespace lifeguard::checker {
 namespace {
 
@@ -93,12 +95,15 @@ inline std::uintptr_t Accesses::first_of_note(const Thread& thread, Span bytes,
 std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int event) {
   const bool sees_all = parts_.model.fidelity == Fidelity::complete;
   const bool alone = parts_.threads.alone();
+  bool ends_held_lock = false;
   for (std::uintptr_t cell = first_of_note(thread, bytes, kind); cell * 8 < bytes.end; ++cell) {
     Usage::Entry usage = parts_.usage.at(cell);
     // A plain write makes a new object of whatever lock or atomic was there.
     if (kind == AccessKind::write && (usage & Usage::holds_object) != 0) {
-      parts_.objects.for_each_in(cell, bytes,
-                                 [&](SyncObject& object) { parts_.objects.reset(object); });
+      parts_.objects.for_each_in(cell, bytes, [&](SyncObject& object) {
+        ends_held_lock |= object.holds != 0 && in_library_header(object.locked_at);
+        parts_.objects.reset(object);
+      });
     }
     if (alone) continue;
     const Usage::Halves halves = Usage::halves_of(cell, bytes.begin, bytes.end);
@@ -129,6 +134,9 @@ std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int
       return cell * 8 + std::countr_zero(races.rival_bytes());
     if (finding == RaceDetector::Finding::recorded && contended) expose(thread, part);
   }
+  // libstdc++'s mutexes have no destructor that would say so. C only forbids destroying one.
+  if (ends_held_lock)
+    parts_.conclusion.fail({FailureKind::misuse}, "a mutex is destroyed while it is locked", event);
   return 0;
 }
 

@@ -10,6 +10,7 @@ namespace lifeguard::checker {
 
 struct SyncObject {
   std::uintptr_t address = 0;
+  std::uintptr_t locked_at = 0;
   Time time{};
   Clock released{};
   Clock released_by_readers{};

@@ -3,6 +3,7 @@
 #include <llvm/Support/ModRef.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "checker/base/standard_library.hpp"
 #include "checker/pass/pass.hpp"
 
 namespace lifeguard::pass {
@@ -113,7 +114,7 @@ StringRef file_of(const Function& function) {
   return function.getSubprogram() != nullptr ? function.getSubprogram()->getFilename() : "";
 }
 
-bool is_standard(StringRef file) { return file.contains("/include/c++/"); }
+bool is_standard(StringRef file) { return checker::is_standard_library(file); }
 
 bool is_standard(const Function& function) { return is_standard(file_of(function)); }
 

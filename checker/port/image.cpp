@@ -10,6 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "checker/base/standard_library.hpp"
 #include "checker/base/test_frameworks.hpp"
 #include "checker/port/layout.hpp"
 
@@ -182,8 +183,7 @@ bool in_library_header(std::uintptr_t pc) {
                                                                    &unit, nullptr) == 0;) {
     if (dwarf_haspc(&unit, pc) <= 0) continue;
     const char* file = dwarf_linesrc(dwarf_getsrc_die(&unit, pc), nullptr, nullptr);
-    answer->second = file != nullptr &&
-                     (std::strstr(file, "/include/c++/") != nullptr || is_test_framework(file));
+    answer->second = file != nullptr && (is_standard_library(file) || is_test_framework(file));
     break;
   }
   return answer->second;

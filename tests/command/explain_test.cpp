@@ -34,7 +34,7 @@ const std::vector<Explanation> explanations{
      "no-notification",
      "deadlock",
      "silent changed ready and did not notify it",
-     {"write ready = 1 <- no notification follows"}},
+     {"write ready = 1 <- the waiter is not told"}},
     {"cases.c", "livelock", "livelock", "spinner spins forever on ready, which stays 1", {}},
     {"cases.c",
      "use-after-free",

@@ -42,6 +42,7 @@ class Locking final : public OneWayStep {
     }
     lock.hand_to(thread);
     ++lock.holds;
+    lock.locked_at = request.site;
     thread.relock = -1;
     if (request.has(flag::hidden)) ++thread.hidden_locks;
     if (is_exclusive()) {

@@ -105,6 +105,54 @@ CASE(call_once_retries_after_a_throw, "verified") {
   assert(attempts == 2);
 }
 
+CASE(mutex_ends_while_locked, "misuse") {
+  std::mutex mutex;
+  together([&] { mutex.lock(); });
+}
+
+CASE(owner_is_deleted_under_its_lock, "misuse") {
+  struct Owner {
+    std::shared_mutex mutex;
+    std::vector<int> items;
+  };
+  auto owner = std::make_unique<Owner>();
+  owner->mutex.lock_shared();
+}
+
+CASE(c_mutex_is_abandoned_while_locked, "verified") {
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mutex);
+}
+
+// The impatient thread takes the only notification, and is told that it has timed out.
+template <class Clock>
+void swallow_a_notification() {
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ready = false;
+  together(
+      [&] {
+        std::unique_lock lock(mutex);
+        if (ready || changed.wait_until(lock, Clock::now() + 50ms) == std::cv_status::no_timeout)
+          changed.notify_one();
+      },
+      [&] {
+        std::unique_lock lock(mutex);
+        changed.wait(lock, [&] { return ready; });
+      },
+      [&] {
+        const std::lock_guard lock(mutex);
+        ready = true;
+        changed.notify_one();
+      });
+}
+CASE(steady_timeout_swallows_a_notification, "deadlock") {
+  swallow_a_notification<std::chrono::steady_clock>();
+}
+CASE(system_timeout_swallows_a_notification, "deadlock") {
+  swallow_a_notification<std::chrono::system_clock>();
+}
+
 namespace {
 
 template <class Condition = std::condition_variable>
