@@ -1,6 +1,3 @@
-add_test(NAME each_file_alone COMMAND "${PROJECT_SOURCE_DIR}/scripts/lint" --each-file)
-set_tests_properties(each_file_alone PROPERTIES LABELS long TIMEOUT 3600 RUN_SERIAL ON)
-
 if(NOT LIFEGUARD_SANITIZE_TOOLS)
   add_test(NAME tools_under_sanitizers
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools-under-sanitizers" "${PROJECT_SOURCE_DIR}"

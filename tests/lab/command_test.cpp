@@ -17,7 +17,9 @@ support::Completion run_line(const std::string& line) {
 nlohmann::json trial_until_cap(const std::string& options) {
   const auto lab = run_line("lab --json - --rate 200/s --duration 5min --sleep 1h " + options);
   EXPECT_EQ(lab.exit_code, 0) << lab.errors;
-  return nlohmann::json::parse(lab.output)["trials"][0];
+  const auto experiment = nlohmann::json::parse(lab.output);
+  EXPECT_EQ(experiment["lesson"], "") << "it speaks of trials that were not run";
+  return experiment["trials"][0];
 }
 
 TEST(SizeCommand, PrintsWhatTheManualShows) {

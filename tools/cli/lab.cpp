@@ -141,8 +141,9 @@ int run_lab(const LabOptions& options, const Invocation& invocation) {
 
   std::vector<lab::Trial> chosen = options.only.empty() ? all : std::vector<lab::Trial>();
   for (const std::string& name : options.only) chosen.push_back(find_named(all, name, "trial"));
-  lab::Experiment experiment{
-      preset.name, preset.title, lab::describe(base.workload), preset.lesson, {}};
+  // The lesson compares all the trials.
+  const std::string lesson = chosen.size() < all.size() ? "" : preset.lesson;
+  lab::Experiment experiment{preset.name, preset.title, lab::describe(base.workload), lesson, {}};
   for (const lab::Trial& trial : chosen) {
     experiment.trials.push_back({trial, measure_in_child(trial, invocation)});
   }

@@ -124,6 +124,7 @@ std::string to_text(const Experiment& experiment) {
                      figures_table(experiment);
   for (const auto& measured : experiment.trials) text += footnotes(measured);
   if (experiment.trials.front().trial.curve.empty()) text += queue_sparklines(experiment);
+  if (experiment.lesson.empty()) return text;
   return text + '\n' + report::paragraph(experiment.lesson, terminal.width);
 }
 
