@@ -108,9 +108,10 @@ std::string describe(const Flow& flow, const Contrast& contrast,
   const std::string& who = flow.who(event);
   if (contrast.overtaken_thread == none) {
     const std::string how =
-        record.stale                     ? "sees the newest value of " + flow.what(event)
-        : record.action == Action::woken ? "is not woken spuriously"
-        : record.spurious                ? "does not fail spuriously to change " + flow.what(event)
+        record.stale ? "sees the newest value of " + flow.what(event)
+        : record.action == Action::woken
+            ? (record.spurious ? "is not woken spuriously" : "wakes before its deadline")
+        : record.spurious ? "does not fail spuriously to change " + flow.what(event)
         : record.notifies() && instead.other != none
             ? fmt::format("wakes {} instead", flow.story.threads.at(instead.other))
             : "";
@@ -118,6 +119,7 @@ std::string describe(const Flow& flow, const Contrast& contrast,
   }
   if (contrast.overtaken_thread >= std::ssize(flow.story.threads)) return "";
   const std::string& other = flow.story.threads[contrast.overtaken_thread];
+  if (other == who) return "";
   if (instead.address == 0) {
     return fmt::format("It passes if {} runs before {} goes on{}.", other, who, step(event));
   }

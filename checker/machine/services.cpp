@@ -170,6 +170,10 @@ Value only_polls(Execution& execution, Thread& thread, const Request& request) {
          });
 }
 
+void forget_deadline(Execution& /*execution*/, Thread& thread, const Request& /*request*/) {
+  VirtualTime::end_rechecks(thread);
+}
+
 void drop_horizon(Execution& execution, Thread& /*thread*/, const Request& /*request*/) {
   execution.time.state.horizon = never;
 }
@@ -220,6 +224,7 @@ const Handler& service::time_now = service_of<tell_time, true>;
 const Handler& service::time_since = service_of<tell_time_since, true>;
 const Handler& service::share_time = service_of<share_time_with, true>;
 const Handler& service::is_spinning = service_of<only_polls, true>;
+const Handler& service::end_rechecks = service_of<forget_deadline, true>;
 const Handler& service::no_horizon = service_of<drop_horizon>;
 const Handler& service::seed = service_of<note_seed, true>;
 const Handler& service::describe = service_of<show_text>;

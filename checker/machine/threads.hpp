@@ -36,6 +36,7 @@ struct ThreadClock {
   std::uint32_t last_tick = 0;
   std::uint8_t repeats = 0;
   std::uint8_t idle_polls = 0;            // Since it last slept, or wrote outside its stack.
+  bool keeps_recheck = false;             // Past the next reading.
   bool unexplained = false;               // That read has not yet been used as a deadline.
   Readiness expiry = Readiness::blocked;  // How its present wait may end if nobody ends it.
 };

@@ -10,6 +10,8 @@ namespace {
 
 // A loop that watches the clock sees it speed up, and so ends soon.
 constexpr std::array<std::uint32_t, 4> ticks{1'000, 1'000'000, 32'000'000, 1'000'000'000};
+// Early in a second, two readings may show the same microsecond too.
+constexpr std::uint32_t brief_tick = 100;
 constexpr std::uint64_t day = 86'400 * one_second;
 // As far as a deadline on the wrong clock, or a duration's max(), lies ahead.
 constexpr std::uint64_t endless = 10 * 365 * day;
@@ -79,7 +81,10 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
 
   if (stands_still()) {
     account_for_reads(thread);
-    if (!own) return std::max(stopped_at_, std::exchange(reads.recheck, 0));
+    if (!own) {
+      return std::max(stopped_at_,
+                      reads.keeps_recheck ? reads.recheck : std::exchange(reads.recheck, 0));
+    }
     if (read_while_booting_ || (reads.site != 0 && reads.site != site))
       model_.require(feature::absolute_time);
     reads.site = site;
@@ -105,7 +110,8 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
   reads.site = site;
   if (!port.rules.fair_clock) {
     const std::uint64_t least = reads.repeats == ticks.size() - 1 ? busy_round : ticks.front();
-    reads.last_tick = std::min<std::uint64_t>(ticks[reads.repeats],
+    const bool is_brief = reads.repeats == 0 && model_.has(feature::early_in_second);
+    reads.last_tick = std::min<std::uint64_t>(is_brief ? brief_tick : ticks[reads.repeats],
                                               std::max(longest_delay(thread, has_threads), least));
   }
   return std::exchange(clock, saturating_sum(clock, reads.last_tick));
@@ -150,7 +156,16 @@ void VirtualTime::expire(Thread& thread) {
     thread.clock.sleeps |= bloom_bit(thread.operation.site + distance);
     if (is_late(thread)) model_.require(feature::long_sleeps);
   }
-  if (request.has(flag::rechecks) && stands_still()) thread.clock.recheck = request.deadline;
+  if (!stands_still()) return;
+  thread.clock.keeps_recheck =
+      request.has(flag::keeps_rechecking) && in_library_header(request.site);
+  if (request.has(flag::rechecks) || thread.clock.keeps_recheck)
+    thread.clock.recheck = request.deadline;
+}
+
+void VirtualTime::end_rechecks(Thread& thread) {
+  thread.clock.keeps_recheck = false;
+  thread.clock.recheck = 0;
 }
 
 bool VirtualTime::is_late(const Thread& thread) const {

@@ -51,6 +51,7 @@ class VirtualTime {
   std::uint64_t distance_to_deadline(const Thread& thread) const;
   // Moves the thread on to its deadline.
   void expire(Thread& thread);
+  static void end_rechecks(Thread& thread);
   // Whether the thread has slept so long that a distant deadline may lie behind it.
   bool is_late(const Thread& thread) const;
 

@@ -219,6 +219,11 @@ void mark_library_calls(Function& function) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     emit.call("__lifeguard_resource", emit.getVoidTy(), {function.getArg(0)});
   }
+  // A semaphore reads the clock until it has seen its deadline pass.
+  if (function.getName().startswith("_ZNSt8__detail14__timed_waiter") && is_destructor(function)) {
+    Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    emit.call("__lifeguard_timed_wait_ends", emit.getVoidTy(), {});
+  }
   if (seeds_an_engine(function)) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     emit.mark("__lifeguard_seed", {emit.CreateZExtOrTrunc(function.getArg(1), emit.getInt64Ty())});

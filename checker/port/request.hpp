@@ -94,6 +94,7 @@ extern const Handler& time_since;
 extern const Handler& share_time;
 // Under the fair clock: whether the thread only polls, while another sleeps. operand: it writes.
 extern const Handler& is_spinning;
+extern const Handler& end_rechecks;
 extern const Handler& no_horizon;  // From now on any finite deadline may come at any moment.
 extern const Handler& seed;        // operand seeds a random generator.
 extern const Handler& describe;    // An Action in `other`, with the text at address.
@@ -132,6 +133,8 @@ constexpr std::uint32_t as_writer = 1 << 19;
 // Its deadline can come only while the program is using a processor.
 constexpr std::uint32_t processor_time = 1 << 20;
 constexpr std::uint32_t ignores_result = 1 << 21;
+// As `rechecks`, any number of times, until service::end_rechecks.
+constexpr std::uint32_t keeps_rechecking = 1 << 22;
 constexpr std::uint32_t unwatched = 1 << 30;  // Its data races are let pass.
 }  // namespace flag
 

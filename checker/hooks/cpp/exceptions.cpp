@@ -99,6 +99,12 @@ LIFEGUARD_MODEL(void, _ZNSt11logic_errorD2Ev, (void** error)) {
 }
 LIFEGUARD_ALIAS(_ZNSt11logic_errorD1Ev, _ZNSt11logic_errorD2Ev);
 
+LIFEGUARD_HOOK void __cxa_pure_virtual() {
+  fail_thread(FailureKind::terminate,
+              "a pure virtual function is called, on an object that is being made or destroyed",
+              LIFEGUARD_SITE);
+}
+
 }  // namespace lifeguard::checker
 
 void release_exception(void** held) {

@@ -126,6 +126,8 @@ LIFEGUARD_MODEL(std::uint64_t, _ZNSt6chrono3_V212system_clock3nowEv, ()) {
   return read_clock(CLOCK_REALTIME, LIFEGUARD_SITE);
 }
 
+LIFEGUARD_HOOK void __lifeguard_timed_wait_ends() { ask(service::end_rechecks); }
+
 LIFEGUARD_HOOK std::uint64_t __lifeguard_cycles() {
   return read_clock(CLOCK_MONOTONIC, LIFEGUARD_SITE);
 }

@@ -22,7 +22,8 @@ long futex_wait(const int* word, unsigned expected, Deadline deadline, std::uint
   const std::uintptr_t address = probed(word);
   if (deadline.error != 0) return fail_with(deadline.error);
   // The kernel has a full barrier here. std::future keeps all its state in the word, so needs none.
-  if (!image().standard_library.contains(site)) {
+  const bool is_future = image().standard_library.contains(site);
+  if (!is_future) {
     ask(step::fence, {.flags = flag::hidden, .order = Order::seq_cst, .site = site});
   }
   step_on_phantom(step::lock, address, site);
@@ -34,9 +35,10 @@ long futex_wait(const int* word, unsigned expected, Deadline deadline, std::uint
     step_on_phantom(step::unlock, address, site);
     return fail_with(EAGAIN);
   }
-  const int error = wait_unlocked({address | phantom_queue, address | phantom_lock, site,
-                                   flag::spurious | (deadline.flags & ~flag::attempt), flag::hidden,
-                                   deadline.time});
+  const std::uint32_t flags =
+      flag::spurious | (deadline.flags & ~flag::attempt) | (is_future ? 0 : flag::keeps_rechecking);
+  const int error = wait_unlocked(
+      {address | phantom_queue, address | phantom_lock, site, flags, flag::hidden, deadline.time});
   if (error == ECANCELED) end_cancelled_thread();
   return with_errno(error);
 }

@@ -97,12 +97,16 @@ void cancellation_point(std::uintptr_t site) {
     ask(step::pause, {.flags = flag::cancellable, .site = site});
 }
 
+bool chooses_cancellation(std::uintptr_t site) {
+  if (!program_cancels || !has_feature(feature::interruptions) || interruptions.cancel_disabled)
+    return false;
+  ask(step::pause, {.site = site});
+  return interruptions.is_cancelled() && choose(2, site) != 0;
+}
+
 void optional_cancellation_point(std::uintptr_t site) {
   block_in_kernel(site);
-  if (!program_cancels || !has_feature(feature::interruptions) || interruptions.cancel_disabled)
-    return;
-  ask(step::pause, {.site = site});
-  if (interruptions.is_cancelled() && choose(2, site) != 0) end_cancelled_thread();
+  if (chooses_cancellation(site)) end_cancelled_thread();
 }
 
 // A handler may run between a call and the look at its errno, and change that.

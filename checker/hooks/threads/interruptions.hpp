@@ -47,5 +47,7 @@ void end_if_cancelled();
 void cancellation_point(std::uintptr_t site);
 // For one that POSIX allows, but does not require, to be a cancellation point.
 void optional_cancellation_point(std::uintptr_t site);
+// The same, but leaves it to the caller to end the thread.
+bool chooses_cancellation(std::uintptr_t site);
 
 }  // namespace lifeguard::checker

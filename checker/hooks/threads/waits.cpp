@@ -40,9 +40,14 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline
       ask(service::holds, {.address = address_of(mutex)}) == 0)
     return EPERM;
   const std::uint32_t timing = deadline.flags == 0 ? 0 : flag::timed | flag::rechecks;
-  const int error =
+  int error =
       wait_unlocked({address_of(condition), address_of(mutex), site,
                      flag::spurious | flag::cancellable | timing, lock_flags, deadline.time});
+  // A woken thread may still be cancelled, and then passes its signal on.
+  if (error == 0 && chooses_cancellation(site)) {
+    ask(step::notify, {.flags = flag::hidden, .site = site, .address = address_of(condition)});
+    error = ECANCELED;
+  }
   step_on(step::lock, mutex, site, lock_flags);
   if (error == ECANCELED) end_cancelled_thread();
   return error == EINTR ? 0 : error;

@@ -12,6 +12,9 @@
 namespace lifeguard::checker {
 namespace {
 
+// In nanoseconds. So a stopwatch around a thread's life never shows zero microseconds.
+constexpr std::uint64_t start_up_time = 1'000;
+
 // Each step costs more with each slot in use, so a program that starts many threads gets few.
 int place_for_thread(const Execution& execution) {
   constexpr int never_reused = 16;
@@ -72,6 +75,7 @@ constexpr class Spawn final : public SimpleStep {
     Thread& child = add_thread(execution, request.operand, request.expected, request.other);
     child.actor.now |= parent.actor.now;
     child.actor.time = parent.actor.time;
+    if (execution.model.has(feature::early_in_second)) child.actor.time.clock += start_up_time;
     child.detached = request.has(flag::detached);
     child.is_daemon = request.has(flag::daemon);
     if (execution.model.has(feature::slot_reuse)) {

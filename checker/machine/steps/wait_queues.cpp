@@ -3,7 +3,6 @@
 #include <cerrno>
 
 #include "checker/machine/step.hpp"
-#include "checker/port/image.hpp"
 
 namespace lifeguard::checker {
 namespace {
@@ -79,19 +78,18 @@ constexpr class Park final : public Step {
         execution.tracer.show_text(thread, Action::note, "finds its deadline past: a timeout");
     }
     thread.queue = thread.waker = -1;
-    const bool times_out = !notified && !spurious;
-    if (times_out || option == late) execution.time.expire(thread);
+    const bool times_out = option == late || (!notified && !spurious);
+    if (times_out) execution.time.expire(thread);
     return times_out ? ETIMEDOUT : 0;
   }
 
  private:
   static constexpr Option late = 1 << option_index_shift;
 
-  // libstdc++ asks the clock whether a wait timed out, so a notified one may still say that it did.
+  // POSIX lets a wait that times out consume a signal, and libstdc++ goes by the clock.
   static bool may_wake_late(const Thread& thread) {
-    return thread.request.has(flag::rechecks) && in_library_header(thread.request.site) &&
-           (thread.clock.expiry == Readiness::timeout ||
-            thread.actor.time.slept >= thread.clock.due);
+    return thread.request.has(flag::rechecks) && (thread.clock.expiry == Readiness::timeout ||
+                                                  thread.actor.time.slept >= thread.clock.due);
   }
 } park_step;
 
@@ -134,7 +132,8 @@ constexpr class Notify final : public Step {
     }
     const int event =
         execution.tracer.show(thread, all ? Action::notify_all : Action::notify_one, woken, last);
-    execution.accesses.access_object(thread, AccessKind::atomic_read, event);
+    if (!thread.request.has(flag::hidden))
+      execution.accesses.access_object(thread, AccessKind::atomic_read, event);
     return woken;
   }
 } notify_step;

@@ -215,6 +215,24 @@ CASE(semaphore_hands_over, "verified") {
 
 CASE(semaphore_times_out, "verified") { assert(!std::binary_semaphore(0).try_acquire_for(1ms)); }
 
+CASE(semaphore_times_out_before_a_release, "assertion") {
+  std::binary_semaphore done(0);
+  together([&] { done.release(); }, [&] { assert(done.try_acquire_for(10ms)); });
+}
+
+CASE(semaphore_times_out_beside_a_thread, "verified") {
+  std::binary_semaphore never(0);
+  twice([&] { assert(!never.try_acquire_for(10ms)); });
+}
+
+CASE(semaphore_is_polled, "verified") {
+  std::binary_semaphore done(0);
+  together([&] { done.release(); },
+           [&] {
+             while (!done.try_acquire_for(10ms)) continue;
+           });
+}
+
 CASE(semaphore_never_released, "deadlock") { std::binary_semaphore(0).acquire(); }
 
 // The program is correct. libstdc++ 12 can leave one acquirer asleep beside a permit.

@@ -49,6 +49,36 @@ CASE(cancelling_wakes_no_other_waiter, "deadlock") {
   join(other);
 }
 
+static void take_without_cleanup(void) {
+  pthread_mutex_lock(&mutex);
+  while (tasks == 0) pthread_cond_wait(&changed, &mutex);
+  pthread_mutex_unlock(&mutex);
+}
+
+static void signal_and_cancel(pthread_t thread) {
+  pthread_mutex_lock(&mutex);
+  tasks++;
+  pthread_cond_signal(&changed);
+  pthread_cancel(thread);
+  pthread_mutex_unlock(&mutex);
+  join(thread);
+}
+
+CASE(signalled_waiter_is_still_cancelled, "deadlock") {
+  signal_and_cancel(spawn(take_without_cleanup));
+  pthread_mutex_lock(&mutex);
+}
+
+CASE(cancelled_waiter_consumes_no_signal, "verified") {
+  const pthread_t other = spawn(take_a_task);
+  signal_and_cancel(spawn(take_a_task));
+  pthread_mutex_lock(&mutex);
+  // Either may have taken the task. If neither has, the other must still get it.
+  if (tasks == 0) pthread_cancel(other);
+  pthread_mutex_unlock(&mutex);
+  join(other);
+}
+
 static void sleep_for_ever(void) {
   for (;;) sleep(1);
 }

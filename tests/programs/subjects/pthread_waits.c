@@ -146,6 +146,43 @@ CASE(timeout_can_come_first, "assertion") { run_both(expect_no_timeout, set_and_
 CASE(timeouts_cover_a_lost_signal, "verified") { run_both(poll_with_timeouts, signal_and_set); }
 CASE(timeouts_for_ever, "livelock") { poll_with_timeouts(); }
 
+// Unless it times out, it hands the signal on.
+static void give_up_without_looking(void) {
+  const struct timespec deadline = soon(CLOCK_REALTIME);
+  pthread_mutex_lock(&mutex);
+  if (ready || pthread_cond_timedwait(&changed, &mutex, &deadline) == 0)
+    pthread_cond_signal(&changed);
+  pthread_mutex_unlock(&mutex);
+}
+
+static void wait_for_ready(void) {
+  pthread_mutex_lock(&mutex);
+  while (!ready) pthread_cond_wait(&changed, &mutex);
+  pthread_mutex_unlock(&mutex);
+}
+
+CASE(timeout_consumes_a_signal, "deadlock") {
+  spawn(set_and_signal);
+  run_both(give_up_without_looking, wait_for_ready);
+}
+
+static long microseconds(void) {
+  struct timeval now;
+  gettimeofday(&now, NULL);
+  return now.tv_sec * 1000000 + now.tv_usec;
+}
+
+CASE(two_stamps_may_be_equal, "assertion") {
+  const long first = microseconds();
+  assert(microseconds() != first);
+}
+
+CASE(a_thread_takes_time, "verified") {
+  const long start = microseconds();
+  join(spawn(set_ready));
+  assert(microseconds() > start);
+}
+
 CASE(timeout_means_the_deadline_passed, "verified") {
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
