@@ -89,8 +89,8 @@ Digest digest_thread(const Execution& execution, const Thread& thread, int name)
                               static_cast<int>(request.order) << 8 |
                               static_cast<int>(request.failure_order);
   const std::uint64_t marks = std::uint64_t(thread.error_number) << 32 | reads.repeats << 8 |
-                              int{reads.unexplained} << 2 | int{thread.detached} << 1 |
-                              int{thread.queue >= 0};
+                              int{reads.has_leapt} << 3 | int{reads.unexplained} << 2 |
+                              int{thread.detached} << 1 | int{thread.queue >= 0};
   Digest digest =
       digest_of(identity | address_of(request.handler) << 32, shape, marks,
                 relative(address_of(thread.stack_pointer)), relative(request.address),
@@ -167,7 +167,7 @@ Digest Fingerprinter::digest(Detail detail, std::span<const Postponement> postpo
   const Model& model = execution_.model;
   const Conclusion& conclusion = execution_.conclusion;
   Digest digest = digest_of(totals, conclusion.state.may_exit, conclusion.outcome_hash(),
-                            execution_.time.state.horizon);
+                            execution_.time.state.horizon, execution_.time.state.has_leapt);
   postponed_ = postponed;
   if (detail == Detail::exact && model.has(feature::clocks)) list_clocks_that_matter();
   names_.resize(execution_.threads.size());

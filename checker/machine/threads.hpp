@@ -35,7 +35,8 @@ struct ThreadClock {
   std::uint64_t sleeps = 0;   // A Bloom filter of the sleeps that it has slept.
   std::uint32_t last_tick = 0;
   std::uint8_t repeats = 0;
-  std::uint8_t idle_polls = 0;            // Since it last slept, or wrote outside its stack.
+  std::uint8_t idle_polls = 0;  // Since it last slept, or wrote outside its stack.
+  bool has_leapt = false;
   bool keeps_recheck = false;             // Past the next reading.
   bool unexplained = false;               // That read has not yet been used as a deadline.
   Readiness expiry = Readiness::blocked;  // How its present wait may end if nobody ends it.

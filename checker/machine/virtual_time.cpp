@@ -20,6 +20,11 @@ std::uint64_t saturating_sum(std::uint64_t time, std::uint64_t more) {
   return std::min(time + std::min(more, never), never);
 }
 
+// Whoever sleeps, or says how long to wait, has read the clock for some other reason.
+bool may_come_from_reading(const Request& wait) {
+  return !wait.is(step::sleep) && !wait.has(flag::relative);
+}
+
 }  // namespace
 
 VirtualTime::VirtualTime(Model& model, Tracer& tracer) : model_(model), tracer_(tracer) {
@@ -31,12 +36,21 @@ VirtualTime::VirtualTime(Model& model, Tracer& tracer) : model_(model), tracer_(
 void VirtualTime::stop_clock(Thread& main) {
   stopped_at_ = main.actor.time.clock - main.clock.last_tick;
   slept_when_stopped_ = main.actor.time.slept;
-  if (main.request.has(flag::timed) && !main.request.is(step::sleep)) return;
+  if (main.request.has(flag::timed) && may_come_from_reading(main.request)) return;
   read_while_booting_ |= std::exchange(main.clock.unexplained, false);
 }
 
+std::uint64_t VirtualTime::standing_time(const Thread& thread) const {
+  return stopped_at_ + (thread.clock.has_leapt ? day : 0);
+}
+
+bool VirtualTime::may_leap(const Thread& thread) const {
+  return stands_still() && model_.fidelity != Fidelity::sampling && !state.has_leapt &&
+         thread.clock.site == thread.request.site;
+}
+
 std::uint64_t VirtualTime::now(const Thread& thread) const {
-  return stands_still() ? stopped_at_ : thread.actor.time.clock - thread.clock.last_tick;
+  return stands_still() ? standing_time(thread) : thread.actor.time.clock - thread.clock.last_tick;
 }
 
 std::uint64_t VirtualTime::longest_delay(const Thread& thread, bool has_threads) const {
@@ -82,14 +96,14 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
   if (stands_still()) {
     account_for_reads(thread);
     if (!own) {
-      return std::max(stopped_at_,
+      return std::max(standing_time(thread),
                       reads.keeps_recheck ? reads.recheck : std::exchange(reads.recheck, 0));
     }
     if (read_while_booting_ || (reads.site != 0 && reads.site != site))
       model_.require(feature::absolute_time);
     reads.site = site;
     reads.unexplained = true;
-    return stopped_at_;
+    return standing_time(thread);
   }
 
   reads.last_tick = 0;
@@ -118,7 +132,7 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
 }
 
 void VirtualTime::explain_reads(Thread& thread) {
-  if (thread.request.is(step::sleep)) return account_for_reads(thread);
+  if (!may_come_from_reading(thread.request)) return account_for_reads(thread);
   thread.clock.unexplained = false;
 }
 

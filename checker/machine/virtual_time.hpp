@@ -7,6 +7,10 @@
 // A growing time would make every round of a polling loop a new state. So while the program reads
 // the clock only to compute deadlines, the clock stands still, except that libstdc++ must see the
 // deadline pass after a timeout. Any other read turns on feature::absolute_time.
+//
+// A reading may serve a deadline and a stopwatch at once. So in one place in each execution the
+// search lets the standing clock leap. A failure after that does not replay with absolute time,
+// and the driver then turns that on.
 #pragma once
 
 #include "checker/machine/model.hpp"
@@ -17,6 +21,7 @@ class VirtualTime {
  public:
   struct State {
     std::uint64_t horizon = 0;
+    bool has_leapt = false;
   } state;
 
   VirtualTime(Model& model, Tracer& tracer);
@@ -35,6 +40,8 @@ class VirtualTime {
   // A thread may be kept off the processor for any time before it reads the clock.
   // `has_threads` is whether the program has ever started one.
   bool may_stall(const Thread& thread, bool has_threads) const;
+  bool may_leap(const Thread& thread) const;
+  void leap(Thread& thread) { state.has_leapt = thread.clock.has_leapt = true; }
   std::uint64_t read(Thread& thread, bool stalls, bool has_threads);
   // How long the thread's next reading must wait, under the fair clock.
   static std::uint64_t fair_delay(const Thread& thread);
@@ -61,6 +68,7 @@ class VirtualTime {
   bool limits_delays() const {
     return port.rules.limits_delays && !model_.has(feature::long_delays);
   }
+  std::uint64_t standing_time(const Thread& thread) const;
   bool stands_still() const { return port.booted && !model_.has(feature::absolute_time); }
 
   Model& model_;

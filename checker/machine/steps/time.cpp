@@ -48,11 +48,16 @@ constexpr class ReadClock final : public Step {
     if (execution.spurious_left > 0 &&
         execution.time.may_stall(thread, execution.threads.size() > 1))
       options.push_back(spurious_option);
+    if (execution.time.may_leap(thread)) options.push_back(leap);
   }
 
   Value perform(Execution& execution, Thread& thread, Option option) const override {
+    if (option == leap) execution.time.leap(thread);
     return execution.time.read(thread, option == spurious_option, execution.threads.size() > 1);
   }
+
+ private:
+  static constexpr Option leap = 1 << option_index_shift;
 } read_clock_step;
 
 }  // namespace

@@ -3,9 +3,11 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/eventfd.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -166,7 +168,7 @@ CASE(timeout_consumes_a_signal, "deadlock") {
   run_both(give_up_without_looking, wait_for_ready);
 }
 
-static long microseconds(void) {
+__attribute__((noinline)) static long microseconds(void) {
   struct timeval now;
   gettimeofday(&now, NULL);
   return now.tv_sec * 1000000 + now.tv_usec;
@@ -181,6 +183,31 @@ CASE(a_thread_takes_time, "verified") {
   const long start = microseconds();
   join(spawn(set_ready));
   assert(microseconds() > start);
+}
+
+// Each reading is for a deadline, and for a stopwatch too.
+static void poll_for_three_seconds(void) {
+  time_t first = 0;
+  pthread_mutex_lock(&mutex);
+  while (!ready) {
+    const struct timespec deadline = soon(CLOCK_REALTIME);
+    if (first == 0) first = deadline.tv_sec;
+    assert(deadline.tv_sec - first < 3);
+    pthread_cond_timedwait(&changed, &mutex, &deadline);
+  }
+  pthread_mutex_unlock(&mutex);
+}
+CASE(deadlines_add_up, "assertion") { run_both(poll_for_three_seconds, set_and_signal); }
+
+static int bell;
+static void ring(void) { eventfd_write(bell, 1); }
+static void poll_with_a_stopwatch(void) {
+  const long start = microseconds();
+  while (poll(&(struct pollfd){bell, POLLIN}, 1, 10) == 0) assert(microseconds() - start < 100000);
+}
+CASE(timeouts_add_up, "assertion") {
+  bell = eventfd(0, 0);
+  run_both(poll_with_a_stopwatch, ring);
 }
 
 CASE(timeout_means_the_deadline_passed, "verified") {
