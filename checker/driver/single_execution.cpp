@@ -12,9 +12,10 @@ constexpr int usual_patience = 2000;
 // With clocks in the hash, the search for a shorter schedule may merge states safely.
 constexpr Features features_to_shrink = feature::clocks | feature::attempts;
 
+constexpr std::uint64_t probe_steps = 400'000;
+
 // The schedule of a deadlock or a livelock stops short of a failing step.
 void conclude_if_trapped(Campaign& campaign, const Playback& playback) {
-  constexpr std::uint64_t probe_steps = 400'000;
   if (playback.is_running() && playback.is_stuck()) campaign.system.conclude();
   if (playback.is_running()) LivelockProbe(campaign).examine(0, probe_steps);
 }
@@ -23,7 +24,13 @@ void conclude_if_trapped(Campaign& campaign, const Playback& playback) {
 bool fails_again(Campaign& campaign, const Schedule& schedule) {
   campaign.system.restart(Fidelity::complete);
   Playback playback(campaign);
-  if (playback.take_all(schedule)) conclude_if_trapped(campaign, playback);
+  // A deadline that is not due may come only if the other threads cannot get on without it.
+  const auto take = [&](Move move) {
+    return (playback.allows(move) || !playback.is_running() ||
+            LivelockProbe(campaign).examine(0, probe_steps) != LivelockProbe::Answer::can_end) &&
+           playback.take_all({move});
+  };
+  if (std::ranges::all_of(schedule, take)) conclude_if_trapped(campaign, playback);
   return campaign.system.status() == Status::failed;
 }
 

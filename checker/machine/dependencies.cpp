@@ -81,6 +81,7 @@ Readiness readiness_by_itself(const Execution& execution, const Thread& thread) 
 
 // Whether no other thread could do anything before the waiter's deadline.
 bool is_due(const Execution& execution, const Thread& waiter) {
+  const std::uint64_t due = execution.time.earliest_due(waiter);
   return !execution.conclusion.state.may_exit &&
          std::ranges::none_of(execution.threads, [&](const Thread& other) {
            const Readiness readiness = readiness_by_itself(execution, other);
@@ -88,7 +89,7 @@ bool is_due(const Execution& execution, const Thread& waiter) {
            const bool waits = other.request.is(step::sleep) || readiness != Readiness::ready;
            // The outside world may send a signal at any moment, but need not.
            if (other.is_daemon && waits && !other.request.has(flag::timed)) return false;
-           return (waits ? other.clock.due : other.actor.time.slept) < waiter.clock.due;
+           return (waits ? other.clock.due : other.actor.time.slept) < due;
          });
 }
 

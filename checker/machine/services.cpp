@@ -144,6 +144,10 @@ Value tell_time(Execution& execution, Thread& thread, const Request& /*request*/
   return execution.time.now(thread);
 }
 
+Value tell_time_slept(Execution& /*execution*/, Thread& thread, const Request& /*request*/) {
+  return thread.actor.time.slept;
+}
+
 Value tell_time_since(Execution& execution, Thread& thread, const Request& request) {
   const std::uint64_t now = execution.time.now(thread);
   return now - std::min(now, execution.objects[execution.objects.at(request.address)].time.clock);
@@ -221,6 +225,7 @@ const Handler& service::is_preempted = service_of<waits_for_processor, true>;
 const Handler& service::detach = service_of<detach_thread>;
 const Handler& service::require = service_of<require_features, true>;
 const Handler& service::time_now = service_of<tell_time, true>;
+const Handler& service::time_slept = service_of<tell_time_slept, true>;
 const Handler& service::time_since = service_of<tell_time_since, true>;
 const Handler& service::share_time = service_of<share_time_with, true>;
 const Handler& service::is_spinning = service_of<only_polls, true>;

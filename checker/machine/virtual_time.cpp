@@ -96,6 +96,7 @@ std::uint64_t VirtualTime::read(Thread& thread, bool stalls, bool has_threads) {
   if (stands_still()) {
     account_for_reads(thread);
     if (!own) {
+      if (!reads.keeps_recheck && thread.actor.time.slept < reads.due) reads.recheck = 0;
       return std::max(standing_time(thread),
                       reads.keeps_recheck ? reads.recheck : std::exchange(reads.recheck, 0));
     }
@@ -154,6 +155,19 @@ void VirtualTime::begin_wait(Thread& thread, std::uint64_t distance) {
   clock.expiry = distance >= endless                                     ? Readiness::blocked
                  : distance != 0 && distance + rounding >= state.horizon ? Readiness::distant
                                                                          : Readiness::timeout;
+}
+
+std::uint64_t VirtualTime::earliest_due(const Thread& waiter) const {
+  if (!stands_still() || !may_come_from_reading(waiter.request)) return waiter.clock.due;
+  return std::min(waiter.clock.due,
+                  saturating_sum(slept_when_stopped_, distance_to_deadline(waiter)));
+}
+
+void VirtualTime::note_wake(Thread& thread) const {
+  const Request& wait = thread.request;
+  if (wait.has(flag::rechecks) && stands_still() && thread.clock.expiry == Readiness::distant &&
+      in_library_header(wait.site))
+    thread.clock.recheck = wait.deadline;
 }
 
 void VirtualTime::expire(Thread& thread) {

@@ -56,6 +56,11 @@ class VirtualTime {
   // Sets Thread::clock's `due` and `expiry` for the thread's request, whose deadline this is.
   void begin_wait(Thread& thread, std::uint64_t distance);
   std::uint64_t distance_to_deadline(const Thread& thread) const;
+  // While the clock stands still, nothing shows how long ago a deadline was worked out. A failure
+  // that needs it to be older than it is does not replay with absolute time.
+  std::uint64_t earliest_due(const Thread& waiter) const;
+  // Call when a wait ends before its deadline, which may pass while the thread waits for its lock.
+  void note_wake(Thread& thread) const;
   // Moves the thread on to its deadline.
   void expire(Thread& thread);
   static void end_rechecks(Thread& thread);

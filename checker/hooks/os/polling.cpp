@@ -198,9 +198,14 @@ LIFEGUARD_MODEL(int, select,
       length == nullptr
           ? Deadline()
           : deadline_after(read_value(length).tv_sec * one_second + length->tv_usec * 1000);
+  const Value start = ask(service::time_slept);
   const int ready = select_among(count, {readable, writable, urgent},
                                  wait_named("select()", deadline, nullptr, LIFEGUARD_SITE));
-  if (ready == 0) write_value(length, {});  // Linux leaves the time that is left.
+  // Linux leaves the time that is left.
+  const auto waited = static_cast<std::uint64_t>(ask(service::time_slept) - start);
+  const timespec left =
+      as_timespec(ready == 0 ? 0 : deadline.time - std::min(deadline.time, waited));
+  write_value(length, {left.tv_sec, left.tv_nsec / 1000});
   return ready;
 }
 

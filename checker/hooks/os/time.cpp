@@ -52,8 +52,15 @@ bool counts_processor_time(clockid_t clock) {
   return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
 }
 
+// The coarse clocks move with the kernel's tick, which is 4 ms in Debian's.
+std::uint64_t resolution_of(clockid_t clock) {
+  return clock == CLOCK_REALTIME_COARSE || clock == CLOCK_MONOTONIC_COARSE ? 4'000'000 : 1;
+}
+
 std::uint64_t read_clock(clockid_t clock, std::uintptr_t site) {
-  return *start_of(clock) + static_cast<std::uint64_t>(ask(step::read_clock, {.site = site}));
+  const std::uint64_t time =
+      *start_of(clock) + static_cast<std::uint64_t>(ask(step::read_clock, {.site = site}));
+  return time - time % resolution_of(clock);
 }
 
 bool is_valid(const timespec& time) {
@@ -143,7 +150,7 @@ LIFEGUARD_MODEL(int, clock_gettime, (clockid_t clock, timespec* time)) {
 
 LIFEGUARD_MODEL(int, clock_getres, (clockid_t clock, timespec* resolution)) {
   if (!counts_processor_time(clock) && !start_of(clock)) return fail_with(EINVAL);
-  write_value(resolution, {0, 1});
+  write_value(resolution, as_timespec(resolution_of(clock)));
   return 0;
 }
 

@@ -34,8 +34,11 @@ void offer_to_miss_a_tick(const OpenFile& file, std::uintptr_t site) {
       {.flags = flag::timed | flag::relative | flag::hidden, .site = site, .deadline = 2 * period});
 }
 
+// A write that has moved some bytes ends at a signal, even with SA_RESTART.
+enum class Patience : std::uint8_t { none, until_a_signal, restarts };
+
 // Waits until the transfer can move some bytes, and makes it.
-ssize_t transfer(int descriptor, short wanted, std::size_t size, bool may_block,
+ssize_t transfer(int descriptor, short wanted, std::size_t size, Patience patience,
                  std::uintptr_t site, auto move_bytes) {
   const char* call = wanted == POLLIN ? "read()" : "write()";
   cancellation_point(site);
@@ -43,12 +46,13 @@ ssize_t transfer(int descriptor, short wanted, std::size_t size, bool may_block,
   if (file == nullptr || (file->flags & O_ACCMODE) == (wanted == POLLIN ? O_WRONLY : O_RDONLY))
     return fail_with(EBADF);
   if (file->is_on_disk()) return as_system_call(move_bytes(*file));
-  const bool blocks = may_block && (file->flags & O_NONBLOCK) == 0;
+  const std::uint32_t restarts = patience == Patience::restarts ? flag::restartable : 0;
+  const bool blocks = patience != Patience::none && (file->flags & O_NONBLOCK) == 0;
   const auto is_closed = [descriptor, file] { return file_at(descriptor) != file; };
   if (wanted == POLLIN) offer_to_miss_a_tick(*file, site);
   const int error = wait_in_kernel(
       {call, kernel(), site,
-       blocks ? flag::cancellable | flag::interruptible | flag::restartable : flag::attempt},
+       blocks ? flag::cancellable | flag::interruptible | restarts : flag::attempt},
       [&] {
         return is_closed() || (file->events() & (wanted | POLLERR | POLLHUP)) != 0 ||
                (wanted == POLLOUT && file->has_room_for(size));
@@ -68,9 +72,9 @@ ssize_t transfer(int descriptor, short wanted, std::size_t size, bool may_block,
 ssize_t receive(int descriptor, void* bytes, std::size_t size, off_t offset, bool may_block,
                 std::uintptr_t site) {
   if (is_plain_standard_stream(descriptor)) return 0;
-  return transfer(descriptor, POLLIN, size, may_block, site, [&](OpenFile& file) {
-    return file.read(static_cast<char*>(bytes), size, offset);
-  });
+  return transfer(
+      descriptor, POLLIN, size, may_block ? Patience::restarts : Patience::none, site,
+      [&](OpenFile& file) { return file.read(static_cast<char*>(bytes), size, offset); });
 }
 
 // A blocking write goes on until all is written.
@@ -83,11 +87,13 @@ ssize_t transmit(int descriptor, const void* bytes, std::size_t size, off_t offs
   }
   std::size_t done = 0;
   do {
+    const Patience patience = (socket_flags & MSG_DONTWAIT) != 0 ? Patience::none
+                              : done == 0                        ? Patience::restarts
+                                                                 : Patience::until_a_signal;
     const ssize_t part =
-        transfer(descriptor, POLLOUT, size - done, (socket_flags & MSG_DONTWAIT) == 0, site,
-                 [&](OpenFile& file) {
-                   return file.write(static_cast<const char*>(bytes) + done, size - done, offset);
-                 });
+        transfer(descriptor, POLLOUT, size - done, patience, site, [&](OpenFile& file) {
+          return file.write(static_cast<const char*>(bytes) + done, size - done, offset);
+        });
     if (part < 0 && errno == EPIPE && (socket_flags & MSG_NOSIGNAL) == 0) {
       signal_thread(port.thread, SIGPIPE, site);
       errno = EPIPE;

@@ -21,10 +21,11 @@ LIFEGUARD_STATE struct {
   unsigned in_use = 0;
 } keys;
 
-Specific* find_specific(pthread_key_t key) {
-  Specific* specific = specifics;
-  while (specific != nullptr && specific->key != key) specific = specific->next;
-  return specific;
+// They are kept in order of their keys, in which glibc calls the destructors.
+Specific** place_for(pthread_key_t key) {
+  Specific** link = &specifics;
+  while (*link != nullptr && (*link)->key < key) link = &(*link)->next;
+  return link;
 }
 
 Cleanup** link_to_key(pthread_key_t key) {
@@ -76,15 +77,15 @@ LIFEGUARD_HOOK int pthread_key_delete(pthread_key_t key) noexcept {
 LIFEGUARD_HOOK void* pthread_getspecific(pthread_key_t key) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_getspecific)(key);
   use_key(key, LIFEGUARD_SITE);
-  const Specific* specific = find_specific(key);
-  return specific == nullptr ? nullptr : specific->value;
+  const Specific* specific = *place_for(key);
+  return specific == nullptr || specific->key != key ? nullptr : specific->value;
 }
 
 LIFEGUARD_HOOK int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_setspecific)(key, value);
   use_key(key, LIFEGUARD_SITE);
-  Specific* specific = find_specific(key);
-  if (specific == nullptr) specific = specifics = new Specific{specifics, key, nullptr};
+  Specific*& specific = *place_for(key);
+  if (specific == nullptr || specific->key != key) specific = new Specific{specific, key, nullptr};
   specific->value = const_cast<void*>(value);
   return 0;
 }

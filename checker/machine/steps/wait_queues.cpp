@@ -79,7 +79,7 @@ constexpr class Park final : public Step {
     }
     thread.queue = thread.waker = -1;
     const bool times_out = option == late || (!notified && !spurious);
-    if (times_out) execution.time.expire(thread);
+    times_out ? execution.time.expire(thread) : execution.time.note_wake(thread);
     return times_out ? ETIMEDOUT : 0;
   }
 

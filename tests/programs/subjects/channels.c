@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -57,4 +58,20 @@ CASE(closing_with_bytes_unread_resets_the_peer, "verified") {
   assert(read(ends[0], bytes, 8) == 2);
   assert(read(ends[0], bytes, 8) == -1 && errno == ECONNRESET);
   assert(read(ends[0], bytes, 8) == 0);
+}
+
+static void ignore(int number) { (void)number; }
+static void write_more_than_fits(void) {
+  assert(write(ends[1], bytes, sizeof bytes) == sizeof bytes);
+  close(ends[1]);
+}
+
+CASE(signal_cuts_a_restartable_write_short, "assertion") {
+  static char received[sizeof bytes];
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);
+  connect_ends(as_pipe);
+  const pthread_t writer = spawn(write_more_than_fits);
+  pthread_kill(writer, SIGUSR1);
+  while (read(ends[0], received, sizeof received) > 0) continue;
+  join(writer);
 }

@@ -219,6 +219,18 @@ static void run_a_crowd(Body* last) {
 LARGE_CASE(crowd_of_128_threads) { run_a_crowd(finish); }
 CASE(race_in_a_crowd, "data-race") { run_a_crowd(increment); }
 
+static pthread_key_t later_key;
+static void expect_first_key(void* value) { assert(pthread_getspecific(key) == value); }
+static void set_both_keys(void) {
+  pthread_setspecific(key, &key);
+  pthread_setspecific(later_key, &key);
+}
+CASE(earlier_key_is_cleared_first, "assertion") {
+  pthread_key_create(&key, NULL);
+  pthread_key_create(&later_key, expect_first_key);
+  join(spawn(set_both_keys));
+}
+
 CASE(key_is_used_after_its_deletion, "misuse") {
   pthread_key_create(&key, NULL);
   pthread_key_delete(key);

@@ -210,6 +210,33 @@ CASE(timeouts_add_up, "assertion") {
   run_both(poll_with_a_stopwatch, ring);
 }
 
+static void ring_twice_slowly(void) {
+  for (int rings = 0; rings < 2; rings++) {
+    sleep(2);
+    ring();
+  }
+}
+static void select_twice_in_three_seconds(void) {
+  struct timeval patience = {3, 0};
+  for (eventfd_t rings = 0, more = 0; rings < 2; rings += more) {
+    fd_set bells;
+    FD_ZERO(&bells);
+    FD_SET(bell, &bells);
+    assert(select(bell + 1, &bells, NULL, NULL, &patience) == 1);
+    eventfd_read(bell, &more);
+  }
+}
+CASE(select_uses_up_its_timeout, "assertion") {
+  bell = eventfd(0, 0);
+  run_both(select_twice_in_three_seconds, ring_twice_slowly);
+}
+
+CASE(coarse_clock_misses_a_short_sleep, "assertion") {
+  const struct timespec start = in_seconds(CLOCK_MONOTONIC_COARSE, 0);
+  usleep(100);
+  assert(in_seconds(CLOCK_MONOTONIC_COARSE, 0).tv_nsec != start.tv_nsec);
+}
+
 CASE(timeout_means_the_deadline_passed, "verified") {
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
