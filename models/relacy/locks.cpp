@@ -199,6 +199,7 @@ RELACY_HOOK(int, sem_clockwait, void* semaphore, clockid_t /*clock*/, const time
 
 RELACY_HOOK(long, syscall, long number, std::uint32_t* word, int operation, int value,
             const timespec* time) {
+  if (number == SYS_membarrier) return through_errno(ENOSYS);
   if (number != SYS_futex) refuse("system call " + std::to_string(number) + " is not modelled");
   const int command = operation & FUTEX_CMD_MASK;
   if (command == FUTEX_WAKE) return wake_futex(word, value);

@@ -33,10 +33,14 @@ inline void start(std::string_view state) {
     tuning.smallest_batch = 1;
     tuning.big_batch = 3;
     tuning.prefetch_ahead = 0;
+  } else if (state == "biased") {  // A lane favours its worker at every turn.
+    detail::program_reads_stats = false;
+    tuning.bias_after = 0;
+    tuning.owner_fences_itself = true;
   } else if (state == "deep") {  // Each nested task needs a new stack.
     tuning.safe_stack = 0;
   } else if (state != "timed") {  // As in one that does. That takes 10 to 30 times the states.
-    oracle::fail("usage", "a pool starts cold, timed, warm, busy, flooded or deep");
+    oracle::fail("usage", "a pool starts cold, timed, warm, busy, flooded, biased or deep");
   }
 }
 

@@ -27,6 +27,8 @@ const std::vector<Rule>& rules() {
        "$1::mutation::on({}) ? void() : void($2);", nullptr},
       {"drop the lock", std::regex(R"(const std::lock_guard (\w+)\((.*)\);)"),
        "const auto $1 = ::mutation::lock({}, $2);", nullptr},
+      {"drop the lock", std::regex(R"(const BiasedLock (\w+)\((.*)\);)"),
+       "const auto $1 = ::mutation::hold<BiasedLock>({}, $2);", nullptr},
       {"relax", std::regex(R"(std::memory_order_(acquire|release|acq_rel))"),
        "::mutation::order({}, $&)", "std::memory_order_relaxed"},
       {"relax", std::regex(R"(\.load\(\))"),
@@ -100,13 +102,14 @@ class Mutator {
   void follow_scope(const std::string& line) {
     static const std::regex head(
         R"(^ {0,2}(?!if|for|while|switch|alignas| |.*;$)[^=(]*?(~?\w+)\(.*(\{|[,)]$)|^ +(~\w+)\()");
+    static const std::regex guard("std::lock_guard|const BiasedLock ");
     if (std::smatch match; std::regex_search(line, match, head)) {
       end_function();
       function_ = match.str(1) + match.str(3);
       function_line_ = line_;
     }
     if (indent_of(line) < locked_from_) locked_from_ = 0;
-    if (locked_from_ == 0 && line.find("std::lock_guard") != std::string::npos) {
+    if (locked_from_ == 0 && std::regex_search(line, guard)) {
       locked_from_ = indent_of(line);
     }
   }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 
 namespace mutation {
 
@@ -20,6 +21,12 @@ inline bool on(int mutant) { return mutant == chosen; }
 template <class Mutex>
 std::unique_lock<Mutex> lock(int mutant, Mutex& mutex) {
   return on(mutant) ? std::unique_lock<Mutex>() : std::unique_lock(mutex);
+}
+
+template <class Guard, class... Arguments>
+std::optional<Guard> hold(int mutant, Arguments&&... arguments) {
+  if (on(mutant)) return std::nullopt;
+  return std::optional<Guard>(std::in_place, arguments...);
 }
 
 inline std::memory_order order(int mutant, std::memory_order written) {

@@ -170,7 +170,7 @@ class Crew {
     }
     // Going idle must not allocate.
     if (idle_.capacity() == live_) idle_.reserve(live_ * 2 + 2);
-    return *workers_.emplace_back(std::make_unique<Worker>(pool_, live_));
+    return *workers_.emplace_back(std::make_unique<Worker>(pool_, live_, max_size_));
   }
 
   void set_role(Worker& worker, Role role) {

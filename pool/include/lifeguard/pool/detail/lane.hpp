@@ -6,11 +6,10 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
 #include <utility>
 
+#include "lifeguard/pool/detail/biased_mutex.hpp"
 #include "lifeguard/pool/detail/job.hpp"
-#include "lifeguard/pool/detail/os.hpp"
 #include "lifeguard/pool/detail/tuning.hpp"
 
 namespace lifeguard::detail {
@@ -51,10 +50,13 @@ class JobList {
 
 class Lane {
  public:
-  // False once the lane is closed. Otherwise it calls the action before it gives up the lock.
+  explicit Lane(std::size_t workers) : mutex_(workers) {}
+
+  // For the owner. False once the lane is closed. Otherwise it calls the action before it gives up
+  // the lock.
   template <typename Action>
-  bool push(Job& job, Action under_lock) {
-    const std::lock_guard lock(mutex_);
+  [[gnu::always_inline]] bool push(Job& job, Action under_lock) {
+    const BiasedLock lock(mutex_, Caller::owner);
     if (closed_) return false;
     job.place().lane = this;
     job.place().in_lane = true;
@@ -65,8 +67,8 @@ class Lane {
   }
 
   // False if somebody else has removed it.
-  bool remove(Job& job) {
-    const std::lock_guard lock(mutex_);
+  bool remove(Job& job, Caller caller) {
+    const BiasedLock lock(mutex_, caller);
     return remove_under_lock(job);
   }
 
@@ -79,25 +81,25 @@ class Lane {
   }
 
   // Null if the lane is empty.
-  Job* steal() {
-    const std::lock_guard lock(mutex_);
+  Job* steal(Caller caller) {
+    const BiasedLock lock(mutex_, caller);
     return pop_oldest();
   }
 
   // Null unless the oldest job holds up that one.
   Job* steal_for(const Job& awaited) {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     return jobs_.size() > 0 && jobs_.oldest().holds_up(awaited) ? pop_oldest() : nullptr;
   }
 
   void close_into(JobList& removed) {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     closed_ = true;
     while (Job* job = pop_oldest()) removed.push(*job);
   }
 
-  [[nodiscard]] std::size_t size() {
-    const std::lock_guard lock(mutex_);
+  [[nodiscard]] std::size_t size(Caller caller) {
+    const BiasedLock lock(mutex_, caller);
     return jobs_.size();
   }
 
@@ -105,12 +107,12 @@ class Lane {
 
   // The jobs that were fetched back, or pushed on to a long list, since the last call.
   std::size_t take_churn() {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     return std::exchange(churn_, 0);
   }
 
   // A task group keeps its own list under this lock too: see members.hpp.
-  LightMutex& mutex() { return mutex_; }
+  BiasedMutex& mutex() { return mutex_; }
 
  private:
   Job* pop_oldest() {
@@ -119,7 +121,7 @@ class Lane {
     return job;
   }
 
-  LightMutex mutex_;  // Guards the rest.
+  BiasedMutex mutex_;  // Guards the rest.
   bool closed_ = false;
   JobList jobs_;
   std::size_t churn_ = 0;

@@ -30,7 +30,7 @@ class Lanes {
     const std::size_t count = lanes_.size();
     for (std::size_t tried = 0; tried < count; ++tried) {
       const std::size_t index = (next_ + tried) % count;
-      if (Job* job = lanes_[index]->steal()) {
+      if (Job* job = lanes_[index]->steal(Caller::rival)) {
         next_ = (index + 1) % count;
         return job;
       }
@@ -47,7 +47,7 @@ class Lanes {
 
   [[nodiscard]] std::size_t size() const {
     std::size_t jobs = 0;
-    for (Lane* lane : lanes_) jobs += lane->size();
+    for (Lane* lane : lanes_) jobs += lane->size(Caller::rival);
     return jobs;
   }
 

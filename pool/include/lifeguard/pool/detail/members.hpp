@@ -12,13 +12,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "lifeguard/pool/detail/lane.hpp"
 #include "lifeguard/pool/detail/member.hpp"
-#include "lifeguard/pool/detail/os.hpp"
 #include "lifeguard/pool/detail/slab.hpp"
 #include "lifeguard/pool/detail/tuning.hpp"
 
@@ -43,12 +41,12 @@ class Members {
   [[nodiscard]] bool is_settled() const { return settled_; }
 
   void* allocate(std::size_t size, std::size_t alignment) {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     return slabs_.allocate(size, alignment);
   }
 
   void add(Member& member) {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     add_under_lock(member);
   }
 
@@ -60,9 +58,10 @@ class Members {
   }
 
   // Moves the hold on to the newest member that has not finished. False means that all have. With
-  // `fetch`, which needs a home, that member is taken out of the home lane if it is there.
-  bool hold_next(Hold& hold, bool fetch) {
-    const std::lock_guard lock(mutex_);
+  // `fetch`, which is for the home's owner, that member is taken out of the home lane if it is
+  // there.
+  [[gnu::always_inline]] bool hold_next(Hold& hold, bool fetch) {
+    const BiasedLock lock(mutex_, fetch ? Caller::owner : Caller::rival);
     if (hold.member != nullptr) end(hold);
     while (newest_ != nullptr && newest_->is_finished()) retire(newest_);
     if (newest_ == nullptr) {
@@ -76,13 +75,13 @@ class Members {
   }
 
   void let_go(Member& held) {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     release(held);
   }
 
   // The failures of the retired members, in order of posting. Each is given out once.
   [[gnu::cold]] std::vector<TaskFailure> take_failures() {
-    const std::lock_guard lock(mutex_);
+    const BiasedLock lock(mutex_, Caller::rival);
     std::vector<Member*> failed;
     for (Member* member = failed_; member != nullptr; member = member->next) {
       failed.push_back(member);
@@ -144,8 +143,8 @@ class Members {
   }
 
   Lane* const home_;
-  LightMutex own_mutex_;
-  LightMutex& mutex_;  // Guards the rest.
+  BiasedMutex own_mutex_;
+  BiasedMutex& mutex_;  // Guards the rest.
   bool settled_ = true;
   Member* newest_ = nullptr;
   Member* failed_ = nullptr;

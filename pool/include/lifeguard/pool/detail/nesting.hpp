@@ -72,10 +72,11 @@ inline bool Scheduler::fork_quickly(Worker& worker, Job& job, Action under_lock)
 }
 
 // True means that the job had not started, and the caller must now run it.
-inline bool Scheduler::withdraw(Job& job) {
+inline bool Scheduler::withdraw(const Worker& worker, Job& job) {
   id_.refuse_if_inherited();
   Lane* const lane = job.place().lane;
-  return (lane != nullptr && lane->remove(job)) || withdraw_from_queue(job);
+  const Caller caller = lane == &worker.lane ? Caller::owner : Caller::rival;
+  return (lane != nullptr && lane->remove(job, caller)) || withdraw_from_queue(job);
 }
 
 [[gnu::cold, gnu::noinline]] inline bool Scheduler::withdraw_from_queue(Job& job) {
@@ -99,12 +100,12 @@ inline Job* Scheduler::withdraw_for(const Job& awaited) {
 // in the lane, a task that kept submitting itself would starve all others.
 inline void Scheduler::share_leftovers(Worker& worker) {
   worker.lane_used = false;
-  if (worker.lane.size() == 0) return;
+  if (worker.lane.size(Caller::owner) == 0) return;
   // Held throughout, so that withdraw() finds each job in one place or the other.
   const std::lock_guard lock(queue_.back_mutex());
   try {
     queue_.make_room();
-    while (Job* job = worker.lane.steal()) {
+    while (Job* job = worker.lane.steal(Caller::owner)) {
       push(Task(*job));
       queue_.make_room();
     }
@@ -149,7 +150,7 @@ inline void execute_nested(Inside& scope, Job& job) noexcept {
 inline bool take_over(Job& job) {
   if (job.is_finished()) return false;
   Inside* const scope = Inside::as_worker_of(job.place().id());
-  if (scope == nullptr || !scope->pool.withdraw(job)) return false;
+  if (scope == nullptr || !scope->pool.withdraw(*scope->worker, job)) return false;
   execute_nested(*scope, job);
   return true;
 }

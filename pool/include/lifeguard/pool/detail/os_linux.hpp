@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -102,13 +103,24 @@ class Futex {
     return true;
   }
 
+  void wake_all() { futex_wake(&word, std::numeric_limits<int>::max()); }
+
   std::atomic<std::uint32_t> word{0};
 };
 
-// Half the cost of a Mutex, for a lock that one thread takes all the time and others seldom. It is
-// no spin lock: a real-time thread would spin for ever above a holder that it had preempted.
-// Unlocking with a plain store would halve the cost again, but rivals would have to poll, and a
-// loop of sleeps in a program that reads the clock cannot be proved.
+// Asked as the program loads. Once it has threads, the same call takes milliseconds.
+inline const bool can_fence_others =
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+
+// Makes each of the process's other threads pass a full fence. If a sandbox has forbidden that
+// since, the scheduler's tick does the same within a nap.
+[[gnu::cold]] inline void fence_others() {
+  if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0) return;
+  for (timespec left{0, 20'000'000}; nanosleep(&left, &left) != 0 && errno == EINTR;) continue;
+}
+
+// Half the cost of a Mutex, for a lock that is seldom contended. It is no spin lock: a real-time
+// thread would spin for ever above a holder that it had preempted.
 class LightMutex {
  public:
   void lock() {

@@ -81,12 +81,20 @@ class Futex {
     return true;
   }
 
+  void wake_all() {
+    const std::lock_guard lock(mutex_);
+    replaced_.notify_all();
+  }
+
   std::atomic<std::uint32_t> word{0};
 
  private:
   std::mutex mutex_;
   std::condition_variable replaced_;
 };
+
+inline constexpr bool can_fence_others = false;
+inline void fence_others() {}
 
 inline void name_this_thread(const std::string& /*name*/, const std::string& /*number*/) {}
 

@@ -11,8 +11,8 @@
 // and wait) and lifecycle.hpp. Loops add seat.hpp, and continuations add trigger.hpp.
 //
 // The locks are taken in the order front, back, lane, and no task, hook or handler is called under
-// any of them. Every atomic operation is seq_cst: a single weaker one makes the proofs of all that
-// uses it many times larger.
+// any of them. Every atomic operation that the checker meets is seq_cst: a single weaker one makes
+// the proofs of all that uses it many times larger.
 #pragma once
 
 #include <array>
@@ -63,7 +63,7 @@ class Scheduler {
   void fork(Worker& worker, Job& job);
   template <typename Action>
   bool fork_quickly(Worker& worker, Job& job, Action under_lock);
-  bool withdraw(Job& job);
+  bool withdraw(const Worker& worker, Job& job);
   Job* withdraw_for(const Job& awaited);
 
   [[nodiscard]] const PoolId& id() const { return id_; }

@@ -38,6 +38,13 @@ struct Tuning {
   // A thief leaves this many steals alone, and then times as many to see whether they are tiny.
   unsigned steal_window = 8;
 
+  // A worker's lane favours it after so many turns with no rival, times the number of workers.
+  std::size_t bias_after = 1024;
+
+  // The checker has no fence that one thread imposes on another. So in a proof the owner of a
+  // BiasedMutex fences itself, wherever a rival could have made it.
+  bool owner_fences_itself = false;
+
   // A worker lingers after a batch of at least `stream` tasks, unless it is big already.
   std::size_t stream = 4;
   std::size_t big_batch = 2048;

@@ -22,7 +22,8 @@ namespace lifeguard::detail {
 enum class Role : std::uint8_t { starting, hired, idle, summoned, busy, gone };
 
 struct Worker {
-  Worker(Scheduler& employer, std::size_t number) : pool(employer), index(number) {}
+  Worker(Scheduler& employer, std::size_t number, std::size_t most_workers)
+      : pool(employer), index(number), lane(most_workers) {}
 
   Scheduler& pool;
   const std::size_t index;
