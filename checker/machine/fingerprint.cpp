@@ -199,13 +199,15 @@ Digest Fingerprinter::digest_time(Detail detail) const {
   // Timers keep the time that they have left, so they alone do not keep a loop from repeating.
   const bool absolute = execution_.model.has(feature::absolute_time) &&
                         (detail == Detail::exact || execution_.time.has_been_read());
-  Digest digest;
+  const bool counts_rounds = detail == Detail::exact;
+  Digest digest = digest_of(sleeps, counts_rounds ? execution_.time.state.starvation : 0);
   for (const Thread& thread : execution_.threads) {
     if (thread.phase == Phase::joined && absolute) continue;
     const bool is_due =
         thread.request.has(flag::timed) && readiness_of(execution_, thread) == Readiness::timeout;
-    digest += digest_of(sleeps, thread.id(), thread.clock.sleeps, is_due,
-                        absolute ? thread.actor.time.clock : 0);
+    digest +=
+        digest_of(sleeps, thread.id(), thread.clock.sleeps, is_due,
+                  absolute ? thread.actor.time.clock : 0, counts_rounds ? thread.clock.used_up : 0);
   }
   if (!absolute) return digest;
   for (const SyncObject& object : execution_.objects.state) {

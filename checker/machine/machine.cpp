@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "checker/machine/hold_ups.hpp"
 #include "checker/machine/memory_models.hpp"
 #include "checker/machine/priorities.hpp"
 #include "checker/machine/stuck.hpp"
@@ -170,6 +171,13 @@ Value Machine::interrupt(Thread& thread) {
   return was_blocked ? 1 : 0;
 }
 
+[[gnu::always_inline]] inline Value Machine::perform(Thread& thread, Option option) {
+  excuse_hold_up_before(execution_, thread);
+  const Value answer = step_of(thread).perform(execution_, thread, option);
+  excuse_hold_up_after(execution_, thread);
+  return answer;
+}
+
 [[gnu::always_inline]] inline void Machine::take(Move move) {
   Thread& thread = execution_.threads[move.thread];
   const Model& model = execution_.model;
@@ -193,8 +201,7 @@ Value Machine::interrupt(Thread& thread) {
   if (!thread.request.is(step::atomic) && !thread.request.is(step::sleep))
     thread.published_top = thread.heap_top;
   port.answer.interrupted = interrupted;
-  const Value answer =
-      interrupted ? interrupt(thread) : taken.perform(execution_, thread, move.option);
+  const Value answer = interrupted ? interrupt(thread) : perform(thread, move.option);
   if (had_company && model.fidelity != Fidelity::sampling)
     footprint_ = record_step(execution_, thread);
   thread.operation.follows_accesses = false;

@@ -67,6 +67,7 @@ class Machine final : public System {
  private:
   void take(Move move);
   void take_with_kin(Move move);
+  Value perform(Thread& thread, Option option);
   Value interrupt(Thread& thread);
   // Lets the thread run up to its next step. False if it used a service on the way.
   bool run(Thread& thread);

@@ -32,6 +32,7 @@ struct ThreadClock {
   std::uintptr_t site = 0;    // Of the program's last own read.
   std::uint64_t recheck = 0;  // The deadline that libstdc++ is about to compare with the clock.
   std::uint64_t due = 0;      // The Time::slept at which its present sleep or timed wait ends.
+  std::uint64_t used_up = 0;  // Of its last distant deadline, if that was as old as it could be.
   std::uint64_t sleeps = 0;   // A Bloom filter of the sleeps that it has slept.
   std::uint32_t last_tick = 0;
   std::uint8_t repeats = 0;
@@ -40,6 +41,14 @@ struct ThreadClock {
   bool keeps_recheck = false;             // Past the next reading.
   bool unexplained = false;               // That read has not yet been used as a deadline.
   Readiness expiry = Readiness::blocked;  // How its present wait may end if nobody ends it.
+};
+
+// What hold_ups.hpp keeps: Bloom filters of the objects that a thread has polled, at one
+// Time::slept and at the one before.
+struct Looks {
+  std::uint64_t at = 0;
+  std::uint64_t latest = 0;
+  std::uint64_t before = 0;
 };
 
 // What detours.hpp keeps: where a thread could be, had it left out some reads since its last write.
@@ -112,6 +121,7 @@ struct Thread {
   Usage::User user = 0;  // Names the last mutex that it took, until it releases any.
 
   ThreadClock clock;
+  Looks looks;
   Polling polling;
   Shortcuts shortcuts;
   std::uint64_t sites_read =

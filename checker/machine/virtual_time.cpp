@@ -155,6 +155,8 @@ void VirtualTime::begin_wait(Thread& thread, std::uint64_t distance) {
   clock.expiry = distance >= endless                                     ? Readiness::blocked
                  : distance != 0 && distance + rounding >= state.horizon ? Readiness::distant
                                                                          : Readiness::timeout;
+  if (clock.expiry == Readiness::distant && thread.request.has(flag::timed))
+    clock.used_up = std::min(clock.due - earliest_due(thread), distance);
 }
 
 std::uint64_t VirtualTime::earliest_due(const Thread& waiter) const {
@@ -177,6 +179,7 @@ void VirtualTime::expire(Thread& thread) {
   const bool is_relative = request.has(flag::relative) || stands_still();
   time |= {is_relative ? saturating_sum(time.clock, distance) : request.deadline, thread.clock.due};
   if (distance == 0) return;
+  state.has_slept = true;
   thread.clock.last_tick = 0;
   if (port.rules.fair_clock) thread.clock.repeats = 0;
   if (!request.has(flag::hidden)) thread.clock.idle_polls = 0;

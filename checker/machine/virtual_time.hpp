@@ -21,6 +21,8 @@ class VirtualTime {
  public:
   struct State {
     std::uint64_t horizon = 0;
+    std::uint64_t starvation = 0;  // See hold_ups.hpp.
+    bool has_slept = false;
     bool has_leapt = false;
   } state;
 

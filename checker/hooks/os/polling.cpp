@@ -202,7 +202,7 @@ LIFEGUARD_MODEL(int, select,
   const int ready = select_among(count, {readable, writable, urgent},
                                  wait_named("select()", deadline, nullptr, LIFEGUARD_SITE));
   // Linux leaves the time that is left.
-  const auto waited = static_cast<std::uint64_t>(ask(service::time_slept) - start);
+  const auto waited = static_cast<std::uint64_t>(std::max(ask(service::time_slept), start) - start);
   const timespec left =
       as_timespec(ready == 0 ? 0 : deadline.time - std::min(deadline.time, waited));
   write_value(length, {left.tv_sec, left.tv_nsec / 1000});

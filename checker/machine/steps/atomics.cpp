@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "checker/machine/fingerprint.hpp"
+#include "checker/machine/hold_ups.hpp"
 #include "checker/machine/memory_models.hpp"
 #include "checker/machine/step.hpp"
 
@@ -256,6 +257,9 @@ constexpr class AtomicStep final : public Step {
       thread.sites_read = 0;
     }
     if (access.writes && !is_private) thread.published_top = thread.heap_top;
+
+    if (distance > 0 && !access.writes)
+      excuse_stale_poll(thread, atomics.store_at(location, distance - 1).time.slept);
 
     Store* made = atomics.perform(location, thread.actor, distance, access, stored);
     if (access.writes && distance == 0) write_memory(request, stored);

@@ -1,4 +1,5 @@
 // Sleeping, and reading the clock. virtual_time.hpp has the rules.
+#include "checker/machine/hold_ups.hpp"
 #include "checker/machine/step.hpp"
 
 namespace lifeguard::checker {
@@ -23,6 +24,7 @@ constexpr class Sleep final : public OneWayStep {
   Value perform(Execution& execution, Thread& thread, Option /*option*/) const override {
     const std::uint64_t length = execution.time.distance_to_deadline(thread);
     execution.time.expire(thread);
+    count_starvation(execution, thread, length);
     execution.tracer.show(thread, length == 0 ? Action::yield : Action::sleep, length);
     return 0;
   }

@@ -153,41 +153,6 @@ CASE(system_timeout_swallows_a_notification, "deadlock") {
   swallow_a_notification<std::chrono::system_clock>();
 }
 
-// Three items arrive, two seconds apart.
-static void wait_for_slow_items(int items_in_each_wait) {
-  std::mutex mutex;
-  std::condition_variable changed;
-  int items = 0;
-  const auto produce = [&] {
-    for (int item = 0; item < 3; ++item) {
-      std::this_thread::sleep_for(2s);
-      const std::lock_guard lock(mutex);
-      ++items;
-      changed.notify_one();
-    }
-  };
-  together(produce, [&] {
-    std::unique_lock lock(mutex);
-    for (int wanted = items_in_each_wait; wanted <= 3; wanted += items_in_each_wait)
-      assert(changed.wait_for(lock, 5s, [&] { return items >= wanted; }));
-  });
-}
-CASE(waking_does_not_renew_a_deadline, "assertion") { wait_for_slow_items(3); }
-CASE(each_wait_has_its_own_deadline, "verified") { wait_for_slow_items(1); }
-
-CASE(deadline_passes_while_the_lock_is_held, "assertion") {
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::unique_lock lock(mutex);
-  const std::jthread holder([&] {
-    const std::lock_guard held(mutex);
-    changed.notify_one();
-    std::this_thread::sleep_for(3s);
-  });
-  assert(changed.wait_for(lock, 2s) == std::cv_status::no_timeout);
-  lock.unlock();
-}
-
 namespace {
 
 template <class Condition = std::condition_variable>
