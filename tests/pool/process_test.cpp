@@ -137,16 +137,43 @@ bool is_asleep(pid_t thread) {
 
 // Only sleeping gives a real-time thread's core to an ordinary thread that holds the lock.
 TEST(RealTime, AThreadThatCannotGetALanesLockSleeps) {
-  detail::LightMutex lock;
-  lock.lock();
-  std::atomic<pid_t> id = 0;
-  std::thread contender([&] {
-    id = gettid();
-    const std::lock_guard held(lock);
-  });
-  await([&] { return id != 0 && is_asleep(id); });
-  lock.unlock();
-  contender.join();
+  using detail::Caller;
+  for (const std::size_t earlier_turns : {std::size_t{0}, detail::tuning.bias_after}) {
+    detail::BiasedMutex mutex;
+    for (std::size_t turn = 0; turn < earlier_turns; ++turn) {
+      const detail::BiasedLock lock(mutex, Caller::owner);
+    }
+    std::atomic<pid_t> id = 0;
+    std::jthread rival;
+    const detail::BiasedLock held(mutex, Caller::owner);
+    rival = std::jthread([&] {
+      id = gettid();
+      const detail::BiasedLock lock(mutex, Caller::rival);
+    });
+    await([&] { return id != 0 && is_asleep(id); });
+  }
+}
+
+// The proofs take the kernel's fence on trust. Here the real one revokes the bias, many times.
+TEST(BiasedMutex, ExcludesARivalWithTheKernelsFence) {
+  constexpr int revocations = 2000;
+  detail::BiasedMutex mutex(0);  // Each of the owner's turns earns the bias.
+  volatile long count = 0;
+  long own_turns = 0;
+  {
+    const std::jthread owner([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++own_turns) {
+        const detail::BiasedLock lock(mutex, detail::Caller::owner);
+        count = count + 1;
+      }
+    });
+    for (int turn = 0; turn < revocations; ++turn) {
+      detail::pause(64);
+      const detail::BiasedLock lock(mutex, detail::Caller::rival);
+      count = count + 1;
+    }
+  }
+  EXPECT_EQ(count, own_turns + revocations);
 }
 
 TEST(Lifecycle, ASignalHandlerMayRequestAStop) {

@@ -41,8 +41,9 @@ class BiasedMutex {
   }
 
   [[gnu::always_inline]] void announce(std::uint32_t is_inside) {
-    inside_.word.store(is_inside, tuning.owner_fences_itself ? std::memory_order_seq_cst
-                                                             : std::memory_order_release);
+    inside_.word.store(is_inside, std::memory_order_release);
+    // The same store serves as the fence, since ThreadSanitizer knows no bare one.
+    if (tuning.owner_fences_itself) inside_.word = is_inside;
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 
