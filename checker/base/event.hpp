@@ -39,6 +39,7 @@ enum class Action {
   notify_all,  // Event::value threads were woken.
   sem_post,
   sem_wait,
+  sem_wait_failed,
   await,  // Waits in a system call, whose name is Event::text.
   spawn,  // Event::other is the new thread.
   join,

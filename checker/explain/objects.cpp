@@ -45,6 +45,17 @@ bool only_borrows(const Type& type) {
          type.name.ends_with("iterator");
 }
 
+// The largest type is the whole object, rather than a base or a member of it. But make_shared's
+// counts share their block with the author's object, which may be the smaller.
+bool describes_better(const Type& type, std::size_t offset, const Object& block) {
+  if (block.type == nullptr) return true;
+  const auto rank = [](const Type& one) {
+    return std::pair(!one.name.starts_with("_Sp_counted"), one.size);
+  };
+  return rank(type) > rank(*block.type) ||
+         (rank(type) == rank(*block.type) && offset < block.start);
+}
+
 // The pointer that a variable is or starts with, as a unique_ptr does.
 const Type* leading_pointer(const Type& type) {
   if (type.kind == Type::Kind::pointer) return &type;
@@ -74,7 +85,9 @@ void for_each_local_pointer(DebugInfo& debug, const checker::Frame& frame, auto&
 
 bool Object::is_array() const {
   if (elements && type != nullptr) return true;
-  return heap && type != nullptr && !type->solitary && size - start >= 2 * type->size &&
+  const bool only_padding_follows = start != 0 && size - start <= sizeof(void*);
+  return heap && type != nullptr && !type->solitary && !only_padding_follows &&
+         size - start >= 2 * type->size &&
          (type->kind != Type::Kind::record || (size - start) % type->size == 0);
 }
 
@@ -298,11 +311,8 @@ void Objects::follow(const Lead& lead) {
   const std::size_t offset = lead.value - block->address;
   const Type& target = *lead.pointer->element;
 
-  // The largest type is the whole object, rather than a base or a member of it.
-  const std::size_t known_size = block->type != nullptr ? block->type->size : 0;
-  const bool better_type =
-      target.size > known_size || (target.size == known_size && offset < block->start);
-  if (better_type && target.size != 0 && offset + target.size <= block->size) {
+  if (target.size != 0 && offset + target.size <= block->size &&
+      describes_better(target, offset, *block)) {
     block->type = &target;
     block->start = offset;
     retyped_.push_back(block);

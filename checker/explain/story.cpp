@@ -35,6 +35,7 @@ constexpr std::array phrases{
     Phrase{Action::notify_all, "notify_all", "notify_all {0} -> {1}"},
     Phrase{Action::sem_post, "sem_post", "sem_post {0}"},
     Phrase{Action::sem_wait, "sem_wait", "sem_wait {0}"},
+    Phrase{Action::sem_wait_failed, "lock_failed", "find {0} at zero and give up"},
     Phrase{Action::await, "await", "wait in {2}"},
     Phrase{Action::spawn, "spawn", "start {1}"},
     Phrase{Action::join, "join", "join {1}"},

@@ -127,7 +127,7 @@ TEST(Account, CountsALongCycle) {
   EXPECT_TRUE(has(run("long-cycle").result.failure->message, "a cycle of 20"));
 }
 
-TEST(Account, NamesACoroutinesFrameAndThreadsThatShareALambda) {
+TEST(Account, NamesACoroutinesFrameASharedNumberAndThreadsThatShareALambda) {
   const auto message = [](const char* name) {
     return run_for_report({"run", source_path("tests/explain/names.cpp"), "--arg", name,
                            "--executions", "1000"})
@@ -135,6 +135,7 @@ TEST(Account, NamesACoroutinesFrameAndThreadsThatShareALambda) {
         .message;
   };
   EXPECT_TRUE(has(message("coroutine"), "answer()"));
+  EXPECT_TRUE(has(message("shared"), "data race on *hits"));
   EXPECT_TRUE(has(message("lambda"), "left writes it"));
 }
 

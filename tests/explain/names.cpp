@@ -1,5 +1,6 @@
 // Faulty programs whose schedules need good names; the argument chooses one.
 #include <coroutine>
+#include <memory>
 #include <string_view>
 #include <thread>
 
@@ -41,7 +42,15 @@ void race_in_first_call() {
   right.join();
 }
 
+void race_beside_the_counts() {
+  const auto hits = std::make_shared<int>(0);
+  std::thread visitor([hits] { ++*hits; });
+  ++*hits;
+  visitor.join();
+}
+
 int main(int count, char** arguments) {
   if (arguments[count - 1] == std::string_view("coroutine")) return race_on_promise();
-  race_in_first_call();
+  arguments[count - 1] == std::string_view("shared") ? race_beside_the_counts()
+                                                     : race_in_first_call();
 }

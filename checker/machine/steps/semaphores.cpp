@@ -46,7 +46,7 @@ constexpr class Take final : public OneWayStep {
     if (error == 0) execution.objects.of(thread).hand_to(thread);
     const int event = error == 0
                           ? execution.tracer.show(thread, Action::sem_wait, --count_of(thread))
-                          : execution.tracer.show(thread, Action::lock_failed);
+                          : execution.tracer.show(thread, Action::sem_wait_failed);
     execution.accesses.access_object(thread, AccessKind::atomic_read, event);
     return error;
   }
