@@ -45,15 +45,12 @@ bool only_borrows(const Type& type) {
          type.name.ends_with("iterator");
 }
 
-// The largest type is the whole object, rather than a base or a member of it. But make_shared's
-// counts share their block with the author's object, which may be the smaller.
+// The largest type is the whole object, rather than a base or a member of it. But make_shared puts
+// its counts in front of the author's object, which may be the smaller.
 bool describes_better(const Type& type, std::size_t offset, const Object& block) {
   if (block.type == nullptr) return true;
-  const auto rank = [](const Type& one) {
-    return std::pair(!one.name.starts_with("_Sp_counted"), one.size);
-  };
-  return rank(type) > rank(*block.type) ||
-         (rank(type) == rank(*block.type) && offset < block.start);
+  if (block.follows_counts && offset < block.start) return false;
+  return type.size > block.type->size || (type.size == block.type->size && offset < block.start);
 }
 
 // The pointer that a variable is or starts with, as a unique_ptr does.
@@ -85,7 +82,7 @@ void for_each_local_pointer(DebugInfo& debug, const checker::Frame& frame, auto&
 
 bool Object::is_array() const {
   if (elements && type != nullptr) return true;
-  const bool only_padding_follows = start != 0 && size - start <= sizeof(void*);
+  const bool only_padding_follows = follows_counts && size - start <= sizeof(void*);
   return heap && type != nullptr && !type->solitary && !only_padding_follows &&
          size - start >= 2 * type->size &&
          (type->kind != Type::Kind::record || (size - start) % type->size == 0);
@@ -310,19 +307,22 @@ void Objects::follow(const Lead& lead) {
   if (block == nullptr || (block->freed && lead.local == nullptr)) return;
   const std::size_t offset = lead.value - block->address;
   const Type& target = *lead.pointer->element;
+  const Object* holder = lead.stored.object;
+  const Type* wrapper = holder == nullptr
+                            ? lead.local->type
+                            : holder->part_at(lead.stored.offset, sizeof(void*)).named;
 
+  const bool finds_shared_object = !block->follows_counts && block->standard && offset != 0 &&
+                                   wrapper != nullptr && wrapper->name == "shared_ptr";
   if (target.size != 0 && offset + target.size <= block->size &&
-      describes_better(target, offset, *block)) {
+      (finds_shared_object || describes_better(target, offset, *block))) {
+    block->follows_counts |= finds_shared_object;
     block->type = &target;
     block->start = offset;
     retyped_.push_back(block);
   }
 
-  const Object* holder = lead.stored.object;
   if (holder == nullptr ? !is_authors_name(*lead.local) : !holder->heap && holder->standard) return;
-  const Type* wrapper = holder == nullptr
-                            ? lead.local->type
-                            : holder->part_at(lead.stored.offset, sizeof(void*)).named;
   const bool smart = wrapper != nullptr && wrapper->standard;
   if (smart && only_borrows(*wrapper)) return;
   block->elements |= smart && block->type == &target && is_sequence(*wrapper);

@@ -41,7 +41,8 @@ struct Object {
   bool standard = false;  // The standard library's own variable, or a block that it allocated.
   const report::SourceLine* allocated_at = nullptr;
   Variable variable{};
-  int owner = -1;  // The thread whose local or thread-local it is.
+  int owner = -1;               // The thread whose local or thread-local it is.
+  bool follows_counts = false;  // Its type is known from a shared_ptr, and make_shared made it.
   bool is_coroutine_frame = false;
   std::map<std::size_t, Variable> locals{};  // Those known to lie in that frame, by offset.
 

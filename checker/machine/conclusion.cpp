@@ -12,6 +12,9 @@ bool Conclusion::stop(Status status) {
 }
 
 bool Conclusion::fail(Failure failure, std::string message, int event, int earlier) {
+  if (state.excuse != Excuse::none && stop(Status::excused) && state.excuse == Excuse::in_a_proof)
+    spoil_proof(
+        "a distant deadline is missed, though perhaps only if threads are held up for long");
   if (state.doubt != nullptr) refuse(state.doubt);
   if (!stop(Status::failed)) return false;
   details = {};

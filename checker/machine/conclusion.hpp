@@ -20,11 +20,15 @@ enum class Obstacle {
   store_order,  // The search skips orders of steps that matter here: see memory_models.hpp.
 };
 
+// Whether a failure would be put down to hold-ups: see hold_ups.hpp.
+enum class Excuse : std::uint8_t { none, in_a_sample, in_a_proof };
+
 class Conclusion {
  public:
   struct State {
     int outcome = 0;  // Indexes the outcomes seen; 0 is none.
     bool may_exit = false;
+    Excuse excuse = Excuse::none;
     const char* doubt = nullptr;  // Why a failure may not be real.
   } state;
 

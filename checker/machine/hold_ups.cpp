@@ -12,6 +12,11 @@ bool is_lock(const Request& request) {
   return request.is(step::lock) || request.is(step::lock_shared);
 }
 
+bool has_distant_deadline(const Thread& thread) {
+  return thread.request.has(flag::timed) && !thread.request.is(step::sleep) &&
+         thread.clock.expiry == Readiness::distant;
+}
+
 void note_look(Thread& thread) {
   Looks& looks = thread.looks;
   const std::uint64_t now = thread.actor.time.slept;
@@ -40,7 +45,53 @@ void set_back_pollers(Execution& execution, const Thread& late) {
   handed_on -= std::min(handed_on, most);
 }
 
+// When the thread can take its next step, or never.
+std::uint64_t next_moment(const Execution& execution, const Thread& thread) {
+  const Readiness readiness = readiness_of(execution, thread);
+  if (readiness == Readiness::ready && !thread.request.is(step::sleep))
+    return thread.actor.time.slept;
+  const bool expires = readiness >= Readiness::timeout && thread.request.has(flag::timed);
+  return expires ? thread.clock.due : never;
+}
+
 }  // namespace
+
+std::uint64_t time_wasted_by(const Execution& execution, const Thread& sleeper) {
+  // Threads that take so many steps during one sleep are busy, perhaps spinning, and not held up.
+  constexpr std::size_t busy_steps = 10'000;
+  const ThreadClock& clock = sleeper.clock;
+  if (clock.sleeps == 0 || !sleeper.request.has(flag::timed) ||
+      execution.schedule.size() - clock.began_at >= busy_steps)
+    return 0;
+  const std::uint64_t wakes_at = next_moment(execution, sleeper);
+  if (wakes_at == never) return 0;
+  const bool holds_up = std::ranges::any_of(execution.threads, [&](const Thread& other) {
+    return &other != &sleeper && next_moment(execution, other) < wakes_at;
+  });
+  return holds_up ? wakes_at - std::min(wakes_at, sleeper.actor.time.slept) : 0;
+}
+
+// A deadline that comes because the others are stuck, or go round in circles, comes anyway. But
+// where the clock moves, the wasted time may be why they are stuck.
+bool is_due_by_waste(const Execution& execution, const Thread& waiter) {
+  const VirtualTime::State& time = execution.time.state;
+  if (time.waste <= time.horizon / 2 || !has_distant_deadline(waiter)) return false;
+  const Readiness readiness = readiness_of(execution, waiter);
+  if (readiness == Readiness::ready) return waiter.actor.time.slept >= waiter.clock.due;
+  return (readiness == Readiness::timeout || execution.model.has(feature::absolute_time)) &&
+         std::ranges::any_of(execution.threads, [&](const Thread& other) {
+           return &other != &waiter && other.will_act() &&
+                  (has_distant_deadline(other) || next_moment(execution, other) != never);
+         });
+}
+
+void count_waste(Execution& execution, const Thread& thread) {
+  if (!execution.model.has(feature::distant_deadlines) || port.rules.fair_clock) return;
+  execution.time.state.waste += time_wasted_by(execution, thread);
+  if (!is_due_by_waste(execution, thread)) return;
+  execution.conclusion.state.excuse =
+      execution.model.fidelity == Fidelity::sampling ? Excuse::in_a_sample : Excuse::in_a_proof;
+}
 
 // Taking a lock hands over its time, so a late taker is judged before.
 void excuse_hold_up_before(Execution& execution, Thread& thread) {
@@ -72,8 +123,7 @@ void count_starvation(Execution& execution, const Thread& sleeper, std::uint64_t
     const bool moves = readiness_of(execution, other) >= Readiness::timeout;
     const bool wants_lock = is_lock(other.request);
     others_move |= moves;
-    has_deadline |=
-        !moves && other.request.has(flag::timed) && other.clock.expiry == Readiness::distant;
+    has_deadline |= !moves && has_distant_deadline(other);
     has_rival |= wants_lock || other.request.is(step::sem_wait);
     holds_a_wanted_lock |= wants_lock && execution.objects.of(other).owner == sleeper.id();
   }

@@ -6,11 +6,26 @@
 //
 // A thread that is starved of a lock is not held up, and that time does count. The rounds of such a
 // loop must therefore be different states.
+//
+// Setting back mends only the plain cases, so the waste is also added up. A failure that follows a
+// distant deadline in a wasteful execution is no bug. It ends the proof all the same, since a
+// prompt execution may have gone into the cache as the same state. The sampler then looks for that
+// one.
 #pragma once
 
 #include "checker/machine/execution.hpp"
 
 namespace lifeguard::checker {
+
+// The length of the sleep or near timeout that the thread is about to end, if another thread has
+// been held up through it. A thread's first is free, which lets a search take sleeps in any order.
+std::uint64_t time_wasted_by(const Execution& execution, const Thread& sleeper);
+
+// Whether the waiter's distant deadline has passed in an execution that has wasted much time.
+bool is_due_by_waste(const Execution& execution, const Thread& waiter);
+
+// Call before a step with a deadline.
+void count_waste(Execution& execution, const Thread& thread);
 
 // Call each around a step.
 void excuse_hold_up_before(Execution& execution, Thread& thread);

@@ -172,6 +172,7 @@ Value Machine::interrupt(Thread& thread) {
 }
 
 [[gnu::always_inline]] inline Value Machine::perform(Thread& thread, Option option) {
+  if (thread.request.has(flag::timed)) count_waste(execution_, thread);
   excuse_hold_up_before(execution_, thread);
   const Value answer = step_of(thread).perform(execution_, thread, option);
   excuse_hold_up_after(execution_, thread);
@@ -286,6 +287,14 @@ void Machine::movable(std::vector<int>& ready, std::vector<int>& waiting) const 
   }
 }
 
+bool Machine::would_waste_time(int id) const {
+  return time_wasted_by(execution_, execution_.threads[id]) != 0;
+}
+
+bool Machine::is_due_by_waste(int id) const {
+  return checker::is_due_by_waste(execution_, execution_.threads[id]);
+}
+
 void Machine::conclude() {
   if (status() != Status::running) return;
   // A hang ends the search, so a loop must first be run with what it reads known to be shared.
@@ -296,7 +305,7 @@ void Machine::conclude() {
   if (execution_.symmetry.note_end() || may_hide_race) execution_.conclusion.stop(Status::outgrown);
   if (status() == Status::running) conclude_stuck(execution_);
   // A scenario's own code may have run.
-  if (status() == Status::failed) snapshots_.note_change();
+  if (status() == Status::failed || status() == Status::excused) snapshots_.note_change();
 }
 
 void Machine::restart(Fidelity fidelity) {

@@ -44,6 +44,8 @@ class Machine final : public System {
   int first_distant_deadline() const override {
     return checker::first_distant_deadline(execution_);
   }
+  bool would_waste_time(int id) const override;
+  bool is_due_by_waste(int id) const override;
   const Operation& operation(int id) const override { return execution_.threads[id].operation; }
   void options(int id, Postponement since, std::vector<Option>& options) override {
     list_options(execution_, execution_.threads[id], since, options);

@@ -29,11 +29,12 @@ enum class Phase : std::uint8_t { live, finished, joined };
 
 // What virtual_time.hpp keeps for each thread.
 struct ThreadClock {
-  std::uintptr_t site = 0;    // Of the program's last own read.
-  std::uint64_t recheck = 0;  // The deadline that libstdc++ is about to compare with the clock.
-  std::uint64_t due = 0;      // The Time::slept at which its present sleep or timed wait ends.
-  std::uint64_t used_up = 0;  // Of its last distant deadline, if that was as old as it could be.
-  std::uint64_t sleeps = 0;   // A Bloom filter of the sleeps that it has slept.
+  std::uintptr_t site = 0;     // Of the program's last own read.
+  std::uint64_t recheck = 0;   // The deadline that libstdc++ is about to compare with the clock.
+  std::uint64_t due = 0;       // The Time::slept at which its present sleep or timed wait ends.
+  std::uint64_t used_up = 0;   // Of its last distant deadline, if that was as old as it could be.
+  std::uint64_t sleeps = 0;    // A Bloom filter of the sleeps that it has slept.
+  std::uint32_t began_at = 0;  // The step before its present sleep or timed wait.
   std::uint32_t last_tick = 0;
   std::uint8_t repeats = 0;
   std::uint8_t idle_polls = 0;  // Since it last slept, or wrote outside its stack.

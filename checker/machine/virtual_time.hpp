@@ -22,6 +22,7 @@ class VirtualTime {
   struct State {
     std::uint64_t horizon = 0;
     std::uint64_t starvation = 0;  // See hold_ups.hpp.
+    std::uint64_t waste = 0;       // Likewise.
     bool has_slept = false;
     bool has_leapt = false;
   } state;

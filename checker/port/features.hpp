@@ -50,9 +50,10 @@ constexpr Features unsafe_handlers = 1 << 17;
 constexpr Features replaced_files = 1 << 18;
 
 // Those that change which executions there are. The others change only how they are searched.
-constexpr Features of_behaviour = history | absolute_time | interruptions | address_reuse |
-                                  file_contents | ends_unsignalled | slot_reuse | early_in_second |
-                                  long_delays | priorities | unsafe_handlers | replaced_files;
+constexpr Features of_behaviour = history | absolute_time | distant_deadlines | interruptions |
+                                  address_reuse | file_contents | ends_unsignalled | slot_reuse |
+                                  early_in_second | long_delays | priorities | unsafe_handlers |
+                                  replaced_files;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

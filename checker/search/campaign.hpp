@@ -32,6 +32,7 @@ class Campaign {
 
   std::uint64_t executions = 0;
   std::uint64_t steps = 0;
+  std::uint64_t excused = 0;  // Executions that have ended as Status::excused.
   std::map<std::string, std::uint64_t> failures;
   std::string unsupported;
   bool was_cut_short = false;  // In the middle of a step, so the search has a hole.
@@ -47,7 +48,9 @@ class Campaign {
   void count_execution() {
     ++executions;
     ++steps;  // Even an execution with no steps is work.
-    if (system.status() == Status::unsupported) {
+    if (system.status() == Status::excused) {
+      ++excused;
+    } else if (system.status() == Status::unsupported) {
       unsupported = system.refusal();
       over_ = true;
     } else if (system.status() == Status::cut_short) {

@@ -3,6 +3,13 @@
 namespace lifeguard::checker {
 namespace {
 
+// The probe asks what can still happen, so it overlooks time that has been wasted.
+Readiness readiness_without_waste(const System& system, int thread) {
+  const Readiness readiness = system.readiness(thread);
+  return readiness == Readiness::timeout && system.is_due_by_waste(thread) ? Readiness::blocked
+                                                                           : readiness;
+}
+
 // The thread with the first distant deadline, unless that is due already. Or -1.
 int awaited_deadline(const System& system) {
   const int waiter = system.first_distant_deadline();
@@ -22,7 +29,7 @@ Schedule LivelockProbe::ordinary_moves(int last_thread, Deadlines deadlines) {
   for (const Readiness wanted : {Readiness::timeout, Readiness::ready}) {
     for (int offset = system.threads(); offset > 0; --offset) {
       const int thread = (last_thread + offset) % system.threads();
-      if (system.readiness(thread) != wanted) continue;
+      if (readiness_without_waste(system, thread) != wanted) continue;
       options_.assign(1, 0);
       if (system.operation(thread).branches) system.options(thread, not_postponed, options_);
       for (const Option option : options_) moves.push_back({thread, option});
@@ -64,7 +71,8 @@ LivelockProbe::Answer LivelockProbe::look_for_end(std::size_t first_slot, std::u
   };
 
   for (int last_thread = 0; system.status() == Status::running;) {
-    if (waiter >= 0 && system.readiness(waiter) >= Readiness::timeout && !path.empty()) {
+    if (waiter >= 0 && readiness_without_waste(system, waiter) >= Readiness::timeout &&
+        !path.empty()) {
       return leave(system.readiness(waiter) == Readiness::ready ? Answer::can_end
                                                                 : Answer::waits_for_deadline);
     }

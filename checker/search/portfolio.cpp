@@ -113,8 +113,10 @@ bool Portfolio::take_turn() {
     if (account.credit <= 0) continue;
     const auto start = std::chrono::steady_clock::now();
     const std::uint64_t steps_before = campaign_.steps;
+    const std::uint64_t excused_before = campaign_.excused;
     run(static_cast<Member>(member),
         1 + static_cast<std::uint64_t>(account.credit / account.seconds_per_step));
+    samples_past_proof_ |= member == proving && campaign_.excused != excused_before;
     const auto steps = static_cast<double>(campaign_.steps - steps_before + 1);
     if (is_measuring()) {
       const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
@@ -126,7 +128,8 @@ bool Portfolio::take_turn() {
     account.credit = std::min(account.credit, turn_seconds_);
   }
   turn_seconds_ = std::min(2 * turn_seconds_, longest_turn_seconds);
-  return all_shares > 0 && progress_ != ExhaustiveSearch::Progress::complete &&
+  return all_shares > 0 &&
+         (progress_ != ExhaustiveSearch::Progress::complete || samples_past_proof_) &&
          !campaign_.is_over();
 }
 

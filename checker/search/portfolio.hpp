@@ -65,6 +65,7 @@ class Portfolio {
   ExhaustiveSearch proof_;
   std::optional<ExhaustiveSearch> interleavings_;
   ExhaustiveSearch::Progress progress_ = ExhaustiveSearch::Progress::unfinished;
+  bool samples_past_proof_ = false;  // The proof has excused a failure, which may yet be real.
   std::array<Account, member_count> accounts_;
   double turn_seconds_;
   double budget_seconds_;

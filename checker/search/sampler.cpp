@@ -80,6 +80,7 @@ void Sampler::sample(std::uint64_t seed) {
   odds_ = {.timeout = one_of({256, 256, 16, 3}),
            .stale = one_of({0, 0, 8, 2}),
            .spurious = one_of({0, 0, 4, usual_picks_})};
+  is_prompt_ = campaign_.excused != 0 && random_.one_in(2);
   constexpr std::size_t shortest_prefix = 2000;
   if (cuts_off) most_steps_ = shortest_prefix << std::countr_zero(campaign_.executions + 1);
   campaign_.system.restart(Fidelity::sampling);
@@ -108,6 +109,12 @@ template <class Picker>
 int Sampler::pick_thread(Picker& picker, bool after_yield) {
   const System& system = campaign_.system;
   system.movable(ready_, waiting_);
+  if (is_prompt_) {
+    // The thread that is furthest behind always remains.
+    const auto wastes_time = [&](int thread) { return system.would_waste_time(thread); };
+    std::erase_if(ready_, wastes_time);
+    std::erase_if(waiting_, wastes_time);
+  }
   if (!waiting_.empty()) {
     const int waiter = waiting_[random_.below(waiting_.size())];
     const bool timed = system.readiness(waiter) == Readiness::timeout;

@@ -58,6 +58,7 @@ class Sampler {
   LivelockProbe probe_;
   Random random_;
   Odds odds_;
+  bool is_prompt_ = false;  // This sample wastes no time.
   std::vector<int> ready_;
   std::vector<int> waiting_;
   std::vector<Option> options_;

@@ -90,6 +90,7 @@ enum class Status {
   running,
   failed,
   unsupported,
+  excused,    // It failed, but only after a distant deadline that hold-ups had used up.
   cut_short,  // By the budget, in the middle of a step.
   outgrown,   // The program needs a more general model than this execution began with.
 };
@@ -144,6 +145,10 @@ class System {
   // The thread with the earliest deadline that is not due, or -1. Where the others only go round in
   // circles, they use up the time, and it may take its ordinary option.
   virtual int first_distant_deadline() const = 0;
+  // Whether its next step would end a sleep through which another thread has been held up.
+  virtual bool would_waste_time(int thread) const = 0;
+  // Whether such sleeps may be why its distant deadline has passed.
+  virtual bool is_due_by_waste(int thread) const = 0;
   virtual const Operation& operation(int thread) const = 0;
   // The ordinary option comes first. A postponed thread has only the options that are new.
   virtual void options(int thread, std::uint32_t since, std::vector<Option>& options) = 0;

@@ -42,6 +42,8 @@ class ToySystem final : public System {
   int spurious_left() const override { return 0; }
   int threads() const override { return static_cast<int>(program_.size()); }
   int first_distant_deadline() const override { return -1; }
+  bool would_waste_time(int /*thread*/) const override { return false; }
+  bool is_due_by_waste(int /*thread*/) const override { return false; }
   const Operation& operation(int thread) const override { return state_.threads[thread].next; }
   Detour detour() const override { return Detour::none; }
   Detour drop_detours(int /*thread*/, std::vector<Option>& /*options*/) override {

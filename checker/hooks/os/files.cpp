@@ -283,6 +283,7 @@ LIFEGUARD_MODEL(int, flock, (int descriptor, int operation)) {
   made_on_demand(lock_holders);
   const auto is_closed = [descriptor, file] { return file_at(descriptor) != file; };
   const bool blocks = (operation & LOCK_NB) == 0;
+  if (blocks) allow_early_signal(LIFEGUARD_SITE);
   const int error = await({"flock()", kernel(), LIFEGUARD_SITE,
                            blocks ? flag::interruptible | flag::restartable : flag::attempt},
                           [&] { return is_closed() || file->may_lock(mode); });

@@ -25,6 +25,7 @@ Await wait_named(const char* call, Deadline deadline, const void* mask, std::uin
     refuse(
         "the program gives a signal mask to ppoll, pselect or epoll_pwait, which is not modelled");
   const bool only_looks = deadline.flags != 0 && deadline.time == 0;
+  if (!only_looks) allow_early_signal(site);
   return {call, kernel(), site,
           flag::cancellable | flag::interruptible | (only_looks ? flag::attempt : deadline.flags),
           deadline.time};

@@ -399,15 +399,19 @@ LIFEGUARD_MODEL(int, sigtimedwait,
                          LIFEGUARD_SITE);
 }
 
+static int wait_for_handler(const char* call, std::uintptr_t site) {
+  return fail_with(
+      await({call, &handles_outside_signal, site, flag::cancellable | flag::interruptible},
+            [] { return false; }));
+}
 LIFEGUARD_MODEL(int, pause, ()) {
-  return fail_with(await(
-      {"pause()", &handles_outside_signal, LIFEGUARD_SITE, flag::cancellable | flag::interruptible},
-      [] { return false; }));
+  allow_early_signal(LIFEGUARD_SITE);
+  return wait_for_handler("pause()", LIFEGUARD_SITE);
 }
 LIFEGUARD_MODEL(int, sigsuspend, (const sigset_t* mask)) {
   announce_own_change(LIFEGUARD_SITE);
   const SignalSet before = std::exchange(own_interruptions().blocked, set_of(mask) & ~unblockable);
-  if (handle_pending_signals() == Handled::none) model_pause();
+  if (handle_pending_signals() == Handled::none) wait_for_handler("sigsuspend()", LIFEGUARD_SITE);
   own_interruptions().blocked = before;
   return fail_with(EINTR);
 }

@@ -76,6 +76,7 @@ std::uint64_t nanoseconds_since(std::uint64_t start, const timespec& time) {
 int sleep_until(Deadline deadline, timespec* left, std::uintptr_t site) {
   if (deadline.error != 0) return deadline.error;
   end_if_cancelled();
+  allow_early_signal(site);
   int error = wait_for_earlier_alarm(deadline, site);
   if (error == 0)
     error = static_cast<int>(ask(step::sleep, {.flags = (deadline.flags & ~flag::attempt) |

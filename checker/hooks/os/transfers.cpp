@@ -49,6 +49,7 @@ ssize_t transfer(int descriptor, short wanted, std::size_t size, Patience patien
   const std::uint32_t restarts = patience == Patience::restarts ? flag::restartable : 0;
   const bool blocks = patience != Patience::none && (file->flags & O_NONBLOCK) == 0;
   const auto is_closed = [descriptor, file] { return file_at(descriptor) != file; };
+  if (blocks && patience == Patience::restarts) allow_early_signal(site);
   if (wanted == POLLIN) offer_to_miss_a_tick(*file, site);
   const int error = wait_in_kernel(
       {call, kernel(), site,

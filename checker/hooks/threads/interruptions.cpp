@@ -78,6 +78,10 @@ Value resume_after_interruption() {
   }
 }
 
+void allow_early_signal(std::uintptr_t site) {
+  if (has_feature(feature::interruptions)) ask(step::pause, {.site = site});
+}
+
 void disable_cancellation() { interruptions.cancel_disabled = true; }
 
 void end_cancelled_thread() {

@@ -39,6 +39,9 @@ void end_interruptions();
 // For CheckedProgram::is_interrupted.
 bool is_interruption_due(int thread, const Request& next);
 
+// A handler that runs just before a blocking call does not end it. Call as such a call begins.
+void allow_early_signal(std::uintptr_t site);
+
 void disable_cancellation();
 [[noreturn]] void end_cancelled_thread();
 // Call before a step with flag::cancellable, for a thread that has cancelled itself.

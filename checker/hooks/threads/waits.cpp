@@ -20,7 +20,10 @@ int take_permit(sem_t* semaphore, Deadline deadline, std::uintptr_t site) {
   semaphores.check(semaphore, site);
   if (deadline.error != 0) return fail_with(deadline.error);
   const bool waits = deadline.flags != flag::attempt;
-  if (waits) end_if_cancelled();
+  if (waits) {
+    end_if_cancelled();
+    allow_early_signal(site);
+  }
   // glibc restarts an untimed wait after a handler with SA_RESTART.
   const std::uint32_t endings =
       flag::cancellable | flag::interruptible | (deadline.flags == 0 ? flag::restartable : 0);

@@ -1,5 +1,7 @@
 // Which sleeps use up a distant deadline: those that the program needs, and not those of a thread
 // that polls while another is held up.
+#include <semaphore.h>
+
 #include <atomic>
 #include <cassert>
 #include <chrono>
@@ -43,6 +45,22 @@ void poll_under_a_lock(std::chrono::seconds work) {
   poll_and_work(is_up, bring_up, work);
 }
 
+void work_beside_a_bystander(int rounds) {
+  std::mutex mutex;
+  const auto take_a_turn = [&] {
+    mutex.lock();
+    mutex.unlock();
+    std::this_thread::sleep_for(500ms);
+  };
+  const std::jthread bystander([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) take_a_turn();
+  });
+  auto done = std::async(std::launch::async, [&] {
+    for (int round = 0; round < rounds; ++round) take_a_turn();
+  });
+  assert(done.wait_for(4s) == std::future_status::ready);
+}
+
 // Three items arrive, two seconds apart.
 void wait_for_slow_items(int items_in_each_wait) {
   std::mutex mutex;
@@ -70,6 +88,23 @@ CASE(nor_does_polling_a_stale_flag, "verified") { poll_an_atomic(std::memory_ord
 CASE(nor_does_polling_under_a_lock, "verified") { poll_under_a_lock(2s); }
 CASE(work_after_polling_does, "assertion") { poll_an_atomic(std::memory_order_seq_cst, 6s); }
 CASE(and_after_polling_under_a_lock, "assertion") { poll_under_a_lock(6s); }
+
+LARGE_CASE(nor_does_polling_a_semaphore) {
+  sem_t permit;
+  sem_init(&permit, 0, 0);
+  poll_and_work([&] { return sem_trywait(&permit) == 0; }, [&] { sem_post(&permit); }, 0s);
+}
+
+LARGE_CASE(nor_do_two_pollers_in_a_row) {
+  auto first = std::async(std::launch::async, [] { std::this_thread::sleep_for(1s); });
+  auto second = std::async(std::launch::async, [&] {
+    while (first.wait_for(500ms) != std::future_status::ready) continue;
+  });
+  assert(second.wait_for(4s) == std::future_status::ready);
+}
+
+LARGE_CASE(nor_does_a_bystander_that_shares_a_lock) { work_beside_a_bystander(3); }
+CASE(rounds_beside_a_bystander_add_up, "assertion") { work_beside_a_bystander(10); }
 
 CASE(waking_does_not_renew_a_deadline, "assertion") { wait_for_slow_items(3); }
 CASE(each_wait_has_its_own_deadline, "verified") { wait_for_slow_items(1); }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fenv.h>
 #include <poll.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -148,6 +149,43 @@ CASE(handler_changes_errno, "assertion") {
 CASE(signals_a_thread, "verified") {
   signal(SIGUSR1, ignore);
   pthread_kill(spawn(sleep_for_ever), SIGUSR1);
+}
+
+static void signal_and_join(Body* blocks) {
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
+  const pthread_t thread = spawn(blocks);
+  pthread_kill(thread, SIGUSR1);
+  join(thread);
+}
+
+static void pause_once(void) { pause(); }
+static void poll_nothing(void) { poll(NULL, 0, -1); }
+static void read_an_empty_pipe(void) {
+  int ends[2];
+  assert(pipe(ends) == 0 && read(ends[0], &(char){0}, 1) < 0);
+}
+static void wait_for_no_permit(void) {
+  sem_t permits;
+  sem_init(&permits, 0, 0);
+  sem_wait(&permits);
+}
+
+CASE(signal_comes_just_before_pause, "deadlock") { signal_and_join(pause_once); }
+CASE(signal_comes_just_before_poll, "deadlock") { signal_and_join(poll_nothing); }
+CASE(signal_comes_just_before_read, "deadlock") { signal_and_join(read_an_empty_pipe); }
+CASE(signal_comes_just_before_sem_wait, "deadlock") { signal_and_join(wait_for_no_permit); }
+
+static void suspend_once(void) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigsuspend(&none);
+}
+
+CASE(sigsuspend_leaves_no_gap, "verified") {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  signal_and_join(suspend_once);
 }
 
 CASE(waits_for_an_alarm, "verified") {
