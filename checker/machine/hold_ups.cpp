@@ -60,7 +60,7 @@ std::uint64_t time_wasted_by(const Execution& execution, const Thread& sleeper) 
   // Threads that take so many steps during one sleep are busy, perhaps spinning, and not held up.
   constexpr std::size_t busy_steps = 10'000;
   const ThreadClock& clock = sleeper.clock;
-  if (clock.sleeps == 0 || !sleeper.request.has(flag::timed) ||
+  if (clock.sleeps == 0 || !sleeper.request.has(flag::timed) || has_distant_deadline(sleeper) ||
       execution.schedule.size() - clock.began_at >= busy_steps)
     return 0;
   const std::uint64_t wakes_at = next_moment(execution, sleeper);

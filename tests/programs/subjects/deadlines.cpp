@@ -109,6 +109,17 @@ CASE(rounds_beside_a_bystander_add_up, "assertion") { work_beside_a_bystander(10
 CASE(waking_does_not_renew_a_deadline, "assertion") { wait_for_slow_items(3); }
 CASE(each_wait_has_its_own_deadline, "verified") { wait_for_slow_items(1); }
 
+CASE(an_expected_timeout_wastes_nothing, "verified") {
+  std::promise<void> go;
+  auto done = std::async(std::launch::async, [&] {
+    go.get_future().wait();
+    std::this_thread::sleep_for(1s);
+  });
+  assert(done.wait_for(30s) == std::future_status::timeout);
+  go.set_value();
+  assert(done.wait_for(5s) == std::future_status::ready);
+}
+
 CASE(endless_loop_starves_a_timed_lock, "assertion") {
   std::timed_mutex mutex;
   const std::jthread hog([&](const std::stop_token& stop) {
