@@ -125,8 +125,8 @@ struct Thread {
   Looks looks;
   Polling polling;
   Shortcuts shortcuts;
-  std::uint64_t sites_read =
-      0;  // A Bloom filter of where it has read since it last changed anything.
+  // A Bloom filter of where it has read since it last changed anything.
+  std::uint64_t sites_read = 0;
   Barriers barriers;
   Twin twin;
 
