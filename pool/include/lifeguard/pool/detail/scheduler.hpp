@@ -11,7 +11,7 @@
 // and wait) and lifecycle.hpp. Loops add seat.hpp, and continuations add trigger.hpp.
 //
 // The locks are taken in the order front, back, lane, and no task, hook or handler is called under
-// any of them. Every atomic operation that the checker meets is seq_cst: a single weaker one makes
+// any of them. Outside a biased lock, every atomic operation is seq_cst: a single weaker one makes
 // the proofs of all that uses it many times larger.
 #pragma once
 
