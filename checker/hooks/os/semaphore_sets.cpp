@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "checker/hooks/hook.hpp"
+#include "checker/hooks/threads/interruptions.hpp"
 
 namespace lifeguard::checker {
 namespace {
