@@ -100,9 +100,7 @@ void prepare(Execution& execution, Thread& thread) {
   if (request.has(flag::timed)) {
     execution.time.begin_wait(thread, execution.time.distance_to_deadline(thread));
     thread.clock.began_at = execution.schedule.size();
-    if (thread.clock.expiry == Readiness::distant && !request.is(step::sleep)) {
-      execution.model.require(feature::distant_deadlines);
-    }
+    if (thread.has_distant_deadline()) execution.model.require(feature::distant_deadlines);
   }
   describe_step(execution, thread);
 }

@@ -12,11 +12,6 @@ bool is_lock(const Request& request) {
   return request.is(step::lock) || request.is(step::lock_shared);
 }
 
-bool has_distant_deadline(const Thread& thread) {
-  return thread.request.has(flag::timed) && !thread.request.is(step::sleep) &&
-         thread.clock.expiry == Readiness::distant;
-}
-
 void note_look(Thread& thread) {
   Looks& looks = thread.looks;
   const std::uint64_t now = thread.actor.time.slept;
@@ -60,7 +55,7 @@ std::uint64_t time_wasted_by(const Execution& execution, const Thread& sleeper) 
   // Threads that take so many steps during one sleep are busy, perhaps spinning, and not held up.
   constexpr std::size_t busy_steps = 10'000;
   const ThreadClock& clock = sleeper.clock;
-  if (clock.sleeps == 0 || !sleeper.request.has(flag::timed) || has_distant_deadline(sleeper) ||
+  if (clock.sleeps == 0 || !sleeper.request.has(flag::timed) || sleeper.has_distant_deadline() ||
       execution.schedule.size() - clock.began_at >= busy_steps)
     return 0;
   const std::uint64_t wakes_at = next_moment(execution, sleeper);
@@ -75,13 +70,13 @@ std::uint64_t time_wasted_by(const Execution& execution, const Thread& sleeper) 
 // where the clock moves, the wasted time may be why they are stuck.
 bool is_due_by_waste(const Execution& execution, const Thread& waiter) {
   const VirtualTime::State& time = execution.time.state;
-  if (time.waste <= time.horizon / 2 || !has_distant_deadline(waiter)) return false;
+  if (time.waste <= time.horizon / 2 || !waiter.has_distant_deadline()) return false;
   const Readiness readiness = readiness_of(execution, waiter);
   if (readiness == Readiness::ready) return waiter.actor.time.slept >= waiter.clock.due;
   return (readiness == Readiness::timeout || execution.model.has(feature::absolute_time)) &&
          std::ranges::any_of(execution.threads, [&](const Thread& other) {
            return &other != &waiter && other.will_act() &&
-                  (has_distant_deadline(other) || next_moment(execution, other) != never);
+                  (other.has_distant_deadline() || next_moment(execution, other) != never);
          });
 }
 
@@ -123,7 +118,7 @@ void count_starvation(Execution& execution, const Thread& sleeper, std::uint64_t
     const bool moves = readiness_of(execution, other) >= Readiness::timeout;
     const bool wants_lock = is_lock(other.request);
     others_move |= moves;
-    has_deadline |= !moves && has_distant_deadline(other);
+    has_deadline |= !moves && other.has_distant_deadline();
     has_rival |= wants_lock || other.request.is(step::sem_wait);
     holds_a_wanted_lock |= wants_lock && execution.objects.of(other).owner == sleeper.id();
   }

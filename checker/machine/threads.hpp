@@ -145,6 +145,10 @@ struct Thread {
   bool will_act() const {
     return phase == Phase::live && !request.is(step::exit) && !request.is(step::hang);
   }
+  bool has_distant_deadline() const {
+    return request.has(flag::timed) && !request.is(step::sleep) &&
+           clock.expiry == Readiness::distant;
+  }
 };
 
 class Threads {

@@ -87,8 +87,8 @@ extern const Handler& is_preempted;  // The thread in `other`.
 extern const Handler& detach;
 extern const Handler& require;   // operand: features.
 extern const Handler& time_now;  // Without reading the clock.
-extern const Handler&
-    time_slept;  // The part of the thread's time that went by in sleeps and waits.
+// The part of the thread's time that went by in sleeps and waits.
+extern const Handler& time_slept;
 // The time that has passed since the address last had a share_time.
 extern const Handler& time_since;
 // Answers the same. If that was later than the thread's own time, the thread catches up, by the

@@ -86,9 +86,7 @@ void ExhaustiveSearch::resume() {
       if (system_.status() == Status::running && move.thread < system_.threads()) {
         system_.options(move.thread, not_postponed, options_);
       }
-      const bool is_deadline =
-          system_.status() == Status::running && move == Move{system_.first_distant_deadline()};
-      if (!is_deadline && std::ranges::count(options_, move.option) == 0) {
+      if (std::ranges::count(options_, move.option) == 0 && !system_.takes_distant_deadline(move)) {
         if (generation() != generation_) return begin();
         obstacle_ = "the program is not deterministic: one schedule ran in two different ways";
         return;

@@ -28,9 +28,7 @@ void Playback::take(Move move) {
 
 bool Playback::take_all(const Schedule& schedule) {
   return std::ranges::all_of(schedule, [&](Move move) {
-    const bool possible =
-        allows(move) ||
-        (is_running() && move == Move{system_.first_distant_deadline()} && move.thread >= 0);
+    const bool possible = allows(move) || system_.takes_distant_deadline(move);
     if (possible) take(move);
     return possible;
   });

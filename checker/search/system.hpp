@@ -145,6 +145,10 @@ class System {
   // The thread with the earliest deadline that is not due, or -1. Where the others only go round in
   // circles, they use up the time, and it may take its ordinary option.
   virtual int first_distant_deadline() const = 0;
+  bool takes_distant_deadline(Move move) const {
+    return status() == Status::running && move.thread >= 0 &&
+           move == Move{first_distant_deadline()};
+  }
   // Whether its next step would end a sleep through which another thread has been held up.
   virtual bool would_waste_time(int thread) const = 0;
   // Whether such sleeps may be why its distant deadline has passed.

@@ -102,8 +102,8 @@ SemaphoreSet* enter_semaphore_set(int id, std::uintptr_t site) {
 
 // Answers 0 if the operations can now be performed, or else an errno value.
 int wait_on_set(SemaphoreSet& set, std::span<const sembuf> operations, std::uintptr_t site) {
-  // SA_RESTART does not apply to semop, and it is no cancellation point.
   allow_early_signal(site);
+  // SA_RESTART does not apply to semop, and it is no cancellation point.
   const Await wait{"semop()", &semaphore_sets, site, flag::interruptible};
   const auto is_decided = [&] { return set.outcome_of(operations) != SemaphoreSet::must_wait; };
   if (std::ranges::any_of(operations, [](const sembuf& each) { return each.sem_op != 0; })) {
