@@ -56,7 +56,8 @@ class Timeline {
     if (std::ssize(threads_) <= actor.id) threads_.resize(actor.id + 1);
     std::vector<Moment>& moments = threads_[actor.id];
     if (moments.size() <= next) moments.resize(std::size_t{2} * next);
-    moments[next] = {.last_fence = moments[next - 1].last_fence};
+    moments[next] = {};
+    moments[next].last_fence = moments[next - 1].last_fence;
   }
 
   // Forgets what the actor's current step did in an execution since abandoned.

@@ -157,40 +157,4 @@ void mark_calls_out(Function& function) {
   }
 }
 
-// A read adds nothing to an access of the same bytes earlier in the same step.
-void lower_logs(Function& function) {
-  for (BasicBlock& block : function) {
-    SmallDenseMap<std::pair<Value*, Value*>, LogKind, 16> accessed;
-    for (Instruction& instruction : make_early_inc_range(block)) {
-      CallInst* marker = as_call_to(&instruction, log_marker);
-      const LogKind kind = marker != nullptr ? kind_of(*marker) : LogKind::call_out;
-      const bool of_number = kind == LogKind::read_number;
-      const bool is_access = kind <= LogKind::write || of_number;
-      if (!is_access && isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
-          as_call_to(&instruction, use_marker) == nullptr) {
-        accessed.clear();
-      }
-      if (marker == nullptr) continue;
-      Value* address = marker->getArgOperand(0);
-      const auto [earlier, is_first] = accessed.insert({{address, marker->getArgOperand(1)}, kind});
-      const bool repeats =
-          !is_first && (kind == LogKind::read || (of_number && earlier->second != LogKind::read));
-      if (!is_access) accessed.clear();
-      const auto* size = dyn_cast<ConstantInt>(marker->getArgOperand(1));
-      if (!repeats) {
-        const std::size_t largest = of_number ? sizeof(void*) : checker::largest_log_entry;
-        if (size == nullptr || size->getZExtValue() > largest) continue;
-        const auto tag = size->getZExtValue() << checker::log_kind_bits |
-                         static_cast<int>(of_number ? LogKind::read : kind);
-        Emitter emit(marker);
-        if (!is_access || !size->isZero()) {
-          emit.mark(of_number ? "__lifeguard_number" : "__lifeguard_entry",
-                    {address, emit.getInt64(tag)});
-        }
-      }
-      marker->eraseFromParent();
-    }
-  }
-}
-
 }  // namespace lifeguard::pass

@@ -93,7 +93,7 @@ void mark_ignored_results(llvm::Function& function);                 // atomics.
 void bound_locals(llvm::Function& function);                         // locals.cpp
 void lower_uses(llvm::Function& function);                           // junk.cpp
 void mark_calls_out(llvm::Function& function);                       // accesses.cpp
-void lower_logs(llvm::Function& function);                           // accesses.cpp
+void lower_logs(llvm::Function& function);                           // log_entries.cpp
 void guard_calls(llvm::Function& function);                          // library_calls.cpp
 void bound_globals(llvm::Module& module, llvm::StringRef prebuilt);  // globals.cpp
 

@@ -11,8 +11,10 @@ using Seconds = std::chrono::duration<double>;
 
 // Until they are measured. A sample takes no fingerprints and no snapshots.
 constexpr double seconds_per_sampled_step = 0.2e-6;
-constexpr double seconds_per_searched_step = 2e-6;
+constexpr double seconds_per_searched_step = 0.7e-6;
 
+// A budget in executions is often small, and a sample finds more with one than the proof does.
+constexpr double repeatable_seconds_per_searched_step = 2e-6;
 constexpr double seconds_per_execution = 20e-6;
 
 constexpr double first_turn_seconds = 0.001;
@@ -38,7 +40,8 @@ Portfolio::Portfolio(Campaign& campaign, const Plan& plan)
                        ? seconds_per_execution * static_cast<double>(campaign.executions_left())
                        : Seconds(campaign.time_left()).count(),
                    seconds_with_no_budget)) {
-  accounts_.fill({seconds_per_searched_step});
+  accounts_.fill(
+      {plan.is_repeatable ? repeatable_seconds_per_searched_step : seconds_per_searched_step});
   accounts_[sampling] = {seconds_per_sampled_step};
   if (plan.samples && plan.proves && plan.proof.reduces && plan.proof.caches &&
       plan.proof.shard == 0 && !plan.counts_outcomes) {
@@ -93,8 +96,11 @@ std::array<double, Portfolio::member_count> Portfolio::shares() const {
   std::array<double, member_count> shares{8, 0, 8, 84};
   if (!is_proving() || is_out_of_reach()) {
     shares = {60, 3, 17, 20};
-  } else if (turn_seconds_ <= opening_turn_seconds) {
+  } else if (turn_seconds_ <= (plan_.is_repeatable ? opening_turn_seconds : first_turn_seconds)) {
     shares[sampling] = 16;
+  } else if (!plan_.is_repeatable && turn_seconds_ < longest_turn_seconds) {
+    // The proof goes last, and may end early in a turn that is as long as all before it.
+    shares[proving] *= 2;
   }
   if (!plan_.samples) shares[sampling] = 0;
   if (!plan_.samples || !plan_.proves) shares[bounding] = 0;
