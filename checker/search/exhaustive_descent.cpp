@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_snapshot_bytes = std::size_t{128} << 20;
 constexpr int few_steps = 200;
+constexpr int crowd = 32;  // Threads.
 constexpr std::uint64_t longest_execution = 500'000;  // In steps' worth of work.
 constexpr std::uint64_t probe_steps = 200'000;
 
@@ -137,8 +138,10 @@ void ExhaustiveSearch::descend(int last_thread, std::uint64_t sites_seen) {
     const std::uint64_t site = site_bit(thread, operation);
     // A thread that has only a stale way out of its loop may also stay there.
     const bool offers_choice = options_.size() > 1 || options_[0] != 0;
-    // A step seen before may be a loop's. The longer it goes on, the less often we look.
-    if (offers_choice || ((sites_seen & site) != 0 && run >= forced_nodes / 4)) {
+    // A step seen before may be a loop's. We look less often the longer it goes on, and the more
+    // threads a look has to hash and save.
+    const std::uint32_t spacing = forced_nodes / 4 * (1 + system_.threads() / crowd);
+    if (offers_choice || ((sites_seen & site) != 0 && run >= spacing)) {
       if (!listed) list_candidates();
       return enter_state(offers_choice);
     }
