@@ -72,13 +72,15 @@ void Locals::invalidate_iterators(const Thread& thread, const Request& request) 
     const Slot& slot = parts_.slots[owner.id()];
     for (auto at = address_of(owner.stack_pointer) & -granule;
          layout::in_stack(at, owner.id()) && at < slot.stack_top; at += granule) {
-      if (address_map::tag_of(at) != static_cast<int>(request.operand) ||
-          !is_invalid(pointer_to<void>(at), pointer_to<void>(request.address)))
-        continue;
-      const Span bytes{at, at + address_map::size_of(at)};
+      if (address_map::tag_of(at) != static_cast<int>(request.operand)) continue;
+      Span bytes{at, at + address_map::size_of(at)};
+      // A string_view's length comes before its pointer, and stays valid.
+      if (static_cast<Container>(request.operand) == Container::contiguous)
+        bytes.begin = bytes.end - sizeof(void*);
+      if (!is_invalid(pointer_to<void>(bytes.begin), pointer_to<void>(request.address))) continue;
       parts_.tracer.show_bytes(thread, Action::end_life, bytes);
-      std::memset(pointer_to<void>(at), static_cast<std::uint8_t>(__lifeguard_junk ^ destroyed_bit),
-                  bytes.size());
+      std::memset(pointer_to<void>(bytes.begin),
+                  static_cast<std::uint8_t>(__lifeguard_junk ^ destroyed_bit), bytes.size());
     }
   }
 }

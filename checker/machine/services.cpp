@@ -52,6 +52,10 @@ Value is_held_or_awaited(Execution& execution, Thread& /*thread*/, const Request
          });
 }
 
+Value is_in_a_grave(Execution& execution, Thread& /*thread*/, const Request& request) {
+  return execution.bounds.grave_at(request.address) != nullptr;
+}
+
 Value is_held_by_caller(Execution& execution, Thread& thread, const Request& request) {
   return execution.objects[execution.objects.at(request.address)].owner == thread.id();
 }
@@ -219,6 +223,7 @@ const Handler& service::junk_used = service_of<note_junk>;
 const Handler& service::acquire = service_of<acquire_from, true>;
 const Handler& service::release = service_of<release_to, true>;
 const Handler& service::is_in_use = service_of<is_held_or_awaited, true>;
+const Handler& service::was_freed = service_of<is_in_a_grave, true>;
 const Handler& service::holds = service_of<is_held_by_caller, true>;
 const Handler& service::find_thread = service_of<thread_with_handle, true>;
 const Handler& service::is_preempted = service_of<waits_for_processor, true>;

@@ -22,16 +22,26 @@ bool may_compare(const User* user) {
          any_of(user->users(), [](const User* next) { return isa<ICmpInst, PtrToIntInst>(next); });
 }
 
+bool gives_letters_of_string(const Value* value) {
+  const auto* call = dyn_cast<CallBase>(value);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const auto is = [&](StringRef accessor) { return callee->getName().endswith(accessor); };
+  return callee != nullptr && callee->getName().contains(string_class) &&
+         (is("5c_strEv") || is("4dataEv") || is("ixEm") || is("2atEm") || is("5frontEv") ||
+          is("4backEv"));
+}
+
 // A short string's characters lie in the string itself, where they do not outlive its growing.
 bool points_into_string(const AllocaInst& local) {
   return none_of(local.users(), may_compare) && any_of(local.users(), [](const User* user) {
-           const auto* store = dyn_cast<StoreInst>(user);
-           const CallInst* call =
-               store != nullptr ? as_call_to(store->getOperand(0), "_ZN") : nullptr;
-           const StringRef callee = call != nullptr ? call->getCalledFunction()->getName() : "";
-           return callee.contains(string_class) &&
-                  (callee.endswith("5c_strEv") || callee.endswith("4dataEv"));
+           return isa<StoreInst>(user) && gives_letters_of_string(user->getOperand(0));
          });
+}
+
+bool asks_view_for_its_address(User* user) {
+  const CallInst* call = as_call_to(user, "_ZNKSt17basic_string_view");
+  return call != nullptr && call->getCalledFunction()->getName().endswith("4dataEv") &&
+         any_of(call->users(), [](const User* next) { return isa<ICmpInst, PtrToIntInst>(next); });
 }
 
 std::optional<Container> container_of(AllocaInst& local) {
@@ -49,8 +59,13 @@ std::optional<Container> container_of(AllocaInst& local) {
   // Whatever invalidates a range-for's iterator invalidates its end too, which changes less.
   if (variable.startswith("__begin")) return std::nullopt;
   if (name.startswith("_Deque_iterator<")) return Container::deque;
-  const bool of_vector = name.startswith("__normal_iterator<") && name.contains("*, std::vector<");
-  return of_vector ? std::optional(Container::contiguous) : std::nullopt;
+  const bool of_array =
+      name.startswith("__normal_iterator<") &&
+      (name.contains("*, std::vector<") || name.contains("*, std::__cxx11::basic_string<char,") ||
+       name.contains("*, std::basic_string<char,"));
+  const bool is_view = name.startswith("basic_string_view<char,") &&
+                       none_of(local.users(), asks_view_for_its_address);
+  return of_array || is_view ? std::optional(Container::contiguous) : std::nullopt;
 }
 
 // Assigning to an invalid iterator is fine, and so is lending it to a function that may.

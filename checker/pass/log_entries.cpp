@@ -1,6 +1,7 @@
 // Turns the markers that have survived the optimiser into entries of the log.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 #include "checker/pass/pass.hpp"
 
@@ -64,19 +65,27 @@ bool may_end_step(Instruction& instruction) {
          as_call_to(&instruction, use_marker) == nullptr;
 }
 
-// A read adds nothing to an access of the same bytes earlier in the same step.
+bool is_librarys(const Instruction& instruction) {
+  return instruction.getDebugLoc() && is_standard(instruction.getDebugLoc()->getFilename());
+}
+
+// A read adds nothing to an access of the same bytes earlier in the same step. But an explanation
+// rests on which of the program's own branches read what.
 void drop_repeated_reads(BasicBlock& block, Accessed& accessed) {
+  Accessed in_block;
   for (Instruction& instruction : make_early_inc_range(block)) {
-    if (may_end_step(instruction)) accessed = {};
+    if (may_end_step(instruction)) accessed = in_block = {};
     CallInst* marker = as_call_to(&instruction, log_marker);
     if (marker == nullptr || !is_access(kind_of(*marker))) continue;
     const std::optional access = access_of(*marker);
     if (!access) continue;
+    const Accessed& earlier = is_librarys(*marker) ? accessed : in_block;
     if (access->begin == access->end ||
-        (access->kind != LogKind::write && accessed.covers(*access))) {
+        (access->kind != LogKind::write && earlier.covers(*access))) {
       marker->eraseFromParent();
     } else {
       accessed.add(*access);
+      in_block.add(*access);
     }
   }
 }

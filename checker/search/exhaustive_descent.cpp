@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_snapshot_bytes = std::size_t{128} << 20;
 constexpr int few_steps = 200;
-constexpr int crowd = 32;  // Threads.
+constexpr int crowd = 32;                             // Threads.
 constexpr std::uint64_t longest_execution = 500'000;  // In steps' worth of work.
 constexpr std::uint64_t probe_steps = 200'000;
 

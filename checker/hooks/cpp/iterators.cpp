@@ -31,6 +31,16 @@ void invalidate(Container container, const Test& is_invalid) {
                             .operand = static_cast<Value>(container)});
 }
 
+// Even to step or compare an iterator is a use of its block. An end() lies just past that.
+void read_if_freed(std::uintptr_t position) {
+  if (!layout::in_heap(position) || address_map::is_live(position) ||
+      address_map::is_live(position - 1) || address_map::starts_block(position))
+    return;
+  for (const std::uintptr_t byte : {position, position - 1}) {
+    if (ask(service::was_freed, {.address = byte}) != 0) return log_read(pointer_to<void>(byte), 1);
+  }
+}
+
 }  // namespace
 
 LIFEGUARD_HOOK void __lifeguard_new_iterator(const void* iterator, int container) {
@@ -40,6 +50,7 @@ LIFEGUARD_HOOK void __lifeguard_new_iterator(const void* iterator, int container
 }
 
 LIFEGUARD_HOOK void __lifeguard_iterator(std::uint64_t first_word) {
+  read_if_freed(first_word);
   if (first_word != (__lifeguard_junk ^ destroyed_bit * 0x0101010101010101UL)) return;
   fail_thread(FailureKind::use_after_free,
               "an iterator is used after a change to its container has invalidated it",
@@ -69,6 +80,7 @@ LIFEGUARD_HOOK void __lifeguard_string_grows(const std::string* text) {
   const Span own{address_of(text) + 2 * sizeof(void*), address_of(text + 1)};
   invalidate<std::uintptr_t>(Container::contiguous,
                              [&](std::uintptr_t at) { return own.contains(at); });
+  fill_as_destroyed(pointer_to<char>(own.end - sizeof(void*)), sizeof(void*));
 }
 
 // If the map has moved, the old one has been freed.

@@ -74,6 +74,12 @@ int install(OpenFile* file, bool closes_on_exec, int lowest) {
   return number;
 }
 
+void drop_reference(OpenFile* file) {
+  if (--file->references != 0) return;
+  for_each_open_file([&](OpenFile& other) { other.notice(*file, true); });
+  delete file;
+}
+
 void remove_descriptor(int descriptor) {
   OpenFile* file = std::exchange(descriptor_table->entries[descriptor].file, nullptr);
   if (descriptor > STDERR_FILENO) {
@@ -86,9 +92,7 @@ void remove_descriptor(int descriptor) {
           "step");
   }
   release(&descriptor_table->uses[descriptor]);
-  if (--file->references != 0) return;
-  for_each_open_file([&](OpenFile& other) { other.notice(*file, true); });
-  delete file;
+  drop_reference(file);
 }
 
 int duplicate(int descriptor, int lowest, bool closes_on_exec, bool replaces, std::uintptr_t site) {
@@ -97,12 +101,16 @@ int duplicate(int descriptor, int lowest, bool closes_on_exec, bool replaces, st
   if (file == nullptr || lowest < 0 || lowest >= most_descriptors) return fail_with(EBADF);
   if (replaces && lowest == descriptor) return descriptor;
   OpenFile* old = replaces ? file_at(lowest) : nullptr;
-  if (old != nullptr && old->is_on_disk() && lowest > STDERR_FILENO && !port.alone) {
+  if (old != nullptr && lowest > STDERR_FILENO && !port.alone) {
     // It is atomic, which is how logs are rotated. A call that has begun goes on with the old file.
     require(feature::replaced_files);
     descriptor_table->entries[lowest].file = nullptr;
-    descriptor_table->replaced.push_back(old);
-    if (--old->references == 0) old->unlock();
+    if (old->is_on_disk()) {
+      descriptor_table->replaced.push_back(old);
+      if (--old->references == 0) old->unlock();
+    } else {
+      drop_reference(old);
+    }
   } else if (old != nullptr) {
     remove_descriptor(lowest);
   }
@@ -143,6 +151,25 @@ OpenFile* use_descriptor(int descriptor) {
   if (descriptor >= 0 && descriptor < most_descriptors)
     log_read(&made_on_demand(descriptor_table).uses[descriptor], 1);
   return file_at(descriptor);
+}
+
+FileInUse::FileInUse(int descriptor, std::uintptr_t site) : descriptor_(descriptor) {
+  const bool may_be_replaced = has_feature(feature::replaced_files);
+  if (may_be_replaced) enter_kernel(site);
+  file_ = use_or_fail(descriptor);
+  is_held_ = may_be_replaced && file_ != nullptr && !file_->is_on_disk();
+  if (is_held_) ++file_->references;
+}
+
+FileInUse::~FileInUse() {
+  if (is_held_) drop_reference(file_);
+}
+
+bool FileInUse::is_closed() const { return !is_held_ && file_at(descriptor_) != file_; }
+
+bool FileInUse::is_still_open() const {
+  log_read(&descriptor_table->uses[descriptor_], 1);
+  return !is_closed();
 }
 
 void announce_change(const OpenFile& file) {

@@ -65,6 +65,26 @@ OpenFile* use_or_fail(int descriptor);
 // Most programs only print, and that needs no table.
 bool is_plain_standard_stream(int descriptor);
 
+// The file of a call that may block. If dup2() replaces its descriptor, the call goes on with it.
+class FileInUse {
+ public:
+  FileInUse(int descriptor, std::uintptr_t site);
+  FileInUse(const FileInUse&) = delete;
+  FileInUse& operator=(const FileInUse&) = delete;
+  ~FileInUse();
+
+  // Null if the descriptor was not open.
+  OpenFile* get() const { return file_; }
+  // The first is for an await's test. The second is another use, which races with closing.
+  bool is_closed() const;
+  bool is_still_open() const;
+
+ private:
+  int descriptor_;
+  OpenFile* file_ = nullptr;
+  bool is_held_ = false;
+};
+
 // Call when a file may have become ready: releases to whoever sees that, and tells each epoll.
 void announce_change(const OpenFile& file);
 // Only the latter, for a change that the calling thread did not cause.

@@ -241,17 +241,16 @@ LIFEGUARD_MODEL(int, epoll_ctl, (int set, int operation, int descriptor, epoll_e
 
 LIFEGUARD_MODEL(int, epoll_pwait,
                 (int set, epoll_event* reports, int room, int milliseconds, const void* mask)) {
-  if (use_descriptor(set) == nullptr) return fail_with(EBADF);
-  if (epoll_at(set) == nullptr || room <= 0) return fail_with(EINVAL);
-  const OpenFile* file = file_at(set);
-  const auto is_closed = [set, file] { return file_at(set) != file; };
+  const FileInUse used(set, LIFEGUARD_SITE);
+  if (used.get() == nullptr) return fail_with(EBADF);
+  auto* file = dynamic_cast<Epoll*>(used.get());
+  if (file == nullptr || room <= 0) return fail_with(EINVAL);
   const int error = wait_in_kernel(
       wait_named("epoll_wait()", after_milliseconds(milliseconds), mask, LIFEGUARD_SITE),
-      [&] { return is_closed() || file->events() != 0; },
-      [&] { return is_closed() ? never : file->next_expiry(); });
-  if (error == EINTR || use_descriptor(set) != file)
-    return fail_with(error == EINTR ? EINTR : EBADF);
-  const int count = epoll_at(set)->collect({reports, static_cast<std::size_t>(room)});
+      [&] { return used.is_closed() || file->events() != 0; },
+      [&] { return used.is_closed() ? never : file->next_expiry(); });
+  if (error == EINTR || !used.is_still_open()) return fail_with(error == EINTR ? EINTR : EBADF);
+  const int count = file->collect({reports, static_cast<std::size_t>(room)});
   describe(Action::note, formatted("epoll_wait() finds %d ready", count));
   return count;
 }

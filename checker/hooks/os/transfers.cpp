@@ -42,26 +42,26 @@ ssize_t transfer(int descriptor, short wanted, std::size_t size, Patience patien
                  std::uintptr_t site, auto move_bytes) {
   const char* call = wanted == POLLIN ? "read()" : "write()";
   cancellation_point(site);
-  OpenFile* file = use_or_fail(descriptor);
+  const FileInUse used(descriptor, site);
+  OpenFile* file = used.get();
   if (file == nullptr || (file->flags & O_ACCMODE) == (wanted == POLLIN ? O_WRONLY : O_RDONLY))
     return fail_with(EBADF);
   if (file->is_on_disk()) return as_system_call(move_bytes(*file));
   const std::uint32_t restarts = patience == Patience::restarts ? flag::restartable : 0;
   const bool blocks = patience != Patience::none && (file->flags & O_NONBLOCK) == 0;
-  const auto is_closed = [descriptor, file] { return file_at(descriptor) != file; };
   if (blocks && patience == Patience::restarts) allow_early_signal(site);
   if (wanted == POLLIN) offer_to_miss_a_tick(*file, site);
   const int error = wait_in_kernel(
       {call, kernel(), site,
        blocks ? flag::cancellable | flag::interruptible | restarts : flag::attempt},
       [&] {
-        return is_closed() || (file->events() & (wanted | POLLERR | POLLHUP)) != 0 ||
+        return used.is_closed() || (file->events() & (wanted | POLLERR | POLLHUP)) != 0 ||
                (wanted == POLLOUT && file->has_room_for(size));
       },
-      [&] { return is_closed() ? never : file->next_expiry(); });
-  if (error == 0 && (use_descriptor(descriptor) == nullptr || is_closed())) return fail_with(EBADF);
+      [&] { return used.is_closed() ? never : file->next_expiry(); });
+  if (error == 0 && !used.is_still_open()) return fail_with(EBADF);
   const ssize_t moved = error != 0 ? -error : move_bytes(*file);
-  if (port.tracing && !is_closed()) {
+  if (port.tracing && !used.is_closed()) {
     describe(Action::note,
              moved < 0 ? formatted("%s on %s %d: %s", call, file->kind, descriptor,
                                    strerrorname_np(static_cast<int>(-moved)))

@@ -75,3 +75,34 @@ CASE(signal_cuts_a_restartable_write_short, "assertion") {
   while (read(ends[0], received, sizeof received) > 0) continue;
   join(writer);
 }
+
+static void write_one_byte(void) { assert(write(ends[1], "x", 1) == 1); }
+
+// Answers what the old pipe got. It is at its end once the writer has let go of it.
+static long replace_pipe_beside_a_writer(void) {
+  int fresh[2];
+  connect_ends(as_pipe);
+  assert(pipe(fresh) == 0);
+  const pthread_t writer = spawn(write_one_byte);
+  dup2(fresh[1], ends[1]);
+  const long old_bytes = read(ends[0], bytes, 1);
+  assert(read(old_bytes == 1 ? ends[0] : fresh[0], bytes, 1) == 1 - old_bytes);
+  join(writer);
+  return old_bytes;
+}
+
+CASE(pipe_is_replaced_beside_a_writer, "verified") { replace_pipe_beside_a_writer(); }
+CASE(writer_may_get_the_old_pipe, "assertion") { assert(replace_pipe_beside_a_writer() == 0); }
+CASE(writer_may_get_the_new_pipe, "assertion") { assert(replace_pipe_beside_a_writer() == 1); }
+
+static void read_one_byte(void) { assert(read(ends[0], bytes, 1) == 1); }
+
+CASE(blocked_reader_stays_with_a_replaced_pipe, "deadlock") {
+  int fresh[2];
+  connect_ends(as_pipe);
+  assert(pipe(fresh) == 0);
+  const pthread_t reader = spawn(read_one_byte);
+  dup2(fresh[0], ends[0]);
+  assert(write(fresh[1], "x", 1) == 1);
+  join(reader);
+}

@@ -13,6 +13,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <unordered_map>
 #include <variant>
@@ -231,6 +232,11 @@ CASE(deque_iterator_is_erased, "use-after-free") {
   }
 }
 
+CASE(vector_grows_in_the_last_round_of_a_range_for, "use-after-free") {
+  std::vector numbers{1};
+  for (const int number : numbers) numbers.push_back(number);
+}
+
 CASE(iterator_outlives_a_rehash, "use-after-free") {
   std::unordered_map<int, int> table{{0, 0}};
   const auto first = table.find(0);
@@ -243,6 +249,38 @@ CASE(short_string_outgrows_itself, "crash") {
   const char* letters = text.c_str();
   text.append(40, 'a');
   seen = letters[1] + 1;
+}
+
+CASE(iterator_of_a_short_string_is_outgrown, "use-after-free") {
+  std::string text = "short";
+  const auto letter = text.begin() + 1;
+  text.append(40, 'a');
+  seen = *letter + 1;
+}
+
+CASE(letter_of_a_short_string_is_outgrown, "crash") {
+  std::string text = "short";
+  const char& letter = text[1];
+  text.reserve(40);
+  seen = letter + 1;
+}
+
+CASE(view_of_a_short_string_is_outgrown, "crash") {
+  std::string text = "short";
+  const std::string_view view = text;
+  text.append(40, 'a');
+  seen = view[1] + 1;
+}
+
+CASE(outgrown_view_is_measured_and_renewed, "verified") {
+  std::string text = "short";
+  std::string_view view = text;
+  auto letter = text.begin();
+  text.append(40, 'a');
+  assert(view.size() == 5);
+  view = text;
+  letter = text.insert(text.begin(), 'b');
+  assert(*letter == 'b');
 }
 
 CASE(short_string_is_seen_to_move, "verified") {
