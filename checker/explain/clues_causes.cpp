@@ -67,12 +67,17 @@ void find_new_code(Case& found, int fatal) {
     const report::SourceLine& line = flow.line({event});
     if (lines.emplace(line.file, line.line).second) firsts.push_back(event);
   }
+  // The harness's check may lie in a task, which the program's own code has called.
+  for (int level = 1; level < flow.depth(fatal); ++level) {
+    found.add({fatal, level}, weight::involved + flow.depth(fatal) - level,
+              "the failure happens inside this call");
+  }
   int sure = weight::involved;
   for (int left = reads_followed; left > 0 && !firsts.empty(); --left, firsts.pop_back()) {
     const int event = firsts.back();
     found.add(
         {event}, sure--,
-        fmt::format("this line, which changes {}, is among the last to run for the first time",
+        fmt::format("this line changes {}, and runs for the first time shortly before the failure",
                     flow.what(event)));
   }
 }

@@ -61,8 +61,11 @@ Program sorted_out(const Program& given) {
     }
     previous = flag;
   }
-  if (program.sources.empty())
-    throw support::UserError("there is no C or C++ source file to compile");
+  if (program.sources.empty()) {
+    throw support::UserError(
+        "there is no C or C++ source file to compile: for a pool or a queue in a header, use "
+        "'lifeguard check'");
+  }
   return program;
 }
 

@@ -16,6 +16,13 @@ int awaited_deadline(const System& system) {
   return waiter >= 0 && system.readiness(waiter) < Readiness::timeout ? waiter : -1;
 }
 
+// After so many moves in a row that offer no choice, it is enough to look for a cycle now and then.
+bool is_passed_over(int forced_moves) {
+  constexpr int long_run = 256;
+  constexpr int one_in = 64;
+  return forced_moves > long_run && forced_moves % one_in != 0;
+}
+
 }  // namespace
 
 // In reverse order of trying: the threads take turns, which usually ends a program at once.
@@ -70,11 +77,19 @@ LivelockProbe::Answer LivelockProbe::look_for_end(std::size_t first_slot, std::u
     return answer;
   };
 
+  int forced = 0;
   for (int last_thread = 0; system.status() == Status::running;) {
     if (waiter >= 0 && readiness_without_waste(system, waiter) >= Readiness::timeout &&
         !path.empty()) {
       return leave(system.readiness(waiter) == Readiness::ready ? Answer::can_end
                                                                 : Answer::waits_for_deadline);
+    }
+    Schedule moves = ordinary_moves(last_thread, deadlines);
+    forced = moves.size() == 1 ? forced + 1 : 0;
+    if (is_passed_over(forced) && !system.may_exit()) {
+      campaign_.step(moves.front());
+      last_thread = moves.front().thread;
+      continue;
     }
     const Digest key = system.fingerprint(Detail::values);
     if (system.may_exit() || can_end_.contains(key)) {
@@ -88,9 +103,10 @@ LivelockProbe::Answer LivelockProbe::look_for_end(std::size_t first_slot, std::u
     }
     if (visited.insert(key).second) {
       system.save(first_slot + path.size());
-      path.push_back({key, ordinary_moves(last_thread, deadlines)});
+      path.push_back({key, std::move(moves)});
       if (path.back().untried.empty()) return is_exact ? Answer::ended : leave(Answer::can_end);
     } else {
+      forced = 0;
       while (path.size() > 1 && path.back().untried.empty()) path.pop_back();
       system.restore(first_slot + path.size() - 1);
       if (path.back().untried.empty()) return Answer::ended;

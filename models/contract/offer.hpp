@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "models/contract/program.hpp"
@@ -87,13 +89,15 @@ class Writer {
   // Whether the pool is as it was made, with all its threads.
   [[nodiscard]] bool is_untouched() const {
     const auto created = std::ranges::find(steps_, Step{Op::create});
-    return created != steps_.end() && !has_step(steps_, Op::failing_threads) &&
-           std::all_of(created + 1, steps_.end(), [](Step step) { return step.op == Op::wait; });
+    return created != steps_.end() &&
+           std::all_of(created + 1, steps_.end(), [](Step step) { return step.op == Op::wait; }) &&
+           !has_step(steps_, Op::failing_threads);
   }
 
   Writer& label(Step label, const Program& script) {
-    auto start = std::ranges::find(scripts_, label);
-    if (start == scripts_.end()) start = scripts_.insert(start, label);
+    const bool is_new = labels_.emplace(label.op, label.number).second;
+    const auto start =
+        is_new ? scripts_.insert(scripts_.end(), label) : std::ranges::find(scripts_, label);
     const auto end = std::ranges::find_if(start + 1, scripts_.end(), is_label, &Step::op);
     scripts_.insert(end, script.begin(), script.end());
     return *this;
@@ -101,6 +105,7 @@ class Writer {
 
   Program steps_;
   Program scripts_;
+  std::set<std::pair<Op, int>> labels_;
 };
 
 }  // namespace lifeguard::contract

@@ -26,6 +26,7 @@ namespace lifeguard::queues {
 struct Settings {
   explicit Settings(const contract::Arguments& arguments)
       : newest(arguments.number("newest")),
+        values(static_cast<int>(arguments.number("values", most_values))),
         drops(arguments.number("drops") != 0),
         keeps_no_order(arguments.number("any-order") != 0) {
     for (int call = 0; call < lifeguard_most_queue_calls; ++call) {
@@ -36,6 +37,7 @@ struct Settings {
 
   std::array<long, lifeguard_most_queue_calls> success{};  // The status of each call: oka=1, okb=0.
   long newest;  // A bit for each call that takes the newest.
+  int values;   // Past this many, the items' numbers start again at 1.
   bool drops;   // Closing may discard the items.
   bool keeps_no_order;
 };
@@ -51,7 +53,7 @@ class Client {
     }
     history_.resize(actors_.size());
     item_payloads_.resize(items_ + 1);
-    receipts_.resize(items_ + 1);
+    receipts_.resize(std::min(items_, settings.values) + 1);
   }
 
   void run() {
@@ -146,14 +148,17 @@ class Client {
     pushes ? oracle::note("%s item %d", function.name, item) : oracle::note("%s", function.name);
     if (!pushes) count_held(-1);
 
-    const long status = function.call(queue_, &item);
-    if (actor.number == 0 && !judges_) std::tie(last_status_, last_item_) = std::pair(status, item);
+    int value = pushes ? (item - 1) % settings_.values + 1 : 0;
+    const long status = function.call(queue_, &value);
+    if (actor.number == 0 && !judges_)
+      std::tie(last_status_, last_item_) = std::pair(status, value);
     const bool succeeded =
-        status == settings_.success[call] && (pushes || status != LIFEGUARD_SILENT || item > 0);
+        status == settings_.success[call] && (pushes || status != LIFEGUARD_SILENT || value > 0);
     if (succeeded == pushes) count_held(1);
     if (!succeeded) oracle::note(pushes ? "it is refused" : "it gets nothing");
     if (!succeeded && !records_failure) return false;
-    if (succeeded && !pushes) receive(item);
+    if (succeeded && !pushes) item = receive(value);
+    if (!succeeded && pushes && reuses_values()) item_payloads_[item] = 0;
 
     event.succeeded = succeeded ? 1 : 0;
     event.takes_newest = static_cast<int>(settings_.newest >> call & 1);
@@ -164,14 +169,27 @@ class Client {
     return succeeded;
   }
 
-  // The payload is plain on purpose: unless the queue publishes it, this is a race.
-  void receive(int item) {
-    oracle::note("it gets item %d", item);
-    if (item < 1 || item > items_ || item_payloads_[item] != item) {
-      oracle::fail("invented-item", "%d came out of the queue, and was never pushed", item);
+  [[nodiscard]] bool reuses_values() const { return items_ > settings_.values; }
+
+  // Answers the oldest item with this value that was accepted and has not come out. The payload is
+  // plain on purpose: unless the queue publishes it, this is a race.
+  int receive(int value) {
+    const int values = settings_.values;
+    if (value < 1 || value > std::min(items_, values) || (!reuses_values() && !is_pushed(value))) {
+      oracle::note("it gets item %d", value);
+      oracle::fail("invented-item", "%d came out of the queue, and was never pushed", value);
     }
-    if (receipts_[item].add(1) > 1) oracle::fail("duplicate-item", "item %d came out twice", item);
+    int item = 0;
+    do {
+      item = value + values * (receipts_[value].add(1) - 1);
+    } while (item <= items_ && !is_pushed(item));
+    const int named = item <= items_ ? item : item - values;
+    oracle::note("it gets item %d", named);
+    if (item > items_) oracle::fail("duplicate-item", "item %d came out twice", named);
+    return item;
   }
+
+  [[nodiscard]] bool is_pushed(int item) const { return item_payloads_[item] == item; }
 
   // Counts the pushes that have returned, less the pops that have begun and not failed.
   void count_held(int change) {
@@ -252,8 +270,11 @@ class Client {
   void judge() {
     const ItemCheck check(history_, items_);
     check.expect_exactly_once(closes_ && settings_.drops);
-    if (!settings_.keeps_no_order) check.expect_order();
-    const bool is_sequential = actors_.size() == 1 && !closes_ && !settings_.keeps_no_order;
+    // receive() has taken equal values to come out oldest first.
+    const bool knows_order =
+        !settings_.keeps_no_order && !(reuses_values() && settings_.newest != 0);
+    if (knows_order) check.expect_order();
+    const bool is_sequential = actors_.size() == 1 && !closes_ && knows_order && !reuses_values();
     if (is_sequential || (rules_ & (rule::total_order | rule::linearizable)) != 0) {
       expect_linearizable(Strictness::none, is_sequential ? "wrong-order" : "no-total-order",
                           "the items came out in an order that no one queue could have held");

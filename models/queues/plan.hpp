@@ -29,6 +29,7 @@ struct Offer {
   std::vector<int> try_pops{};
   std::vector<int> steals{};  // With any, only main may push and pop.
   std::optional<int> close{};
+  int overflow = 0;  // If it never refuses an item but cannot hold this many. Otherwise 0.
   bool push_needs_room = false;  // Its caller must know that the queue is not full.
   bool keeps_order = true;
   bool refuses_late_push = true;

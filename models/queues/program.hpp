@@ -52,6 +52,11 @@ constexpr bool is_push(Op op) {
 }
 constexpr bool is_pop(Op op) { return op == Op::try_pop || op == Op::pop || op == Op::retry_pop; }
 
+// How many different values the items have: the second if they are bytes. Each is prime, so that a
+// ring's size is no multiple of it.
+inline constexpr int most_values = 4093;
+inline constexpr int values_of_a_byte = 113;
+
 inline constexpr int most_threads = 9;  // Four producers, four consumers, and one that closes.
 
 }  // namespace lifeguard::queues

@@ -14,6 +14,8 @@ using enum Action;
 
 constexpr int largest_small_room = 8;  // Filling a larger queue would slow every execution.
 
+constexpr int largest_usual_room = 256;  // A larger one is filled in as few programs as will do.
+
 const Scenario no_push_when_full{.skipped = "a push asserts that there is room"};
 
 Move producer(int thread, Action action) { return {Move::producer, thread, action}; }
@@ -53,7 +55,12 @@ Scenario sequential(const Offer& offer) {
   for (int variant = 0; variant < offer.variants(); ++variant) {
     for (int size = 0; size < std::ssize(offer.sizes); ++size) {
       const int room = offer.sizes[size].room;
-      const int prefill = room != 0 ? room : past_a_block;
+      const int prefill = room != 0 ? room : std::max(past_a_block, offer.overflow);
+      if (prefill > largest_usual_room) {
+        plans.push_back({size, variant, 3, prefill, 0, false, {producer(0, try_push)}});
+        if (!write_plan(offer, plans.back())) plans.back().moves.clear();
+        continue;
+      }
       for (const int laps : {0, 1, 3}) {
         const Plan plan{
             .size = size, .variant = variant, .laps = laps, .prefill = prefill, .refills = true};
@@ -136,13 +143,11 @@ Scenario capacity(const Offer& offer) {
   if (room == 0) return {.skipped = "a push never has to wait or fail"};
   if (offer.push_needs_room) return no_push_when_full;
   const Move take = consumer(0, try_pop);
-  std::vector<Plan> plans{{.prefill = room, .refills = true, .moves = {producer(0, push)}},
-                          {.prefill = room - 1,
-                           .refills = true,
-                           .moves = each(Move::producer, offer.producers, try_push)},
-                          {.prefill = room,
-                           .refills = true,
-                           .moves = each(Move::producer, offer.producers, try_push, {take})}};
+  std::vector<Plan> plans{
+      {.prefill = room, .moves = {producer(0, push)}},
+      {.prefill = room - 1, .moves = each(Move::producer, offer.producers, try_push)},
+      {.prefill = room, .moves = each(Move::producer, offer.producers, try_push, {take})}};
+  for (Plan& plan : plans) plan.refills = room <= largest_usual_room;
   // There a single pop takes the queue from full to empty.
   if (const auto size = single_slot(offer))
     plans.push_back({.size = *size, .prefill = 1, .refills = true, .moves = {producer(0, push)}});

@@ -56,6 +56,19 @@ TEST(Queue, LetsALoneProducerKeepCloseToItself) {
             "stuck-close");
 }
 
+void expect_ring_to_be_filled(const char* type) {
+  const Words ring{source_path("tests/contract/queues/fixed_ring.hpp"), "--queue", type};
+  expect_each_named({{"never-full", "sequential", "duplicate-item"},
+                     {"one-too-many", "sequential", "duplicate-item"}},
+                    ring, "20");
+  EXPECT_EQ(check_with_fault("none", ring, {"--scenario", "sequential"}, "100").result.verdict,
+            Verdict::verified);
+}
+
+TEST(Queue, FillsARingPastTheNumbersThatItsItemsCanHold) { expect_ring_to_be_filled("ByteRing"); }
+
+TEST(Queue, FillsARingOfThousands) { expect_ring_to_be_filled("LargeRing"); }
+
 TEST(LongQueue, NamesMoreFaults) {
   expect_each_named({{"push-waits-once", "producers", "overflow"},
                      {"close-forgets-producers", "close", "stuck-close"}},

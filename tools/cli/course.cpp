@@ -130,6 +130,10 @@ int give_hint(const CourseOptions& options) {
   Workspace workspace = Workspace::open(options.folder_or_here());
   const std::vector<std::string> hints = rubric_of(workspace).hints;
   const int count = static_cast<int>(hints.size());
+  if (count == 0) {
+    fmt::print("This assignment has no hints.\n");
+    return report::exit_pass;
+  }
   const int shown = std::min(workspace.progress().hints_shown + 1, count);
   workspace.save({shown, workspace.progress().last_score});
   for (int hint = 0; hint < shown; ++hint) {

@@ -21,7 +21,7 @@ lifeguard_add_library(lifeguard_programs
 target_compile_options(lifeguard_programs PRIVATE -O1)
 
 lifeguard_add_library(lifeguard_gate
-  SOURCES adapter_draft.cpp baseline.cpp budget.cpp build.cpp c_functions.cpp c_interface.cpp c_queue.cpp
+  SOURCES adapter_draft.cpp backlog.cpp baseline.cpp budget.cpp build.cpp c_functions.cpp c_interface.cpp c_queue.cpp
           check_pool.cpp comments.cpp contract.cpp declarations.cpp generated.cpp pool_build.cpp
           pool_calls.cpp pool_contract.cpp pool_source.cpp pool_type.cpp queue_build.cpp
           queue_contract.cpp queue_source.cpp queue_usage.cpp queue_vocabulary.cpp searches.cpp

@@ -97,6 +97,8 @@ BuiltPool build_pool(const PoolCheck& check) {
   build_with_sources_beside(check, [&](const PoolCheck& wider, const Declarations& declarations) {
     pool = build_given(wider, declarations);
     pool.inferred_flags = declarations.inferred_flags;
+    constexpr int largest_filled = 16'384;
+    pool.longest_backlog = longest_backlog(declarations, check.flags, largest_filled);
   });
   return pool;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/gate/backlog.hpp"
 #include "tools/gate/build.hpp"
 #include "tools/gate/c_interface.hpp"
 
@@ -15,6 +16,7 @@ struct BuiltPool {
   std::string name{};
   Paths includes{};  // What a program needs to use it.
   std::vector<std::string> inferred_flags{};
+  int longest_backlog = usual_backlog;
   bool has_adapter = false;    // Its functions need no second-guessing.
   bool size_is_fixed = false;  // The type has PoolCheck::workers workers.
   std::optional<CInterface> c_interface{};

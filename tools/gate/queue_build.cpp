@@ -226,6 +226,8 @@ BuiltQueue build_queue(const PoolCheck& check) {
   BuiltQueue queue;
   build_with_sources_beside(check, [&](const PoolCheck& wider, const Declarations& declarations) {
     queue = build_named(wider, declarations);
+    constexpr int largest_filled = 65'536;
+    queue.longest_backlog = longest_backlog(declarations, check.flags, largest_filled);
   });
   return queue;
 }

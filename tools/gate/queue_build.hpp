@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/gate/backlog.hpp"
 #include "tools/gate/build.hpp"
 
 namespace lifeguard::gate {
@@ -34,6 +35,7 @@ struct BuiltQueue {
   std::string name{};  // With any template arguments.
   Paths includes{};
   std::vector<std::string> inferred_flags{};
+  int longest_backlog = usual_backlog;
   int capacity_in_type = 0;  // If Lifeguard gave it as a template argument.
   std::optional<CQueue> c_queue{};
   std::vector<Declaration> members{};

@@ -39,8 +39,9 @@ std::vector<std::string> describe_queue(const BuiltQueue& queue, const QueueUsag
   const queues::Size& size = offer.sizes[0];
   std::vector<std::string> lines{fmt::format(
       "Queue: {}({}), {}", queue.name, usage.constructor.empty() ? "" : std::to_string(size.asked),
-      size.room == 0 ? "which never filled up"
-                     : "which holds " + report::counted(size.room, "item"))};
+      size.room == 0
+          ? "which takes " + report::counted(queue.longest_backlog, "item") + " without filling up"
+          : "which holds " + report::counted(size.room, "item"))};
   const std::map<std::string, std::string> roles = roles_in(usage);
   for (const auto& [role, heading] : {std::pair{"push", "Push"},
                                       {"blocking-push", "Push, waiting for room"},

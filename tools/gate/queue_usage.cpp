@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <sstream>
 
 #include "models/queues/subject.h"
@@ -14,7 +13,6 @@
 namespace lifeguard::gate {
 namespace {
 
-constexpr int most_items = 1100;     // Past the capacity of 1024 that many queues have.
 constexpr int tries_of_a_probe = 8;  // A call may fail now and then, as a weak CAS does.
 
 class QueueProber {
@@ -29,6 +27,8 @@ class QueueProber {
       find_capacity_and_codes();
       sort_pushes();
       sort_pops();
+      find_range_of_items();
+      find_overflow();
       find_close();
     } else {
       take_as_declared();
@@ -177,12 +177,9 @@ class QueueProber {
       return probe(usage_.executable, program_of(Steps(count, {op, call}), capacity), 1);
     };
     const auto has_room = [&](int count) { return endings_at(count, Op::retry_push).some_passed; };
-    if (has_room(most_items)) return {};
-    int most = 2 * capacity;
-    while (most < most_items && has_room(most)) most = std::min(4 * most, most_items);
-    std::vector<int> counts(most - 1);
-    std::iota(counts.begin(), counts.end(), 2);
-    const int room = *std::partition_point(counts.begin(), counts.end() - 1, has_room) - 1;
+    const std::optional too_many = least_that_fails(2, queue_.longest_backlog, has_room);
+    if (!too_many) return {};
+    const int room = *too_many - 1;
     Steps steps(room, {Op::retry_push, call});
     steps.push_back({Op::try_push, call});
     const Endings full = probe(usage_.executable, program_of(steps, capacity), 1);
@@ -281,6 +278,28 @@ class QueueProber {
     // A thief that has a pop of its own would otherwise wait as the owner.
     if (!offer_.steals.empty()) offer_.blocking_pops.clear();
     settings_["newest"] = std::to_string(newest);
+  }
+
+  [[nodiscard]] std::string program_for(const queues::Plan& plan) const {
+    return queues::write_plan(offer_, plan).value_or("");
+  }
+
+  void find_range_of_items() {
+    constexpr int past_a_byte = 260;
+    const auto passes = [this](int laps) {
+      return probe(usage_.executable, {program_for({.laps = laps})}, 1).none_failed();
+    };
+    if (!passes(past_a_byte) && passes(queues::values_of_a_byte))
+      settings_["values"] = std::to_string(queues::values_of_a_byte);
+  }
+
+  // A ring that does not notice when it is full takes any number of items.
+  void find_overflow() {
+    const auto holds = [this](int count) {
+      return probe(usage_.executable, {program_for({.prefill = count})}, 1).none_failed();
+    };
+    if (offer_.sizes[0].room == 0)
+      offer_.overflow = least_that_fails(1, queue_.longest_backlog, holds).value_or(0);
   }
 
   // A name such as done() may be a question, or be about one item. A close refuses or wakes.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <sstream>
 
 #include "models/contract/scenarios.hpp"
@@ -15,8 +14,6 @@ namespace {
 
 using contract::Op;
 using contract::Writer;
-
-constexpr int longest_backlog = 1100;  // Past the capacity of 1024 that many pools have.
 
 class Prober {
  public:
@@ -321,16 +318,8 @@ class Prober {
       return try_program(contract::backlog_program(offer_, backlog, 0), 1);
     };
     if (!wants("burst") && !wants("programs")) return;
-    if (endings_at(longest_backlog).none_failed()) return;
-    // A backlog that fails takes longest to try, and most queues are short.
-    int most = 2 * contract::roomy_capacity;
-    while (most < longest_backlog && endings_at(most).none_failed())
-      most = std::min(4 * most, longest_backlog);
-    std::vector<int> lengths(most);
-    std::iota(lengths.begin(), lengths.end(), 1);
-    const int shortest_failing =
-        *std::partition_point(lengths.begin(), lengths.end() - 1,
-                              [&](int backlog) { return endings_at(backlog).none_failed(); });
+    const auto holds = [&](int backlog) { return endings_at(backlog).none_failed(); };
+    const int shortest_failing = least_that_fails(1, pool_.longest_backlog, holds).value_or(1);
     if (shortest_failing == 1) return;
     const bool blocks = endings_at(shortest_failing).blocks("backlog-blocks");
     offer_.backlog = shortest_failing - (blocks ? 1 : 0);

@@ -48,6 +48,11 @@ Assignment find_assignment(const std::string& wanted) {
   if (fs::is_directory(fs::path(wanted) / "starter")) {
     return {fs::canonical(wanted), fs::canonical(wanted)};
   }
+  if (fs::path(wanted).has_parent_path()) {
+    throw support::UserError(fmt::format(
+        "there is no assignment in {}, which should hold rubric.toml and starter/: has it moved?",
+        wanted));
+  }
   throw support::UserError(
       fmt::format("there is no assignment '{}'{}\nSee 'lifeguard course list'.", wanted,
                   support::did_you_mean(wanted, names)));

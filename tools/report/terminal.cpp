@@ -88,7 +88,8 @@ std::string program_output(const Trace& trace, const Terminal& terminal) {
 
 std::string outcome_counts(const Result& result, const Terminal& terminal) {
   const bool only_the_failure = result.outcomes.size() == 1 && result.failure &&
-                                result.outcomes.contains("bug:" + result.failure->kind);
+                                result.outcomes.contains("bug:" + result.failure->kind) &&
+                                result.outcomes.begin()->second == 1;
   if (result.outcomes.empty() || only_the_failure) return "";
   int digits = 0;
   for (const auto& [outcome, count] : result.outcomes) {
@@ -226,13 +227,18 @@ std::string further_findings(const Result& result, const TextOptions& options) {
 std::string findings_in_brief(const Result& scenario,
                               std::map<std::string, std::string>& first_with) {
   std::vector<std::string> parts;
+  std::map<std::string, std::vector<std::string>> kinds_seen_in;
   for (const Finding& finding : findings_of(scenario)) {
     const Failure& failure = finding.failure;
     const auto [first, is_new] = first_with.try_emplace(failure.cause, scenario.name);
-    parts.push_back(is_new || failure.cause.empty()
-                        ? failure.message
-                        : fmt::format("the same {} as in {}", failure.kind, first->second));
+    if (is_new || failure.cause.empty()) {
+      parts.push_back(failure.message);
+    } else {
+      kinds_seen_in[first->second].push_back(failure.kind);
+    }
   }
+  for (const auto& [earlier, kinds] : kinds_seen_in)
+    parts.push_back(fmt::format("the same {} as in {}", fmt::join(kinds, ", "), earlier));
   return fmt::format("{}", fmt::join(parts, "; and "));
 }
 

@@ -1,0 +1,74 @@
+#include "tools/gate/backlog.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include "tools/support/files.hpp"
+
+namespace lifeguard::gate {
+namespace {
+
+// A pool's workers hold some tasks beside those in its queue.
+constexpr int margin = usual_backlog - 1024;
+
+double value_of(std::string literal) {
+  std::erase(literal, '\'');
+  return std::strtod(literal.c_str(), nullptr);
+}
+
+// Reads 4096, 0x1000, 1 << 12 and 4 * 1024, outside comments.
+double largest_capacity_in(std::string text, int limit) {
+  static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+  static const std::string number = R"((0[xX][[:xdigit:]']+|\d[\d']*)[uUlLzZ]*)";
+  static const RE2 constant(R"(\b)" + number + R"((?:[\s)}]*(<<|\*)\s*)" + number + ")?",
+                            RE2::Latin1);
+  RE2::GlobalReplace(&text, comment, " ");
+  double largest = 0;
+  re2::StringPiece rest(text);
+  for (std::string left, sign, right; RE2::FindAndConsume(&rest, constant, &left, &sign, &right);) {
+    const double factor = sign.empty()  ? 1
+                          : sign == "*" ? value_of(right)
+                                        : std::exp2(value_of(right));
+    if (const double value = value_of(left) * factor; value <= limit)
+      largest = std::max(largest, value);
+  }
+  return largest;
+}
+
+}  // namespace
+
+int longest_backlog(const Declarations& declarations, const std::vector<std::string>& flags,
+                    int limit) {
+  double largest = 0;
+  for (const auto& files : {declarations.given, declarations.included}) {
+    for (const auto& file : files) {
+      if (is_header(file) || is_c_source(file) || is_only_cpp(file))
+        largest = std::max(largest, largest_capacity_in(support::read_file(file), limit));
+    }
+  }
+  for (const std::string& flag : flags) {
+    if (flag.find('/') == std::string::npos)
+      largest = std::max(largest, largest_capacity_in(flag, limit));
+  }
+  return std::max(usual_backlog, static_cast<int>(largest) + margin);
+}
+
+// A long probe takes long. Most queues are short, have no end, or end just past a round number.
+std::optional<int> least_that_fails(int least, int most, const std::function<bool(int)>& passes) {
+  int failing = most + 1;
+  const auto try_count = [&](int count) {
+    if (count >= least && count < failing) passes(count) ? least = count + 1 : failing = count;
+  };
+  for (const int count : {usual_backlog, most, 16, usual_backlog - margin - 1, most - margin - 1})
+    try_count(count);
+  if (failing > most) return std::nullopt;
+  for (int stride = 1; stride <= margin; stride *= 4) try_count(least + stride);
+  while (least < failing) try_count(std::midpoint(least, failing));
+  return failing;
+}
+
+}  // namespace lifeguard::gate

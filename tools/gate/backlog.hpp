@@ -1,0 +1,24 @@
+// How many tasks or items to queue at once, so as to find where a queue is full.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/gate/declarations.hpp"
+
+namespace lifeguard::gate {
+
+// Past the 1,024 slots that many queues have.
+inline constexpr int usual_backlog = 1100;
+
+// A longer one takes seconds, so it is tried only past a number that the subject's files or flags
+// spell out, and which may be its capacity. Numbers over the limit are left out.
+int longest_backlog(const Declarations& declarations, const std::vector<std::string>& flags,
+                    int limit);
+
+// The least count in the range for which the test fails, given that it fails for all above that.
+std::optional<int> least_that_fails(int least, int most, const std::function<bool(int)>& passes);
+
+}  // namespace lifeguard::gate
