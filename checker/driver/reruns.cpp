@@ -8,6 +8,7 @@ namespace lifeguard::checker {
 namespace {
 
 constexpr std::uint64_t steps_allowed = 200'000;
+constexpr std::size_t longest_varied = 1'000'000;  // Each rerun of it takes a quarter of a second.
 constexpr std::size_t most_sleepers = 4;
 constexpr std::size_t most_events_kept = 1500;
 constexpr std::size_t short_schedule = 300;  // In a longer one, only its switches are varied.
@@ -25,7 +26,7 @@ class Rerunner {
   Evidence gather() {
     execution_.tracer.observe({});
     execution_.tracer.expect(0, 0);
-    if (!port.booted) return {};
+    if (!port.booted || schedule_.size() > longest_varied) return {};
     survey();
     std::size_t sleepers = 0;
     for (const StuckThread& thread : stuck_) {

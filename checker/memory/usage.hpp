@@ -33,7 +33,7 @@ constexpr unsigned conflicts_of(AccessKind kind) {
 class Usage {
  public:
   using Entry = std::uint64_t;
-  static constexpr std::size_t cells = std::size_t{1} << 20;
+  static constexpr std::size_t cells = std::size_t{1} << 26;
 
   // The two halves of a cell are told apart, as they often hold two variables. Each has six bits:
   // the kinds of access seen, and whether some of them conflict and several threads use the cell.
@@ -53,8 +53,11 @@ class Usage {
   }
   static bool is_contended(Entry known, Halves halves) { return (known & halves * contended) != 0; }
 
+  // Each gigabyte, and so each thread's memory, starts a golden section further on. That keeps a
+  // few threads' large buffers far apart.
   static std::size_t index_of(std::uintptr_t cell) {
-    return (cell + (cell >> 20) * 0x9e37) & (cells - 1);
+    constexpr std::size_t golden_section = 41'475'559;
+    return (cell + (cell >> 27) * golden_section) & (cells - 1);
   }
 
   Entry at(std::uintptr_t cell) const { return entry(cell).load(std::memory_order_relaxed); }
