@@ -76,8 +76,9 @@ struct alignas(8) AtomicShape {
 // Those that can invalidate an iterator whose element stays alive.
 enum class Container : std::uint8_t { contiguous = 1, deque, hash_table };
 
-// Which part of a stream a member function is called on.
-enum class StreamPart : std::uint8_t { stream, state, buffer };
+// Which part of a stream a member function is called on. `format` is a stream that is given to a
+// manipulator such as std::setw.
+enum class StreamPart : std::uint8_t { stream, format, state, buffer };
 
 struct GlobalBounds {
   std::uintptr_t address;

@@ -81,7 +81,9 @@ Value atomic_access(const void* at, AtomicShape shape, Value operand, Value expe
   return take_atomic_step(at, shape, operand, expected, site);
 }
 
+// The access itself is gone if its value is unused, and must still fault.
 LIFEGUARD_HOOK void __lifeguard_entry(const void* at, std::uint64_t size_and_kind) {
+  probed(at);
   if (port.cursor == port.limit) [[unlikely]] {
     return log_slowly(address_of(at), size_and_kind >> log_kind_bits,
                       static_cast<LogKind>(size_and_kind % (1 << log_kind_bits)), LIFEGUARD_SITE);
@@ -148,6 +150,9 @@ LIFEGUARD_HOOK void __ubsan_handle_out_of_bounds_minimal_abort() {
 LIFEGUARD_HOOK void __lifeguard_index(std::size_t index, std::size_t count) {
   if (index >= count)
     fail_thread(FailureKind::out_of_bounds, "an index is outside its array", LIFEGUARD_SITE);
+}
+LIFEGUARD_HOOK void __ubsan_handle_divrem_overflow_minimal_abort() {
+  fail_thread(FailureKind::crash, "an integer is divided by zero", LIFEGUARD_SITE);
 }
 LIFEGUARD_HOOK void __ubsan_handle_missing_return_minimal() {
   fail_thread(FailureKind::crash, "a function ends without returning a value", LIFEGUARD_SITE);

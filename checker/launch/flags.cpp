@@ -89,9 +89,9 @@ Flags checker_flags(const Flags& prebuilt, bool for_x86_64) {
       "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fno-finite-loops",
       "-fno-builtin-memcpy",
       // Checks that only the front end can make.
-      "-fsanitize=array-bounds,return,unreachable", "-fsanitize-minimal-runtime",
-      "-fno-sanitize-recover=all", "-fstrict-flex-arrays=1", "-fsized-deallocation",
-      "-D_GLIBCXX_ASSERTIONS",
+      "-fsanitize=array-bounds,integer-divide-by-zero,return,unreachable",
+      "-fsanitize-minimal-runtime", "-fno-sanitize-recover=all", "-fstrict-flex-arrays=1",
+      "-fsized-deallocation", "-D_GLIBCXX_ASSERTIONS",
       // A derived class keeps a destructor of its own, in which its members can end.
       "-Xclang", "-fsanitize-memory-use-after-dtor",
       // This tells us where each vector ends.

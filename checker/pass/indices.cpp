@@ -84,6 +84,27 @@ void check_indexed_pointers(Function& function) {
   }
 }
 
+bool is_of_list_iterator(const Function& function) {
+  StringRef symbol = function.getName();
+  return (symbol.consume_front("_ZNKSt") || symbol.consume_front("_ZNSt")) &&
+         (symbol.startswith("14_List_iteratorI") || symbol.startswith("20_List_const_iteratorI"));
+}
+
+// A list is a ring, so nothing stops an iterator at its ends.
+void check_steps_along_lists(Function& function) {
+  for (Instruction* instruction : instructions_of(function)) {
+    auto* call = dyn_cast<CallBase>(instruction);
+    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee == nullptr || !is_of_list_iterator(*callee)) continue;
+    const StringRef name = callee->getName().drop_back();
+    if (!name.endswith("EppE") && !name.endswith("EmmE")) continue;
+    Emitter emit(call);
+    emit.call("__lifeguard_list_step", emit.getVoidTy(),
+              {emit.CreateLoad(emit.getPtrTy(), call->getArgOperand(0)),
+               emit.getInt32(name.endswith("EppE") ? 1 : 0)});
+  }
+}
+
 void check_library_operator(Function& function) {
   StringRef symbol = function.getName();
   if (!symbol.consume_front("_ZNKSt") && !symbol.consume_front("_ZNSt")) return;
@@ -99,8 +120,7 @@ void check_library_operator(Function& function) {
   if (follows && (symbol.startswith("17_Rb_tree_iteratorI") ||
                   symbol.startswith("23_Rb_tree_const_iteratorI"))) {
     check_node("__lifeguard_tree_element");
-  } else if (follows && (symbol.startswith("14_List_iteratorI") ||
-                         symbol.startswith("20_List_const_iteratorI"))) {
+  } else if (follows && is_of_list_iterator(function)) {
     check_node("__lifeguard_list_element");
   } else if (subscripts && symbol.startswith("6vectorIbSaIbEE")) {
     emit.call("__lifeguard_bit_index", emit.getVoidTy(), {from_last(2), from_last(1)});
@@ -112,6 +132,9 @@ void check_library_operator(Function& function) {
 }  // namespace
 
 void check_indices(Function& function) {
+  // Elsewhere the library goes round the ring on purpose.
+  if (!is_standard(function) || function.getName().startswith("_ZSt9__advanceI"))
+    check_steps_along_lists(function);
   if (is_standard(function)) return check_library_operator(function);
   check_elements_taken_by_address(function);
   check_indexed_pointers(function);

@@ -3,6 +3,7 @@
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 #include "checker/pass/pass.hpp"
 
@@ -97,6 +98,23 @@ void watch(AllocaInst& iterator, Container container) {
   }
 }
 
+// Both operands are references to an iterator, which is one pointer.
+void mark_comparison_of_iterators(CallBase& call) {
+  static const Regex of_trees("^_ZSt(eq|ne)RKSt(17_Rb_tree|23_Rb_tree_const)_iteratorI");
+  static const Regex of_arrays("^_ZN9__gnu_cxx(eq|ne)IP.*__normal_iterator");
+  const StringRef callee = call.getCalledFunction()->getName();
+  if (call.arg_size() != 2 || !(callee.startswith("_ZSt") || callee.startswith("_ZN9__gnu")))
+    return;
+  const char* hook = of_trees.match(callee)    ? "__lifeguard_same_tree"
+                     : of_arrays.match(callee) ? "__lifeguard_same_array"
+                                               : nullptr;
+  if (hook == nullptr) return;
+  Emitter emit(&call);
+  emit.call(hook, emit.getVoidTy(),
+            {emit.CreateLoad(emit.getPtrTy(), call.getArgOperand(0)),
+             emit.CreateLoad(emit.getPtrTy(), call.getArgOperand(1))});
+}
+
 // The elements from the position on move, if the size changes.
 void mark_shift(Function& function) {
   Emitter entry(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -167,7 +185,7 @@ void mark_invalidation(Function& function) {
   const bool is_plain = has_plain_owner(function);
   const bool of_deque = is_plain && symbol.startswith("_ZNSt5dequeI");
   if (is_plain && symbol.startswith("_ZNSt6vectorI") && !symbol.startswith("_ZNSt6vectorIb") &&
-      is({"_M_erase", "_M_insert_aux", "_M_fill_insert", "_M_range_insert"})) {
+      is({"_M_erase", "_M_erase_at_end", "_M_insert_aux", "_M_fill_insert", "_M_range_insert"})) {
     mark_shift(function);
   } else if (copies_an_array(function)) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -206,6 +224,9 @@ void watch_iterators(Function& function) {
   }
   if (function.isPresplitCoroutine()) return;
   for (Instruction* instruction : instructions_of(function)) {
+    if (auto* call = dyn_cast<CallBase>(instruction);
+        call != nullptr && call->getCalledFunction() != nullptr)
+      mark_comparison_of_iterators(*call);
     auto* local = dyn_cast<AllocaInst>(instruction);
     if (local == nullptr) continue;
     if (const std::optional container = container_of(*local)) watch(*local, *container);

@@ -134,7 +134,9 @@ class LibraryCall {
     Emitter& emit = writes ? after_ : before_;
     const LogKind kind = writes ? LogKind::write : LogKind::read;
     Value* kind_number = emit.getInt32(static_cast<int>(kind));
-    if (const std::optional part = stream_part(type)) {
+    if (std::optional part = stream_part(type)) {
+      static const Regex manipulator("St[0-9]+_(Set(w|precision|base|iosflags)|Resetiosflags)$");
+      if (manipulator.match(call_.getCalledFunction()->getName())) part = StreamPart::format;
       before_.call("__lifeguard_stream", emit.getVoidTy(),
                    {object, emit.getInt32(static_cast<int>(*part)), kind_number});
     } else if (type.endswith("directory_iterator")) {

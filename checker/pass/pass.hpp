@@ -90,6 +90,7 @@ void unmark_defined_values(llvm::Function& function);  // junk.cpp
 // After it.
 void mark_addresses_as_numbers(llvm::Function& function);            // addresses.cpp
 void mark_ignored_results(llvm::Function& function);                 // atomics.cpp
+void vary_order_of_thread_ids(llvm::Function& function);             // thread_ids.cpp
 void bound_locals(llvm::Function& function);                         // locals.cpp
 void lower_uses(llvm::Function& function);                           // junk.cpp
 void mark_calls_out(llvm::Function& function);                       // accesses.cpp

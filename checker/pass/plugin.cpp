@@ -119,8 +119,9 @@ struct AfterOptimising : PassInfoMixin<AfterOptimising> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;
-      for (const auto stage : {unmark_defined_values, mark_ignored_results, bound_locals,
-                               lower_logs, mark_addresses_as_numbers, mark_calls_out, lower_uses})
+      for (const auto stage :
+           {unmark_defined_values, mark_ignored_results, vary_order_of_thread_ids, bound_locals,
+            lower_logs, mark_addresses_as_numbers, mark_calls_out, lower_uses})
         stage(function);
       if (!prebuilt_libraries.empty()) guard_calls(function);
       function.setSection(code_section);

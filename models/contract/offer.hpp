@@ -41,6 +41,7 @@ struct Offer {
   bool is_controlled_by_any = false;      // Any thread may resize it or shut it down, at any time.
   bool restart = false;                   // It has a start, which may or may not work again.
   bool restart_takes_size = false;
+  std::string failing_run{};          // One of long_runs(), if any fails.
   std::string pause_is_unmodelled{};  // Why, as when it sends signals.
 };
 

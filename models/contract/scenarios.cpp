@@ -146,6 +146,7 @@ Scenario full_queue(const Offer& offer) {
 
 // For a capacity that is written into the pool, and for a ring that wraps around.
 Scenario burst(const Offer& offer) {
+  if (!offer.failing_run.empty()) return {{offer.failing_run}};
   return {{backlog_program(offer, offer.backlog, bound_rule(offer))}};
 }
 

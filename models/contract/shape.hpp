@@ -21,6 +21,7 @@
 
 #include "models/contract/answer.hpp"
 #include "models/contract/named_call.hpp"
+#include "models/contract/oracle.hpp"
 #include "models/contract/subject.hpp"
 
 namespace lifeguard::contract {
@@ -38,7 +39,13 @@ struct TrackedTask : Base {
   explicit TrackedTask(Job* tracked) : Base{tracked} { this->job->count_copies(1); }
   TrackedTask(const TrackedTask& other) : TrackedTask(other.job) {}
   TrackedTask& operator=(const TrackedTask&) = delete;
-  ~TrackedTask() { this->job->count_copies(-1); }
+  ~TrackedTask() {
+    if (place != this)
+      oracle::fail("misuse", "a task was moved as bytes, and not by its constructor");
+    this->job->count_copies(-1);
+  }
+
+  const void* place = this;  // A short std::string points into itself in the same way.
 };
 
 // The argument lists that a submit may have.

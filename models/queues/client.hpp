@@ -108,6 +108,8 @@ class Client {
         return fork();
       case Op::join:
         return join();
+      case Op::destroy:
+        return subject_.destroy(queue_);
       case Op::judge:
         return judge();
       default:

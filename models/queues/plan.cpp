@@ -119,17 +119,19 @@ class PlanWriter {
     };
     repeat(size_.room != 0 ? 1 : 0, {{Op::limit, size_.limit}, {Op::room, size_.room}});
     repeat(plan_.rules != 0 ? 1 : 0, {{Op::rules, plan_.rules}});
+    const Step empty = try_pops(false).empty() ? Step{Op::take_rest, pick(offer_.blocking_pops)}
+                                               : Step{Op::empty, pick(try_pops(false))};
     // A deque moves round its ring only as items are stolen.
-    repeat(plan_.laps, {push_step(), pop_step(is_deque())});
+    repeat(plan_.laps, {push_step(), plan_.empties_each_lap ? empty : pop_step(is_deque())});
     repeat(plan_.prefill, {push_step()});
+    repeat(plan_.cycles, {pop_step(is_deque()), push_step()});
+    if (plan_.is_abandoned) return to_text(steps) + static_cast<char>(Op::destroy);
     steps.push_back({Op::fork});
     repeat(1, scripts_[main_thread]);
     if (closes() && !closed_by_other_) steps.push_back({Op::close, *offer_.close});
-    const Step empty = try_pops(false).empty() ? Step{Op::take_rest, pick(offer_.blocking_pops)}
-                                               : Step{Op::empty, pick(try_pops(false))};
     repeat(1, {{Op::join}, empty});
-    if (plan_.refills && size_.room != 0 && !closes()) {
-      repeat(size_.room, {push_step()});
+    if (plan_.refills && !closes()) {
+      repeat(size_.room != 0 ? size_.room : 2, {push_step()});
       steps.push_back(empty);
     }
     steps.push_back({Op::judge});

@@ -29,10 +29,10 @@ struct Offer {
   std::vector<int> try_pops{};
   std::vector<int> steals{};  // With any, only main may push and pop.
   std::optional<int> close{};
-  int overflow = 0;  // If it never refuses an item but cannot hold this many. Otherwise 0.
   bool push_needs_room = false;  // Its caller must know that the queue is not full.
   bool keeps_order = true;
   bool refuses_late_push = true;
+  std::string failing_run{};  // A long program that it has been seen to fail.
 
   // How many programs it takes to use every call.
   [[nodiscard]] int variants() const;
@@ -53,8 +53,11 @@ struct Plan {
   int laps = 0;     // Items that pass through first, so that a ring wraps around.
   int prefill = 0;
   int rules = 0;
-  bool refills = false;  // At the end, the queue must have all of its room again.
+  bool refills = false;  // At the end it must have all of its room again, or room for two.
   std::vector<Move> moves{};
+  int cycles = 0;  // Items that pass through after the prefill, so that it wraps around with them.
+  bool empties_each_lap = false;  // A pop then finds nothing.
+  bool is_abandoned = false;      // It is destroyed with its items still in it.
 };
 
 // Pushes and pops are added until every one that waits can finish. Returns nothing if the plan

@@ -32,6 +32,7 @@ enum class Op : char {
 
   fork = 'F',  // Starts every other thread.
   join = 'J',
+  destroy = 'D',
   judge = 'v',  // Checks the history, and destroys the queue. A probe leaves it out.
 };
 

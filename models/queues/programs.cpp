@@ -50,20 +50,24 @@ Scenario scenario_of(const Offer& offer, const std::vector<Plan>& plans, const c
 }
 
 Scenario sequential(const Offer& offer) {
+  if (!offer.failing_run.empty()) return {{offer.failing_run}};
   constexpr int past_a_block = 70;  // An unbounded queue grows at 32 or 64 items, if not before.
   std::vector<Plan> plans;
   for (int variant = 0; variant < offer.variants(); ++variant) {
     for (int size = 0; size < std::ssize(offer.sizes); ++size) {
       const int room = offer.sizes[size].room;
-      const int prefill = room != 0 ? room : std::max(past_a_block, offer.overflow);
+      const int prefill = room != 0 ? room : past_a_block;
       if (prefill > largest_usual_room) {
         plans.push_back({size, variant, 3, prefill, 0, false, {producer(0, try_push)}});
         if (!write_plan(offer, plans.back())) plans.back().moves.clear();
         continue;
       }
       for (const int laps : {0, 1, 3}) {
-        const Plan plan{
-            .size = size, .variant = variant, .laps = laps, .prefill = prefill, .refills = true};
+        const Plan plan{.size = size,
+                        .variant = variant,
+                        .laps = laps,
+                        .prefill = prefill,
+                        .refills = room != 0};
         plans.insert(plans.end(), 2, plan);
         plans.back().moves = {producer(0, try_push)};
       }

@@ -104,6 +104,12 @@ struct Shape {
   }
 
   template <class... Calls>
+  Shape& pushes_copies(Named<Calls>... names) {
+    (add<Calls, PushCopy>("push", names.name), ...);
+    return *this;
+  }
+
+  template <class... Calls>
   Shape& pops([[maybe_unused]] const char* role, Named<Calls>... names) {
     (add<Calls, PopInto, PopValue, PopFront>(role, names.name), ...);
     return *this;
@@ -128,6 +134,21 @@ struct Shape {
     static constexpr bool takes_item = true;
     static auto call(void* queue, int* item) {
       return status_of([&] { return Tail::pass(Call{}, queue_at(queue), make_item<T>(*item)); });
+    }
+  };
+
+  template <class Call, class Tail, class T>
+  struct PushCopy {
+    // It must be the type that Push has found.
+    static constexpr bool fits = Push<Call, Tail, T>::fits && std::copy_constructible<T> &&
+                                 requires(Queue & queue, const T& item) {
+      Tail::pass(Call{}, queue, item);
+    };
+    static constexpr const char* text = "copy";
+    static constexpr bool takes_item = true;
+    static auto call(void* queue, int* item) {
+      const T kept = make_item<T>(*item);
+      return status_of([&] { return Tail::pass(Call{}, queue_at(queue), kept); });
     }
   };
 

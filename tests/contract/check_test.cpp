@@ -35,6 +35,8 @@ TEST(Check, NamesEachFault) {
                      {"refuse-all", "exactly-once", "refused-task"},
                      {"refuse-all", "reuse", "refused-task"},
                      {"overwrite-8", "burst", "no-progress"},
+                     {"overwrite-200-with-two", "burst", "no-progress"},
+                     {"counts-in-a-byte", "burst", "early-wait"},
                      {"late-test", "shutdown-race", "lost-task"},
                      {"silent-refusal", "late-submit", "lost-task"},
                      {"outer-catch", "exceptions", "shrinkage"},

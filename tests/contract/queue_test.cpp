@@ -69,6 +69,16 @@ TEST(Queue, FillsARingPastTheNumbersThatItsItemsCanHold) { expect_ring_to_be_fil
 
 TEST(Queue, FillsARingOfThousands) { expect_ring_to_be_filled("LargeRing"); }
 
+TEST(Queue, FindsFaultsThatNeedManyItemsOrTheOtherOverload) {
+  const Words chunks{source_path("tests/contract/queues/chunks.hpp"), "--queue", "Chunks"};
+  expect_each_named({{"skips-an-item-in-time", "sequential", "lost-item"},
+                     {"frees-the-tail-twice", "sequential", "use-after-free"},
+                     {"copies-wrongly", "sequential", "invented-item"}},
+                    chunks, "100");
+  EXPECT_EQ(check_with_fault("none", chunks, {"--scenario", "sequential"}, "200").result.verdict,
+            Verdict::verified);
+}
+
 TEST(LongQueue, NamesMoreFaults) {
   expect_each_named({{"push-waits-once", "producers", "overflow"},
                      {"close-forgets-producers", "close", "stuck-close"}},

@@ -20,13 +20,11 @@ double value_of(std::string literal) {
   return std::strtod(literal.c_str(), nullptr);
 }
 
-// Reads 4096, 0x1000, 1 << 12 and 4 * 1024, outside comments.
-double largest_capacity_in(std::string text, int limit) {
-  static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+// Reads 4096, 0x1000, 1 << 12 and 4 * 1024.
+double largest_capacity_in(const std::string& text, int limit) {
   static const std::string number = R"((0[xX][[:xdigit:]']+|\d[\d']*)[uUlLzZ]*)";
   static const RE2 constant(R"(\b)" + number + R"((?:[\s)}]*(<<|\*)\s*)" + number + ")?",
                             RE2::Latin1);
-  RE2::GlobalReplace(&text, comment, " ");
   double largest = 0;
   re2::StringPiece rest(text);
   for (std::string left, sign, right; RE2::FindAndConsume(&rest, constant, &left, &sign, &right);) {
@@ -39,17 +37,33 @@ double largest_capacity_in(std::string text, int limit) {
   return largest;
 }
 
+// Without their comments.
+std::vector<std::string> texts_of(const Declarations& declarations) {
+  static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+  std::vector<std::string> texts;
+  for (const auto& files : {declarations.given, declarations.included}) {
+    for (const auto& file : files) {
+      if (is_header(file) || is_c_source(file) || is_only_cpp(file))
+        RE2::GlobalReplace(&texts.emplace_back(support::read_file(file)), comment, " ");
+    }
+  }
+  return texts;
+}
+
 }  // namespace
+
+bool has_short_counters(const Declarations& declarations) {
+  static const RE2 sixteen_bits(R"(int\w*16_t\b|\bshort\b)", RE2::Latin1);
+  return std::ranges::any_of(texts_of(declarations), [](const std::string& text) {
+    return RE2::PartialMatch(text, sixteen_bits);
+  });
+}
 
 int longest_backlog(const Declarations& declarations, const std::vector<std::string>& flags,
                     int limit) {
   double largest = 0;
-  for (const auto& files : {declarations.given, declarations.included}) {
-    for (const auto& file : files) {
-      if (is_header(file) || is_c_source(file) || is_only_cpp(file))
-        largest = std::max(largest, largest_capacity_in(support::read_file(file), limit));
-    }
-  }
+  for (const std::string& text : texts_of(declarations))
+    largest = std::max(largest, largest_capacity_in(text, limit));
   for (const std::string& flag : flags) {
     if (flag.find('/') == std::string::npos)
       largest = std::max(largest, largest_capacity_in(flag, limit));

@@ -18,6 +18,9 @@ inline constexpr int usual_backlog = 1100;
 int longest_backlog(const Declarations& declarations, const std::vector<std::string>& flags,
                     int limit);
 
+// Whether it is worth passing 65,536 items through.
+bool has_short_counters(const Declarations& declarations);
+
 // The least count in the range for which the test fails, given that it fails for all above that.
 std::optional<int> least_that_fails(int least, int most, const std::function<bool(int)>& passes);
 

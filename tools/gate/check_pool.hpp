@@ -1,6 +1,7 @@
 // Checks a pool against the contract in models/contract, or a queue against that in models/queues.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
@@ -55,6 +56,11 @@ struct PoolCheck {
   support::Limits search_limits{};  // For each search.
   // The time is shared between the scenarios. Each scenario gets the full count of executions.
   checker::Job job{};
+
+  [[nodiscard]] bool may_come_to(const char* scenario) const {
+    return scenarios.empty() || std::ranges::count(scenarios, scenario) != 0 ||
+           !saved_schedules.empty() || !job.replay.empty();
+  }
 };
 
 // The result has one entry in Result::scenarios for each scenario, in the contract's order, and

@@ -25,6 +25,7 @@ void lifeguard_describe_queue(lifeguard_queue* queue) {{
   lifeguard::queues::Shape<LifeguardQueue>{{*queue}}
       .constructs({constructors})
       .pushes({push})
+      .pushes_copies({copy})
       .pops("pop"{pop})
       .pops("steal"{steal})
       .closes({close});
@@ -84,6 +85,17 @@ struct Candidates {
   }
 };
 
+// As push(const T&) has push(T&&), which is the one that a temporary goes to.
+bool has_twin_that_moves(const Declaration& function, const Declaration& type) {
+  const auto moves = [](const Declaration& each) {
+    return !each.parameters.empty() && each.parameters[0].type.ends_with("&&");
+  };
+  return !function.parameters.empty() && !moves(function) &&
+         std::ranges::any_of(type.members, [&](const Declaration& other) {
+           return other.name == function.name && moves(other);
+         });
+}
+
 Candidates candidates_in(const Declaration& type) {
   const bool can_take_nothing = std::ranges::any_of(
       type.constructors, [](const Declaration& each) { return each.parameters.empty(); });
@@ -102,6 +114,8 @@ Candidates candidates_in(const Declaration& type) {
   for (const Declaration& member : type.members) {
     const bool is_twin = has_push && has_word(member.name, "emplace");
     if (!is_twin) found.add(queue_role(member.name), member.name);
+    if (queue_role(member.name) == "push" && has_twin_that_moves(member, type))
+      found.add("copy", member.name);
   }
   // A base that is a template's parameter has members that the parser cannot list.
   for (const char* common : {"push", "try_push", "pop", "try_pop"})
@@ -124,8 +138,9 @@ void build_class(const PoolCheck& check, const Declarations& declarations, Candi
   const auto source = generated_file(
       fmt::format(cpp_queue_form, fmt::arg("includes", include_lines(queue.includes)),
                   fmt::arg("type", queue.name), fmt::arg("constructors", candidates.constructors),
-                  fmt::arg("push", list("push", "")), fmt::arg("pop", list("pop", ", ")),
-                  fmt::arg("steal", list("steal", ", ")), fmt::arg("close", list("close", ""))),
+                  fmt::arg("push", list("push", "")), fmt::arg("copy", list("copy", "")),
+                  fmt::arg("pop", list("pop", ", ")), fmt::arg("steal", list("steal", ", ")),
+                  fmt::arg("close", list("close", ""))),
       ".cpp");
   try {
     queue.executable =
@@ -228,6 +243,7 @@ BuiltQueue build_queue(const PoolCheck& check) {
     queue = build_named(wider, declarations);
     constexpr int largest_filled = 65'536;
     queue.longest_backlog = longest_backlog(declarations, check.flags, largest_filled);
+    queue.has_short_counters = has_short_counters(declarations);
   });
   return queue;
 }

@@ -36,6 +36,7 @@ struct BuiltQueue {
   Paths includes{};
   std::vector<std::string> inferred_flags{};
   int longest_backlog = usual_backlog;
+  bool has_short_counters = false;
   int capacity_in_type = 0;  // If Lifeguard gave it as a template argument.
   std::optional<CQueue> c_queue{};
   std::vector<Declaration> members{};

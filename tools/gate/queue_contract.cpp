@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/queues/programs.hpp"
+#include "tools/gate/queue_long_runs.hpp"
 #include "tools/gate/queue_source.hpp"
 #include "tools/gate/queue_usage.hpp"
 #include "tools/report/wording.hpp"
@@ -39,9 +40,10 @@ std::vector<std::string> describe_queue(const BuiltQueue& queue, const QueueUsag
   const queues::Size& size = offer.sizes[0];
   std::vector<std::string> lines{fmt::format(
       "Queue: {}({}), {}", queue.name, usage.constructor.empty() ? "" : std::to_string(size.asked),
-      size.room == 0
-          ? "which takes " + report::counted(queue.longest_backlog, "item") + " without filling up"
-          : "which holds " + report::counted(size.room, "item"))};
+      size.room != 0 ? "which holds " + report::counted(size.room, "item")
+      : usage.items_taken == 0
+          ? "which is declared to have no bound"
+          : "which takes " + report::counted(usage.items_taken, "item") + " without filling up")};
   const std::map<std::string, std::string> roles = roles_in(usage);
   for (const auto& [role, heading] : {std::pair{"push", "Push"},
                                       {"blocking-push", "Push, waiting for room"},
@@ -69,6 +71,9 @@ Contract queue_contract(const BuiltQueue& queue, const PoolCheck& check) {
     const Programs late = queues::queue_scenario("late-push", usage.offer).programs;
     usage.offer.refuses_late_push = probe(usage.executable, late).failures.empty();
   }
+  // Whoever declares the calls also says how many items the queue must hold.
+  if (check.queue_calls.empty() && check.may_come_to("sequential"))
+    usage.offer.failing_run = find_failing_run(queue, usage);
   Contract found{.executable = usage.executable,
                  .name = queue.name,
                  .detected = describe_queue(queue, usage),

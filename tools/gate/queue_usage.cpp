@@ -28,7 +28,6 @@ class QueueProber {
       sort_pushes();
       sort_pops();
       find_range_of_items();
-      find_overflow();
       find_close();
     } else {
       take_as_declared();
@@ -218,6 +217,7 @@ class QueueProber {
       if (has_unbounded) size.room = size.limit = 0;
     }
     if (!has_unbounded) return;
+    usage_.items_taken = queue_.longest_backlog;
     offer_.sizes.resize(1);
     // Beside a push that grows the queue, one that waits for room has no bound to go by.
     std::erase_if(offer_.sure_pushes,
@@ -280,26 +280,14 @@ class QueueProber {
     settings_["newest"] = std::to_string(newest);
   }
 
-  [[nodiscard]] std::string program_for(const queues::Plan& plan) const {
-    return queues::write_plan(offer_, plan).value_or("");
-  }
-
   void find_range_of_items() {
     constexpr int past_a_byte = 260;
     const auto passes = [this](int laps) {
-      return probe(usage_.executable, {program_for({.laps = laps})}, 1).none_failed();
+      const std::string program = queues::write_plan(offer_, {.laps = laps}).value_or("");
+      return probe(usage_.executable, {program}, 1).none_failed();
     };
     if (!passes(past_a_byte) && passes(queues::values_of_a_byte))
       settings_["values"] = std::to_string(queues::values_of_a_byte);
-  }
-
-  // A ring that does not notice when it is full takes any number of items.
-  void find_overflow() {
-    const auto holds = [this](int count) {
-      return probe(usage_.executable, {program_for({.prefill = count})}, 1).none_failed();
-    };
-    if (offer_.sizes[0].room == 0)
-      offer_.overflow = least_that_fails(1, queue_.longest_backlog, holds).value_or(0);
   }
 
   // A name such as done() may be a question, or be about one item. A close refuses or wakes.

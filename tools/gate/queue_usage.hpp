@@ -28,6 +28,7 @@ struct QueueUsage {
   queues::Offer offer;
   std::string constructor;
   std::vector<QueueCall> calls;
+  int items_taken = 0;  // By a queue that was never seen to be full.
 };
 
 // Throws support::CompileError if the queue cannot be constructed, pushed to or popped.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "models/contract/long_runs.hpp"
 #include "models/contract/scenarios.hpp"
 #include "models/contract/subject.hpp"
 #include "tools/gate/vocabulary.hpp"
@@ -35,6 +36,7 @@ class Prober {
     find_restart();
     find_shared_control();
     find_backlog();
+    find_failing_run();
     for (const char* role : {"start", "wait", "shutdown", "join", "resize", "pause", "resume"}) {
       if (settings_.contains(role)) usage_.calls[role] = settings_[role];
     }
@@ -228,7 +230,7 @@ class Prober {
         }
       }
       set("never-shrinks", try_program(program.text()).none_failed());
-      offer_.grows_at_once = wants("programs") && grows_at_once();
+      offer_.grows_at_once = check_.may_come_to("programs") && grows_at_once();
     }
     if (!offer_.pause) return;
     Writer paused(offer_, 1);
@@ -242,7 +244,7 @@ class Prober {
     };
     set("wait-outlasts-pause", !offer_.wait || never_returns(Op::wait, 0));
     offer_.resize_drains = offer_.resize && never_returns(Op::resize, 2);
-    if (!offer_.pause || !wants("programs")) return;
+    if (!offer_.pause || !check_.may_come_to("programs")) return;
     Writer twice(offer_, 1);
     twice.add(Op::pause).add(Op::pause).add(Op::resume).add(Op::resume);
     offer_.pause_repeats = always_passes(twice.add(Op::submit, 0).add(Op::await, 0));
@@ -276,13 +278,13 @@ class Prober {
                                 (std::ranges::count(facts_["method"], name) == 0 ||
                                  !has_word(usage_.calls["constructor"], "workers"));
     offer_.shutdown_repeats =
-        wants("programs") &&
+        check_.may_come_to("programs") &&
         always_passes(Writer(offer_, 1).add(Op::shutdown).add(Op::shutdown).add(Op::end));
   }
 
   // A pool that guards each of these cases is meant to be controlled from several threads.
   void find_shared_control() {
-    if (!offer_.resize || !offer_.shutdown || !wants("resize-race")) return;
+    if (!offer_.resize || !offer_.shutdown || !check_.may_come_to("resize-race")) return;
     const auto survives = [this](const contract::Program& other, const contract::Program& own) {
       Writer program(offer_, 1);
       program.add(Op::submit, 0);
@@ -306,18 +308,12 @@ class Prober {
     return endings.none_failed() && endings.unsupported.empty();
   }
 
-  // Whether the check may come to the scenario.
-  bool wants(const char* scenario) const {
-    return check_.scenarios.empty() || std::ranges::count(check_.scenarios, scenario) != 0 ||
-           !check_.saved_schedules.empty() || !check_.job.replay.empty();
-  }
-
   // Finds where the queue is full, if anything happens there.
   void find_backlog() {
     const auto endings_at = [this](int backlog) {
       return try_program(contract::backlog_program(offer_, backlog, 0), 1);
     };
-    if (!wants("burst") && !wants("programs")) return;
+    if (!check_.may_come_to("burst") && !check_.may_come_to("programs")) return;
     const auto holds = [&](int backlog) { return endings_at(backlog).none_failed(); };
     const int shortest_failing = least_that_fails(1, pool_.longest_backlog, holds).value_or(1);
     if (shortest_failing == 1) return;
@@ -325,6 +321,19 @@ class Prober {
     offer_.backlog = shortest_failing - (blocks ? 1 : 0);
     const int running = offer_.chooses_size ? 1 : offer_.workers;
     offer_.room = std::clamp(shortest_failing - 1 - running, 0, offer_.room);
+  }
+
+  // A pool that fails a short backlog is better explained by that.
+  void find_failing_run() {
+    constexpr int samples = 4;
+    if (!check_.may_come_to("burst")) return;
+    for (const std::string& program : contract::long_runs(offer_)) {
+      const Endings endings = try_program(program, samples);
+      if (endings.blocks("backlog-blocks")) return;
+      if (endings.failures.empty()) continue;
+      if (try_scenario("burst").none_failed()) offer_.failing_run = program;
+      return;
+    }
   }
 
   const BuiltPool& pool_;

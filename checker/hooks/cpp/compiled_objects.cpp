@@ -35,8 +35,8 @@ bool is_synchronised(const char* buffer) {
 LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogKind kind) {
   if (object == nullptr) return;  // As in tie(nullptr) and rdbuf(nullptr).
   log_read(object, 1);
-  const char* state =
-      part == StreamPart::stream ? object + prefix_of(object, virtual_base) : object;
+  const bool is_stream = part <= StreamPart::format;
+  const char* state = is_stream ? object + prefix_of(object, virtual_base) : object;
   const char* buffer =
       part == StreamPart::buffer
           ? object
@@ -44,11 +44,14 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
   // Its precision, width and flags come first, and a manipulator that sets one takes no lock.
   constexpr std::size_t format_bytes = 2 * sizeof(std::streamsize) + sizeof(std::ios::fmtflags);
   if (buffer != nullptr && is_synchronised(buffer)) {
-    if (part == StreamPart::stream) log_read(state + sizeof(void*), format_bytes);
+    if (is_stream) {
+      log_entry(state + sizeof(void*), format_bytes,
+                part == StreamPart::format ? LogKind::write : LogKind::read);
+    }
     return;
   }
   log_entry(object + prefix_of(object, offset_to_top), 1, kind);
-  if (buffer != nullptr && part == StreamPart::stream) log_entry(buffer, 1, kind);
+  if (buffer != nullptr && is_stream) log_entry(buffer, 1, kind);
 }
 
 // The copies of a directory iterator share one position, to which each begins with a pointer.

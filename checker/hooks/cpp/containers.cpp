@@ -1,4 +1,6 @@
 // The links of std::list, std::map and std::set, which libstdc++ changes in compiled code.
+#include <algorithm>
+#include <cstring>
 #include <deque>
 #include <list>
 #include <map>
@@ -39,6 +41,8 @@ bool is_header(const ListNode* node) {
   if (node->_M_next == node) return true;
   const std::size_t node_bytes = size_of_block_at(node->_M_next);
   if (node_bytes == 0 || size_of_block_at(node) == node_bytes) return false;
+  // The only element of a list that is a block itself may be a 1, and so look just the same.
+  if (node->_M_next == node->_M_prev && size_of_block_at(node) != 0) return false;
   std::size_t left = static_cast<const std::__detail::_List_node_header*>(node)->_M_size;
   const ListNode* other = node->_M_next;
   for (; other != node && left > 0 && size_of_block_at(other) == node_bytes; --left)
@@ -66,7 +70,55 @@ const TreeNode* header_of(const TreeNode* node) {
               site);
 }
 
+[[noreturn]] void fail_with_step_too_far(std::uintptr_t site) {
+  fail_thread(FailureKind::out_of_bounds, "an iterator steps past end(), or back from begin()",
+              site);
+}
+
+[[noreturn]] void fail_with_strangers(std::uintptr_t site) {
+  fail_thread(FailureKind::misuse, "iterators of two different containers are compared", site);
+}
+
+// A step reads the links of the nodes on its way, for which the header stands: every change writes
+// it.
+void check_step_in_tree(const TreeNode* node, bool is_forward, std::uintptr_t site) {
+  const TreeNode* header = header_of(node);
+  log_read(node, sizeof *node);
+  log_read(header, sizeof *node);
+  if (!is_dead(node) && node == (is_forward ? header : header->_M_left))
+    fail_with_step_too_far(site);
+}
+
+// An empty vector's block is all gap, and end() lies just past the live bytes.
+bool is_in_an_array(std::uintptr_t position) {
+  return layout::in_heap(position) &&
+         (address_map::is_live(position) || address_map::is_live(position - 1) ||
+          address_map::starts_block(position));
+}
+
 }  // namespace
+
+LIFEGUARD_HOOK void __lifeguard_list_step(const ListNode* node, int is_forward) {
+  if (is_dead(node)) return;
+  const ListNode* left_behind = is_forward != 0 ? node : node->_M_prev;
+  if (!is_dead(left_behind) && is_header(left_behind)) fail_with_step_too_far(LIFEGUARD_SITE);
+}
+
+LIFEGUARD_HOOK void __lifeguard_same_tree(const TreeNode* one, const TreeNode* other) {
+  if (one == other || one == nullptr || other == nullptr || is_dead(one) || is_dead(other)) return;
+  if (header_of(one) != header_of(other)) fail_with_strangers(LIFEGUARD_SITE);
+}
+
+// Each round of a loop asks, so only a few kilobytes are searched for the gap between two blocks.
+LIFEGUARD_HOOK void __lifeguard_same_array(std::uintptr_t one, std::uintptr_t other) {
+  constexpr std::size_t most_granules = 256;
+  const auto [low, high] = std::minmax(one, other);
+  if (!is_in_an_array(low) || !is_in_an_array(high)) return;
+  const std::size_t granules = std::min(high / granule - low / granule, most_granules);
+  if (layout::owner(low) != layout::owner(high) ||
+      std::memchr(address_map::entry(low), 0, granules) != nullptr)
+    fail_with_strangers(LIFEGUARD_SITE);
+}
 
 LIFEGUARD_HOOK void __lifeguard_list_element(const ListNode* node) {
   if (is_dead(node) || !is_header(node)) return;
@@ -177,17 +229,15 @@ LIFEGUARD_LOGGED(TreeNode*, _ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node
   return std::_Rb_tree_rebalance_for_erase(node, header);
 }
 
-// A step reads the links of the nodes on its way, for which the header stands: every change writes
-// it.
-#define LIFEGUARD_TREE_STEP(symbol, function)              \
+#define LIFEGUARD_TREE_STEP(symbol, function, is_forward)  \
   LIFEGUARD_LOGGED(TreeNode*, symbol, (TreeNode * node)) { \
-    log_read(node, sizeof *node);                          \
-    log_read(header_of(node), sizeof *node);               \
+    check_step_in_tree(node, is_forward, LIFEGUARD_SITE);  \
     return function(node);                                 \
   }
-LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base, std::_Rb_tree_increment)
-LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base, std::_Rb_tree_increment)
-LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base, std::_Rb_tree_decrement)
-LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base, std::_Rb_tree_decrement)
+LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base, std::_Rb_tree_increment, true)
+LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base, std::_Rb_tree_increment, true)
+LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base, std::_Rb_tree_decrement, false)
+LIFEGUARD_TREE_STEP(_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base, std::_Rb_tree_decrement,
+                    false)
 
 }  // namespace lifeguard::checker

@@ -83,6 +83,11 @@ LIFEGUARD_MODEL(unsigned, alarm, (unsigned seconds)) {
   return (set_alarm(ITIMER_REAL, seconds * one_second, 0, LIFEGUARD_SITE) + one_second - 1) /
          one_second;
 }
+LIFEGUARD_MODEL(useconds_t, ualarm, (useconds_t delay, useconds_t period)) {
+  constexpr std::uint64_t microsecond = 1000;
+  return set_alarm(ITIMER_REAL, delay * microsecond, period * microsecond, LIFEGUARD_SITE) /
+         microsecond;
+}
 LIFEGUARD_MODEL(int, setitimer, (int which, const itimerval* given, itimerval* old)) {
   if (which < ITIMER_REAL || which > ITIMER_PROF) return fail_with(EINVAL);
   const auto nanoseconds = [](timeval time) {

@@ -27,6 +27,10 @@ struct FaultySteps : lifeguard::SimpleSteps<FaultySteps> {
       const std::lock_guard lock(pool.mutex);
       if (pool.queue.size() == (fault("overwrite-8") ? 8 : 1024)) return true;
     }
+    if (fault("overwrite-200-with-two")) {
+      const std::lock_guard lock(pool.mutex);
+      if (pool.workers.size() > 1 && pool.queue.size() == 200) return true;
+    }
     if (fault("late-test")) return accept_after_test(pool, std::move(task));
     return SimpleSteps::accept(pool, std::move(task)) || fault("silent-refusal");
   }
@@ -57,6 +61,10 @@ struct FaultySteps : lifeguard::SimpleSteps<FaultySteps> {
   }
 
   static void wait(SimpleState& pool) {
+    if (fault("counts-in-a-byte")) {
+      const std::lock_guard lock(pool.mutex);
+      if (static_cast<unsigned char>(pool.unfinished) == 0) return;
+    }
     fault("sleep") ? std::this_thread::sleep_for(std::chrono::seconds(1)) : SimpleSteps::wait(pool);
   }
 

@@ -304,3 +304,17 @@ CASE(index_goes_far_within_one_object, "verified") {
   }
   free(heap);
 }
+
+static int divisor;
+
+CASE(unused_quotient_of_zero, "crash") {
+  const int mean = 10 / divisor;  // NOLINT(clang-analyzer-core.DivideZero)
+  (void)mean;
+}
+
+static void** no_table;
+
+CASE(unused_read_through_null, "crash") {
+  const void* first = no_table[0];
+  (void)first;
+}

@@ -4,6 +4,8 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <memory>
+#include <queue>
 #include <set>
 #include <string>
 #include <vector>
@@ -121,4 +123,86 @@ CASE(ends_are_positions, "verified") {
   jobs.erase(jobs.end() - 1);
   jobs.erase(jobs.begin());
   assert(due.size() == 2 && jobs.size() == 298);
+}
+
+CASE(set_steps_back_from_its_begin, "out-of-bounds") {
+  const std::set versions{9};
+  seen = *std::prev(versions.upper_bound(6));
+}
+
+CASE(set_steps_past_its_end, "out-of-bounds") {
+  const std::set versions{1, 2};
+  seen = *std::next(versions.end());
+}
+
+CASE(list_steps_past_its_end, "out-of-bounds") {
+  const std::list timers{1};
+  seen = *std::next(timers.begin(), 2);
+}
+
+CASE(list_steps_back_from_its_begin, "out-of-bounds") {
+  const std::list timers{1, 2};
+  seen = *std::prev(timers.begin(), 2);
+}
+
+CASE(lists_and_sets_are_walked_both_ways, "verified") {
+  const auto timers = std::make_unique<std::list<std::pair<long, long>>>();
+  timers->emplace_back(1, 2);
+  assert(timers->begin()->first == 1 && std::next(timers->begin()) == timers->end());
+  timers->emplace_front(3, 4);
+  timers->sort();
+  timers->reverse();
+  assert(std::distance(timers->rbegin(), timers->rend()) == 2);
+  const std::set versions{1, 2};
+  assert(std::distance(versions.rbegin(), versions.rend()) == 2);
+}
+
+CASE(iterators_of_two_sets_are_compared, "misuse") {
+  const auto snapshot = [] { return std::set{1, 2}; };
+  seen = snapshot().find(3) != snapshot().end() ? 1 : 0;
+}
+
+CASE(iterators_of_two_vectors_are_compared, "misuse") {
+  std::vector front{1, 2};
+  std::vector back{3, 4};
+  seen = std::find(back.begin(), back.end(), 5) != front.end() ? 1 : 0;
+}
+
+CASE(iterator_outlives_clearing_and_refilling, "use-after-free") {
+  std::vector peers{1, 2};
+  const auto next = peers.begin();
+  peers.clear();
+  peers.push_back(7);
+  seen = *next;
+}
+
+CASE(heap_is_not_mended_after_a_push, "crash") {
+  std::vector heap{5, 3, 1};
+  heap.push_back(9);
+  std::pop_heap(heap.begin(), heap.end());
+}
+
+CASE(unsorted_range_is_merged, "crash") {
+  const std::vector sorted{1, 3};
+  const std::vector unsorted{4, 2};
+  std::vector<int> both(4);
+  std::merge(sorted.begin(), sorted.end(), unsorted.begin(), unsorted.end(), both.begin());
+}
+
+CASE(priorities_are_not_strict, "crash") {
+  std::priority_queue<int, std::vector<int>, std::less_equal<>> timers;
+  timers.push(1);
+  timers.push(1);
+}
+
+CASE(heaps_and_merges_are_in_order, "verified") {
+  std::vector heap{1, 5, 3, 5};
+  std::make_heap(heap.begin(), heap.end());
+  heap.push_back(9);
+  std::push_heap(heap.begin(), heap.end());
+  std::sort_heap(heap.begin(), heap.end());
+  const std::list more{2, 4};
+  std::vector<int> both(7);
+  std::merge(heap.begin(), heap.end(), more.begin(), more.end(), both.begin());
+  assert(both == (std::vector{1, 2, 3, 4, 5, 5, 9}));
 }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <list>
 #include <locale>
@@ -217,6 +218,10 @@ CASE(cout_is_no_race, "verified") {
   twice([] { std::cout << "thread " << std::this_thread::get_id() << ' ' << 1.5 << std::endl; });
 }
 
+CASE(width_of_cout_is_set_by_two, "data-race") {
+  twice([] { std::cout << std::setw(6) << 1; });
+}
+
 CASE(own_string_streams, "verified") {
   std::atomic<int> tickets = 0;
   twice([&] {
@@ -341,6 +346,18 @@ CASE(thread_hashes_differ_and_stay, "verified") {
   const std::size_t first = own_hash();
   assert(first != hash_of_another_thread() && first == own_hash());
 }
+
+static bool older_thread_has_smaller_id() {
+  const std::jthread older([] {});
+  const std::jthread younger([] {});
+  const bool is_smaller = older.get_id() < younger.get_id();
+  assert(is_smaller == (younger.get_id() > older.get_id()));
+  assert(is_smaller == (std::min(older.get_id(), younger.get_id()) == older.get_id()));
+  return is_smaller;
+}
+CASE(thread_ids_may_ascend, "assertion") { assert(!older_thread_has_smaller_id()); }
+CASE(thread_ids_may_descend, "assertion") { assert(older_thread_has_smaller_id()); }
+CASE(thread_ids_keep_one_order, "verified") { older_thread_has_smaller_id(); }
 
 struct Commas : std::numpunct<char> {
   char do_thousands_sep() const override { return ','; }

@@ -1,6 +1,7 @@
-// libstdc++ checks that a searched range is in order, and that a sort's comparison is strict, only
-// in its debug mode, which changes the containers' layout. These checks need no such change. Each
-// makes a bounded number of comparisons, which the algorithm's stated complexity allows.
+// libstdc++ checks that a range is in order, and that a comparison is strict, only in its debug
+// mode, which changes the containers' layout. These checks need no such change. Each makes a
+// bounded number of comparisons, which the algorithm's stated complexity allows or which nobody can
+// count.
 #pragma once
 #pragma GCC system_header
 
@@ -42,10 +43,58 @@
 #define __glibcxx_requires_irreflexive_pred(first, last, less)                             \
   if constexpr (__builtin_strcmp(__func__, "sort") == 0 ||                                 \
                 __builtin_strcmp(__func__, "stable_sort") == 0 ||                          \
+                __builtin_strcmp(__func__, "push_heap") == 0 ||                            \
                 __builtin_strcmp(__func__, "partial_sort") == 0 ||                         \
                 __builtin_strcmp(__func__, "nth_element") == 0) {                          \
     const bool no_element_is_less_than_itself = last - first < 2 || !less(*first, *first); \
     __glibcxx_assert(no_element_is_less_than_itself);                                      \
   }
 
+#if __cplusplus >= 201703L
+
+// In an array of numbers under `<`, each element must stand in order with the one at `earlier`.
+template <class Iterator, class InOrder>
+constexpr auto __lifeguard_is_in_order(Iterator first, Iterator last, int earlier(int),
+                                       InOrder in_order, int)
+    -> decltype(void(first[last - first]), true) {
+  constexpr int integer = 1;
+  constexpr int real = 8;
+  constexpr int kind = __builtin_classify_type(*first);
+  if constexpr ((kind == integer || kind == real) &&
+                __is_same(decltype(*first), decltype(*first)&)) {
+    for (int at = 1; at < 32 && at < last - first; ++at) {
+      if (!in_order(first[earlier(at)], first[at])) return false;
+    }
+  }
+  return true;
+}
+
+template <class Iterator, class InOrder>
+constexpr bool __lifeguard_is_in_order(const Iterator&, const Iterator&, int(int), InOrder, long) {
+  return true;
+}
+
+#undef __glibcxx_requires_heap
+#undef __glibcxx_requires_sorted
+#undef __glibcxx_requires_sorted_set
+#define __glibcxx_requires_heap(first, last)                           \
+  do {                                                                 \
+    const bool the_range_is_a_heap = ::__lifeguard_is_in_order(        \
+        first, last, [](int at) { return (at - 1) / 2; },              \
+        [](auto parent, auto child) { return !(parent < child); }, 0); \
+    __glibcxx_assert(the_range_is_a_heap);                             \
+  } while (false)
+#define __glibcxx_requires_sorted(first, last)                           \
+  do {                                                                   \
+    const bool the_range_is_sorted = ::__lifeguard_is_in_order(          \
+        first, last, [](int at) { return at - 1; },                      \
+        [](auto earlier, auto later) { return !(later < earlier); }, 0); \
+    __glibcxx_assert(the_range_is_sorted);                               \
+  } while (false)
+// As in the library, two ranges of different types need not each be sorted by their own order.
+#define __glibcxx_requires_sorted_set(first, last, other)      \
+  if constexpr (__is_same(decltype(*first), decltype(*other))) \
+  __glibcxx_requires_sorted(first, last)
+
+#endif
 #endif
