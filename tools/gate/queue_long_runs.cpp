@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "models/queues/programs.hpp"
+
 namespace lifeguard::gate {
 namespace {
 
@@ -76,6 +78,10 @@ class LongRuns {
 }  // namespace
 
 std::string find_failing_run(const BuiltQueue& queue, const QueueUsage& usage) {
+  // A queue that fails a short program is better explained by that.
+  const Programs short_runs = queues::queue_scenario("sequential", usage.offer).programs;
+  if (!probe(usage.executable, short_runs, static_cast<int>(short_runs.size())).none_failed())
+    return "";
   return LongRuns(queue, usage).find_one_that_fails();
 }
 

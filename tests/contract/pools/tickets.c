@@ -53,7 +53,7 @@ struct tickets* tickets_create(int threads) {
 
 int tickets_submit(struct tickets* pool, void (*run)(void*), void* argument) {
   pthread_mutex_lock(&pool->mutex);
-  const int refuses = pool->closing;
+  const int refuses = pool->closing || pool->issued == most_tasks;
   if (!refuses) {
     struct ticket* task = pool->tasks[pool->issued++] = malloc(sizeof *task);
     *task = (struct ticket){run, argument, is_worker && pool->forgets_children};
