@@ -92,6 +92,7 @@ inline bool shares_nothing_unseen(std::string_view symbol) {
                                        "St16nested_exception",
                                        "St15__exception_ptr",
                                        "St9type_info",
+                                       "St4hashIe",
                                        "St3_V214error_category",
                                        "St10error_code",
                                        "St19_Sp_make_shared_tag",

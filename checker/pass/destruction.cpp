@@ -30,7 +30,8 @@ std::uint64_t size_of_destroyed_element(Function& function) {
            as_call_to(each, "__lifeguard_") == nullptr;
   };
   const bool of_allocator =
-      name.startswith("destroy<") && file_of(function).endswith("/new_allocator.h");
+      name.startswith("destroy<") && (file_of(function).endswith("/new_allocator.h") ||
+                                      file_of(function).endswith("/memory_resource"));
   if (!(of_allocator || name.startswith("destroy_at<")) || any_of(instructions_of(function), calls))
     return 0;
   const auto parameters = function.getSubprogram()->getTemplateParams();

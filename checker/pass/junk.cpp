@@ -161,6 +161,9 @@ void fill_as_junk(Emitter& emit, Value* address, Value* size, bool destroyed) {
 }
 
 void mark_uses(Function& function) {
+  // vector<bool>::flip() inverts all of its capacity, written or not.
+  if (function.getName().startswith("_ZNSt6vectorIb") && function.getName().endswith("4flipEv"))
+    return;
   keep_copied_bools(function);
   const auto swapped = values_only_swapped(function);
   for (Instruction* source : instructions_of(function)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <ios>
+#include <ostream>
 #include <streambuf>
 #include <string>
 #include <typeinfo>
@@ -29,6 +30,13 @@ bool is_synchronised(const char* buffer) {
   return type_of(buffer).find("stdio_sync_filebuf") != std::string_view::npos;
 }
 
+// Input and output first flush the stream that theirs is tied to.
+void read_tied_buffer(const char* state) {
+  const std::ostream* tied = reinterpret_cast<const std::ios*>(state)->tie();
+  const auto* buffer = tied != nullptr ? reinterpret_cast<const char*>(tied->rdbuf()) : nullptr;
+  if (buffer != nullptr && !is_synchronised(buffer)) log_read(buffer, 1);
+}
+
 }  // namespace
 
 // One byte stands for the whole stream, and one for its buffer, which streams may share.
@@ -41,6 +49,7 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
       part == StreamPart::buffer
           ? object
           : reinterpret_cast<const char*>(reinterpret_cast<const std::ios*>(state)->rdbuf());
+  if (part == StreamPart::stream && kind == LogKind::write) read_tied_buffer(state);
   // Its precision, width and flags come first, and a manipulator that sets one takes no lock.
   constexpr std::size_t format_bytes = 2 * sizeof(std::streamsize) + sizeof(std::ios::fmtflags);
   if (buffer != nullptr && is_synchronised(buffer)) {

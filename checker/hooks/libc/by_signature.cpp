@@ -17,6 +17,7 @@
 #include <type_traits>
 
 #include "checker/hooks/hook.hpp"
+#include "checker/hooks/libc/static_results.hpp"
 #include "checker/hooks/os/unsafe_calls.hpp"
 
 namespace lifeguard::checker {
@@ -89,13 +90,17 @@ template <auto Function>
 time_t from_calendar(tm* time) {
   enter_calendar(LIFEGUARD_SITE);
   use_data(time, offsetof(tm, tm_wday), sizeof(int));
-  if (Function == mktime) read_value(&time->tm_isdst);
+  if (Function == mktime) {
+    read_value(&time->tm_isdst);
+    read_environment();
+  }
   return Function(time);
 }
 
-template <auto Function, class Result>
+template <auto Function, class Result, bool IsLocal = true>
 Result* to_calendar(const time_t* time, Result* result) {
   enter_calendar(LIFEGUARD_SITE);
+  if (IsLocal) read_environment();
   return Function(time, result);
 }
 
@@ -135,7 +140,7 @@ const Model by_signature[]{LIFEGUARD_SAME(strcasecmp),
                            LIFEGUARD_SAME(lgamma_r),
 
                            LIFEGUARD_AS("localtime_r", (to_calendar<localtime_r, tm>)),
-                           LIFEGUARD_AS("gmtime_r", (to_calendar<gmtime_r, tm>)),
+                           LIFEGUARD_AS("gmtime_r", (to_calendar<gmtime_r, tm, false>)),
                            LIFEGUARD_SAME(asctime_r),
                            LIFEGUARD_AS("ctime_r", (to_calendar<ctime_r, char>)),
                            LIFEGUARD_AS("mktime", from_calendar<mktime>),

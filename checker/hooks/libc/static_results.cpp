@@ -1,5 +1,7 @@
 // libc functions that keep state in a static variable. Here it is rolled back, and a race on it is
 // seen.
+#include "checker/hooks/libc/static_results.hpp"
+
 #include <getopt.h>
 #include <unistd.h>
 
@@ -62,8 +64,11 @@ void refuse_once_threads_start(const char* function) {
 
 }  // namespace
 
+void read_environment() { log_read(&environment_changes, 1); }
+
 LIFEGUARD_LOGGED(tm*, localtime, (const time_t* time)) {
   enter_calendar(LIFEGUARD_SITE);
+  read_environment();
   log_read(time, sizeof *time);
   return written(localtime_r(time, &static_results.calendar_time));
 }
@@ -89,7 +94,7 @@ LIFEGUARD_LOGGED(lconv*, localeconv, ()) {
 
 LIFEGUARD_LOGGED(char*, getenv, (const char* name)) {
   read_text(name);
-  log_read(&environment_changes, 1);
+  read_environment();
   const bool is_changed = environment_changes != nullptr && environment_changes->contains(name);
   if (environment_changes != nullptr) {
     // putenv() keeps the caller's own bytes, and a search may look at any variable's name.

@@ -192,3 +192,14 @@ CASE(uninstrumented_write, "assertion") {
   pthread_mutex_unlock(&mutex);
   join(setter);
 }
+
+static void set_time_zone(void) { setenv("TZ", "UTC", 1); }
+static void convert_to_local_time(void) {
+  const time_t start = 0;
+  struct tm parts;
+  localtime_r(&start, &parts);
+}
+
+CASE(time_zone_is_set_beside_its_use, "data-race") {
+  run_both(set_time_zone, convert_to_local_time);
+}

@@ -9,6 +9,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -365,3 +366,18 @@ CASE(block_of_malloc_is_deleted, "misuse") {
   delete number;
 }
 // NOLINTEND(*)
+
+CASE(node_has_gone_back_to_a_memory_pool, "use-after-free") {
+  std::pmr::unsynchronized_pool_resource pool;
+  std::pmr::list<int> jobs({1, 2}, &pool);
+  const int* first = &jobs.front();
+  jobs.pop_front();
+  seen = *first + 1;
+}
+
+CASE(bits_are_flipped_with_room_to_spare, "verified") {
+  std::vector<bool> used;
+  for (int bit = 0; bit < 130; ++bit) used.push_back(true);
+  used.flip();
+  assert(!used[129]);
+}

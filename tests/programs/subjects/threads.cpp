@@ -222,6 +222,13 @@ CASE(width_of_cout_is_set_by_two, "data-race") {
   twice([] { std::cout << std::setw(6) << 1; });
 }
 
+CASE(tied_stream_is_flushed_by_another_thread, "data-race") {
+  static std::ostringstream log;
+  std::cerr.tie(&log);
+  const std::jthread writer([] { log << 1; });
+  std::cerr << 2;
+}
+
 CASE(own_string_streams, "verified") {
   std::atomic<int> tickets = 0;
   twice([&] {
