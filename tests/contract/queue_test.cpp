@@ -75,8 +75,10 @@ TEST(Queue, FindsFaultsThatNeedManyItemsOrTheOtherOverload) {
                      {"frees-the-tail-twice", "sequential", "use-after-free"},
                      {"copies-wrongly", "sequential", "invented-item"}},
                     chunks, "100");
-  EXPECT_EQ(check_with_fault("none", chunks, {"--scenario", "sequential"}, "200").result.verdict,
-            Verdict::verified);
+  const Report report = check_with_fault("none", chunks, {"--scenario", "sequential"}, "200");
+  EXPECT_EQ(report.result.verdict, Verdict::verified);
+  // The numbers in the standard headers say nothing of its capacity.
+  EXPECT_THAT(report.output, HasSubstr("takes 1,100 items without filling up"));
 }
 
 TEST(LongQueue, NamesMoreFaults) {

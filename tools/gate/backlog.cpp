@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 
 #include "tools/support/files.hpp"
 
@@ -37,15 +38,26 @@ double largest_capacity_in(const std::string& text, int limit) {
   return largest;
 }
 
+// An installed library's headers are system headers, but those in its own folder count.
+bool is_subjects_own(const std::string& file, const Declarations& declarations) {
+  return !file.starts_with("/usr/") ||
+         std::ranges::any_of(declarations.given, [&](const std::filesystem::path& given) {
+           const auto folder = given.parent_path();
+           return file == given ||
+                  (folder != "/usr/include" && file.starts_with((folder / "").string()));
+         });
+}
+
 // Without their comments.
 std::vector<std::string> texts_of(const Declarations& declarations) {
   static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+  std::set files(declarations.included.begin(), declarations.included.end());
+  files.insert(declarations.given.begin(), declarations.given.end());
   std::vector<std::string> texts;
-  for (const auto& files : {declarations.given, declarations.included}) {
-    for (const auto& file : files) {
-      if (is_header(file) || is_c_source(file) || is_only_cpp(file))
-        RE2::GlobalReplace(&texts.emplace_back(support::read_file(file)), comment, " ");
-    }
+  for (const std::filesystem::path& file : files) {
+    const bool is_source = is_header(file) || is_c_source(file) || is_only_cpp(file);
+    if (is_source && is_subjects_own(file, declarations))
+      RE2::GlobalReplace(&texts.emplace_back(support::read_file(file)), comment, " ");
   }
   return texts;
 }

@@ -171,12 +171,12 @@ class QueueProber {
     bool needs_room = false;  // It asserts that the queue is not full.
   };
 
-  [[nodiscard]] Filling fill(int call, int capacity) const {
+  [[nodiscard]] Filling fill(int call, int capacity, int most = usual_backlog) const {
     const auto endings_at = [&](int count, Op op) {
       return probe(usage_.executable, program_of(Steps(count, {op, call}), capacity), 1);
     };
     const auto has_room = [&](int count) { return endings_at(count, Op::retry_push).some_passed; };
-    const std::optional too_many = least_that_fails(2, queue_.longest_backlog, has_room);
+    const std::optional too_many = least_that_fails(2, most, has_room);
     if (!too_many) return {};
     const int room = *too_many - 1;
     Steps steps(room, {Op::retry_push, call});
@@ -191,7 +191,8 @@ class QueueProber {
     std::vector<int> needing_room;
     for (const int call : calls_for("push")) {
       for (queues::Size& size : offer_.sizes) {
-        const Filling filling = fill(call, size.asked);
+        const Filling filling =
+            fill(call, size.asked, has_unbounded ? usual_backlog : queue_.longest_backlog);
         if (&size == &offer_.sizes.front()) {
           (filling.needs_room                    ? needing_room
            : filling.room == 0 || filling.blocks ? offer_.sure_pushes
