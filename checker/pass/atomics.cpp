@@ -31,7 +31,7 @@ Order order_of(AtomicOrdering ordering) {
   }
 }
 
-std::optional<AtomicKind> kind_of(AtomicRMWInst::BinOp operation) {
+std::optional<AtomicKind> atomic_kind_of(AtomicRMWInst::BinOp operation) {
   constexpr std::pair<AtomicRMWInst::BinOp, AtomicKind> kinds[]{
       {AtomicRMWInst::Xchg, AtomicKind::exchange}, {AtomicRMWInst::Add, AtomicKind::add},
       {AtomicRMWInst::Sub, AtomicKind::subtract},  {AtomicRMWInst::And, AtomicKind::bit_and},
@@ -130,7 +130,7 @@ void replace_load_or_store(Instruction& access, AtomicOrdering ordering) {
 }
 
 Value* replacement_for(AtomicRMWInst& update) {
-  const std::optional kind = kind_of(update.getOperation());
+  const std::optional kind = atomic_kind_of(update.getOperation());
   if (!kind) return emit_update_loop(update);
   Emitter emit(&update);
   return emit_atomic(emit, {.kind = *kind, .order = order_of(update.getOrdering())},
