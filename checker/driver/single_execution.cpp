@@ -166,6 +166,8 @@ std::optional<report::Result> confirm_failure(Machine& machine, const Session& s
   if (!confirmed) {
     model.pin(features);
     if (!fails_again(campaign, schedule)) {
+      // This run records every access, so it may pass a limit that the search did not.
+      if (machine.status() == Status::unsupported) return result_of_execution(machine);
       return with_verdict(report::Verdict::unsupported, nondeterminism);
     }
   }
