@@ -40,9 +40,6 @@ Portfolio::Portfolio(Campaign& campaign, const Plan& plan)
                        ? seconds_per_execution * static_cast<double>(campaign.executions_left())
                        : Seconds(campaign.time_left()).count(),
                    seconds_with_no_budget)) {
-  accounts_.fill(
-      {plan.is_repeatable ? repeatable_seconds_per_searched_step : seconds_per_searched_step});
-  accounts_[sampling] = {seconds_per_sampled_step};
   if (plan.samples && plan.proves && plan.proof.reduces && plan.proof.caches &&
       plan.proof.shard == 0 && !plan.counts_outcomes) {
     cache_of_interleavings_.emplace(plan.cache_bytes / 8, plan.will_fork);
@@ -71,6 +68,16 @@ bool Portfolio::is_proving() const {
 
 bool Portfolio::is_measuring() const {
   return !plan_.is_repeatable && turn_seconds_ > last_unmeasured_turn_seconds;
+}
+
+double Portfolio::guess_seconds_per_step(Member member) const {
+  if (member == sampling) return seconds_per_sampled_step;
+  if (plan_.is_repeatable) return repeatable_seconds_per_searched_step;
+  // Each state holds every thread.
+  constexpr double few_threads = 7;
+  constexpr double dearest = 5;
+  return seconds_per_searched_step *
+         std::clamp(sampler_.most_threads() / few_threads, 1.0, dearest);
 }
 
 std::optional<Portfolio::Outlook> Portfolio::outlook() const {
@@ -115,6 +122,8 @@ bool Portfolio::take_turn() {
   for (int member = 0; member < member_count && !campaign_.is_over(); ++member) {
     if (shares_now[member] == 0) continue;
     Account& account = accounts_[member];
+    if (!is_measuring() || account.seconds_per_step == 0)
+      account.seconds_per_step = guess_seconds_per_step(static_cast<Member>(member));
     account.credit += turn_seconds_ * shares_now[member] / all_shares;
     if (account.credit <= 0) continue;
     const auto start = std::chrono::steady_clock::now();

@@ -51,6 +51,7 @@ class Portfolio {
   };
 
   bool is_measuring() const;
+  double guess_seconds_per_step(Member member) const;
   bool is_out_of_reach() const;
   std::array<double, member_count> shares() const;
   void run(Member member, std::uint64_t steps);
