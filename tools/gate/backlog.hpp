@@ -10,6 +10,8 @@
 
 namespace lifeguard::gate {
 
+// Past what a byte can count, and past the sizes at which queues grow, shrink or recycle.
+inline constexpr int past_a_byte = 264;
 // Past the 1,024 slots that many queues have.
 inline constexpr int usual_backlog = 1100;
 

@@ -11,8 +11,6 @@ namespace {
 using queues::Plan;
 using Kinds = std::initializer_list<const char*>;
 
-// Past what a byte can count, and past the sizes at which queues grow, shrink or recycle.
-constexpr int past_a_byte = 264;
 // A constructor may insist on a power of two without saying so.
 constexpr int larger_capacity = 512;
 

@@ -282,7 +282,6 @@ class QueueProber {
   }
 
   void find_range_of_items() {
-    constexpr int past_a_byte = 260;
     const auto passes = [this](int laps) {
       const std::string program = queues::write_plan(offer_, {.laps = laps}).value_or("");
       return probe(usage_.executable, {program}, 1).none_failed();
