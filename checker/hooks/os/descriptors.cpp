@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -232,7 +234,18 @@ LIFEGUARD_MODEL(int, dup3, (int descriptor, int copy, int flags)) {
   return duplicate(descriptor, copy, flags != 0, true, LIFEGUARD_SITE);
 }
 
-LIFEGUARD_MODEL(int, fcntl, (int descriptor, int command, int argument)) {
+// A process never conflicts with its own record locks, so only a wrong request fails.
+static int lock_records(const OpenFile& file, int type, off_t start, off_t length) {
+  if (start < 0 || length < 0)
+    refuse("the program locks a file backwards from a position, which is not modelled");
+  if (type == F_UNLCK) return 0;
+  if (type != F_RDLCK && type != F_WRLCK) return fail_with(EINVAL);
+  const int wrong_access = type == F_RDLCK ? O_WRONLY : O_RDONLY;
+  return (file.flags & O_ACCMODE) == wrong_access ? fail_with(EBADF) : 0;
+}
+
+LIFEGUARD_MODEL(int, fcntl, (int descriptor, int command, std::intptr_t word)) {
+  const int argument = static_cast<int>(word);
   if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
     return duplicate(descriptor, argument, command != F_DUPFD, false, LIFEGUARD_SITE);
   enter_kernel(LIFEGUARD_SITE);
@@ -246,14 +259,26 @@ LIFEGUARD_MODEL(int, fcntl, (int descriptor, int command, int argument)) {
     file->flags = (file->flags & ~changeable) | (argument & changeable);
   } else if (command == F_SETFD) {
     closes_on_exec = (argument & FD_CLOEXEC) != 0;
-  } else if (command != F_SETLK &&
-             command != F_SETLKW) {  // A process never conflicts with its own locks.
+  } else if (command == F_SETLK || command == F_SETLKW) {
+    const auto* lock = std::bit_cast<const struct flock*>(word);
+    const int whence = read_value(&lock->l_whence);
+    if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return fail_with(EINVAL);
+    return lock_records(*file, read_value(&lock->l_type), read_value(&lock->l_start),
+                        read_value(&lock->l_len));
+  } else {
     refuse(formatted("the program calls fcntl with command %d, which is not modelled", command));
   }
   return 0;
 }
 LIFEGUARD_ALIAS(fcntl64, fcntl);
-LIFEGUARD_MODEL(int, lockf, (int descriptor)) { return model_fcntl(descriptor, F_SETLK, 0); }
+
+LIFEGUARD_MODEL(int, lockf, (int descriptor, int command, off_t length)) {
+  const bool locks = command == F_LOCK || command == F_TLOCK;
+  if (!locks && command != F_ULOCK && command != F_TEST) return fail_with(EINVAL);
+  enter_kernel(LIFEGUARD_SITE);
+  const OpenFile* file = use_or_fail(descriptor);
+  return file == nullptr ? -1 : lock_records(*file, locks ? F_WRLCK : F_UNLCK, 0, length);
+}
 LIFEGUARD_ALIAS(lockf64, lockf);
 
 LIFEGUARD_MODEL(int, ioctl, (int descriptor, unsigned long request, int* argument)) {

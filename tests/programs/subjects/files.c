@@ -295,6 +295,24 @@ CASE(mapped_file_grows_and_changes_later, "verified") {
   assert(ftruncate(descriptor, 0) == 0 && lockf(descriptor, F_LOCK, 0) == 0);
 }
 
+CASE(wrong_record_locks_fail, "verified") {
+  const int writer = open("records", O_CREAT | O_WRONLY, 0600);
+  const int reader = open("records", O_RDONLY);
+  assert(lockf(writer, 12345, 0) == -1 && errno == EINVAL);
+  assert(lockf(reader, F_LOCK, 0) == -1 && errno == EBADF);
+  assert(lockf(reader, F_TEST, 0) == 0 && lockf(writer, F_TLOCK, 0) == 0);
+  struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  assert(fcntl(writer, F_SETLK, &lock) == -1 && errno == EBADF);
+  assert(fcntl(reader, F_SETLK, &lock) == 0);
+}
+
+CASE(record_lock_is_half_filled_in, "uninitialised*") {
+  struct flock lock;
+  lock.l_type = F_WRLCK;
+  lock.l_whence = SEEK_SET;
+  fcntl(open("records", O_CREAT | O_WRONLY, 0600), F_SETLK, &lock);
+}
+
 static int rotated_log;
 
 static void write_to_rotated_log(void) { assert(write(rotated_log, "log", 3) == 3); }
