@@ -23,11 +23,12 @@ void PrintTo(const Mutation& mutation, std::ostream* out) { *out << mutation.nam
 
 std::vector<Mutation> classic_bugs() {
   return {
-      // A parent takes its child although a thief has it too. Both then use one callable.
+      // A parent takes its child although a thief has it too. Both then use one callable, and the
+      // later one may find that the other has destroyed it.
       {"duplicate_task",
        {{"lane.hpp", "if (!job.place().in_lane) return false;",
          "if (!job.place().in_lane) return true;"}},
-       "duplicate-task|data-race"},
+       "duplicate-task|data-race|crash: a precondition of the standard library does not hold"},
       // When two tasks have arrived since a worker last looked, the head jumps over one.
       {"lost_task",
        {{"task_queue.hpp", "std::swap(front_, back_);",
