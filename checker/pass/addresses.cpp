@@ -29,7 +29,7 @@ bool is_computed_with(const Instruction& number) {
   return any_of(number.users(), [](const User* each) {
     const auto* user = cast<Instruction>(each);
     const auto* call = dyn_cast<CallInst>(user);
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const Function* callee = callee_of(call);
     const bool is_checked = callee != nullptr && callee->getName().startswith("__lifeguard_");
     return !is_checked && !isa<StoreInst, IntToPtrInst>(user) && !relates_addresses(*user);
   });

@@ -58,7 +58,7 @@ void fill_members_before_bases(Function& destructor, std::uint64_t size) {
   Argument* object = destructor.getArg(0);
   for (Instruction* instruction : instructions_of(destructor)) {
     auto* call = dyn_cast<CallBase>(instruction);
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const Function* callee = callee_of(call);
     if (first >= size || callee == nullptr || !callee->getName().endswith("D2Ev")) continue;
     APInt offset(64, 0);
     const auto* whole =

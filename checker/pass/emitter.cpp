@@ -72,7 +72,7 @@ Value* Emitter::bits_of(Value* value) {
 
 CallInst* as_call_to(Value* value, StringRef name) {
   auto* call = dyn_cast<CallInst>(value);
-  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const Function* callee = callee_of(call);
   return callee != nullptr && callee->getName().startswith(name) ? call : nullptr;
 }
 

@@ -94,7 +94,7 @@ bool is_of_list_iterator(const Function& function) {
 void check_steps_along_lists(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     auto* call = dyn_cast<CallBase>(instruction);
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const Function* callee = callee_of(call);
     if (callee == nullptr || !is_of_list_iterator(*callee)) continue;
     const StringRef name = callee->getName().drop_back();
     if (!name.endswith("EppE") && !name.endswith("EmmE")) continue;

@@ -25,7 +25,7 @@ bool may_compare(const User* user) {
 
 bool gives_letters_of_string(const Value* value) {
   const auto* call = dyn_cast<CallBase>(value);
-  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const Function* callee = callee_of(call);
   const auto is = [&](StringRef accessor) { return callee->getName().endswith(accessor); };
   return callee != nullptr && callee->getName().contains(string_class) &&
          (is("5c_strEv") || is("4dataEv") || is("ixEm") || is("2atEm") || is("5frontEv") ||
@@ -224,8 +224,7 @@ void watch_iterators(Function& function) {
   }
   if (function.isPresplitCoroutine()) return;
   for (Instruction* instruction : instructions_of(function)) {
-    if (auto* call = dyn_cast<CallBase>(instruction);
-        call != nullptr && call->getCalledFunction() != nullptr)
+    if (auto* call = dyn_cast<CallBase>(instruction); callee_of(call) != nullptr)
       mark_comparison_of_iterators(*call);
     auto* local = dyn_cast<AllocaInst>(instruction);
     if (local == nullptr) continue;

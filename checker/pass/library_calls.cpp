@@ -212,7 +212,7 @@ void mark_library_calls(Function& function) {
       Emitter(instruction).mark("__lifeguard_file_time", {});
     auto* call = dyn_cast<CallBase>(instruction);
     if (call != nullptr && may_ask_a_facet(*call)) LibraryCall(*call).mark_frames();
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const Function* callee = callee_of(call);
     if (callee == nullptr || !callee->isDeclaration()) continue;
     if (checker::acts_as_its_signature_says(callee->getName())) LibraryCall(*call).mark();
     mark_spent_arguments(*call);

@@ -77,7 +77,7 @@ void check_members(Function& function) {
   if (is_standard(function)) return;
   for (Instruction* instruction : instructions_of(function)) {
     auto* call = dyn_cast<CallBase>(instruction);
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const Function* callee = callee_of(call);
     if (callee == nullptr || !callee->isDeclaration()) continue;
     mark_result_fits(*call);
     if (isa<MemSetInst>(call) || calls_system_library(*call)) mark_member_arguments(*call);

@@ -43,6 +43,10 @@ class Emitter : public llvm::IRBuilder<> {
 constexpr llvm::StringLiteral log_marker = "__lifeguard_log";
 constexpr llvm::StringLiteral use_marker = "__lifeguard_use";
 
+// Null for no call, and for one through a pointer.
+inline const llvm::Function* callee_of(const llvm::CallBase* call) {
+  return call != nullptr ? call->getCalledFunction() : nullptr;
+}
 // Null unless the value is a call to a function whose name starts so.
 llvm::CallInst* as_call_to(llvm::Value* value, llvm::StringRef name);
 LogKind kind_of(const llvm::CallInst& marker);

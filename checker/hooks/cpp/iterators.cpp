@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "checker/hooks/cpp/positions.hpp"
 #include "checker/hooks/hook.hpp"
 #include "checker/port/address_map.hpp"
 
@@ -33,9 +34,7 @@ void invalidate(Container container, const Test& is_invalid) {
 
 // Even to step or compare an iterator is a use of its block. An end() lies just past that.
 void read_if_freed(std::uintptr_t position) {
-  if (!layout::in_heap(position) || address_map::is_live(position) ||
-      address_map::is_live(position - 1) || address_map::starts_block(position))
-    return;
+  if (!layout::in_heap(position) || is_in_an_array(position)) return;
   for (const std::uintptr_t byte : {position, position - 1}) {
     if (ask(service::was_freed, {.address = byte}) != 0) return log_read(pointer_to<void>(byte), 1);
   }

@@ -69,14 +69,13 @@ const TreeNode* header_of(const TreeNode* node) {
   fail_thread(FailureKind::misuse, "iterators of two different containers are compared", site);
 }
 
-// An empty vector's block is all gap, and end() lies just past the live bytes.
+}  // namespace
+
 bool is_in_an_array(std::uintptr_t position) {
   return layout::in_heap(position) &&
          (address_map::is_live(position) || address_map::is_live(position - 1) ||
           address_map::starts_block(position));
 }
-
-}  // namespace
 
 void check_step_in_tree(const TreeNode* node, bool is_forward, std::uintptr_t site) {
   const TreeNode* header = header_of(node);

@@ -10,6 +10,9 @@ namespace lifeguard::checker {
 using ListNode = std::__detail::_List_node_base;
 using TreeNode = std::_Rb_tree_node_base;
 
+// An empty vector's block is all gap, and end() lies just past the live bytes.
+bool is_in_an_array(std::uintptr_t position);
+
 // A step reads the links of the nodes on its way, for which the header stands: every change writes
 // it.
 void check_step_in_tree(const TreeNode* node, bool is_forward, std::uintptr_t site);
