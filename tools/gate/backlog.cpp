@@ -48,7 +48,8 @@ bool is_subjects_own(const std::string& file, const Declarations& declarations) 
          });
 }
 
-// Without their comments.
+}  // namespace
+
 std::vector<std::string> texts_of(const Declarations& declarations) {
   static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
   std::set files(declarations.included.begin(), declarations.included.end());
@@ -62,19 +63,16 @@ std::vector<std::string> texts_of(const Declarations& declarations) {
   return texts;
 }
 
-}  // namespace
-
-bool has_short_counters(const Declarations& declarations) {
+bool has_short_counters(const std::vector<std::string>& texts) {
   static const RE2 sixteen_bits(R"(int\w*16_t\b|\bshort\b)", RE2::Latin1);
-  return std::ranges::any_of(texts_of(declarations), [](const std::string& text) {
-    return RE2::PartialMatch(text, sixteen_bits);
-  });
+  return std::ranges::any_of(
+      texts, [](const std::string& text) { return RE2::PartialMatch(text, sixteen_bits); });
 }
 
-int longest_backlog(const Declarations& declarations, const std::vector<std::string>& flags,
+int longest_backlog(const std::vector<std::string>& texts, const std::vector<std::string>& flags,
                     int limit) {
   double largest = 0;
-  for (const std::string& text : texts_of(declarations))
+  for (const std::string& text : texts)
     largest = std::max(largest, largest_capacity_in(text, limit));
   for (const std::string& flag : flags) {
     if (flag.find('/') == std::string::npos)

@@ -98,7 +98,7 @@ BuiltPool build_pool(const PoolCheck& check) {
     pool = build_given(wider, declarations);
     pool.inferred_flags = declarations.inferred_flags;
     constexpr int largest_filled = 16'384;
-    pool.longest_backlog = longest_backlog(declarations, check.flags, largest_filled);
+    pool.longest_backlog = longest_backlog(texts_of(declarations), check.flags, largest_filled);
   });
   return pool;
 }

@@ -242,8 +242,9 @@ BuiltQueue build_queue(const PoolCheck& check) {
   build_with_sources_beside(check, [&](const PoolCheck& wider, const Declarations& declarations) {
     queue = build_named(wider, declarations);
     constexpr int largest_filled = 65'536;
-    queue.longest_backlog = longest_backlog(declarations, check.flags, largest_filled);
-    queue.has_short_counters = has_short_counters(declarations);
+    const std::vector<std::string> texts = texts_of(declarations);
+    queue.longest_backlog = longest_backlog(texts, check.flags, largest_filled);
+    queue.has_short_counters = has_short_counters(texts);
   });
   return queue;
 }
