@@ -63,8 +63,10 @@ void Client::prepare() {
     }
     if (step.op == Op::await) tasks_[step.number].is_awaited = 1;
     if (step.op == Op::await_start) tasks_[step.number].start_is_awaited = 1;
-    if (step.op == Op::raise) tasks_[actor->task].throws = 1;
+    if (step.op == Op::raise) tasks_[actor->task].throws = 1 + step.number;
   }
+  if (!has_step(program_, Op::clear)) return;
+  for (const Task& task : tasks_) history_.task(task.index).may_be_cleared = 1 - task.is_awaited;
 }
 
 bool Client::run() {
@@ -107,8 +109,16 @@ void Client::run_script(Actor& actor) {
 }
 
 void Client::take_step(Actor& actor, Step step) {
+  if (step.op == Op::submit_other) return submit_other(actor, step.number);
   if (is_submit(step.op)) return submit(actor, step);
   switch (step.op) {
+    case Op::use:
+      return void(other_submit_ = step.number);
+    case Op::timed_wait:
+      return timed_wait(actor, step.number);
+    case Op::ask:
+    case Op::clear:
+      return void(call_other(step.number));
     case Op::get:
       return get(actor, step.number);
     case Op::wait:
@@ -144,11 +154,12 @@ int Client::run_task(int index) {
   run_script(actor);
 
   const int value = record.input;
-  const bool throws = task.throws != 0;
-  if (throws) record.threw = 1;
+  const int throws = task.throws;
+  if (throws != 0) record.threw = 1;
   history_.task_ends(index, place);
   if (task.is_awaited != 0) task.finished.give();
-  if (throws) throw TaskError{};
+  if (throws == 1 + static_cast<int>(Thrown::foreign)) throw TaskError{};
+  if (throws != 0) throw StandardTaskError{};
   return value;
 }
 
@@ -196,6 +207,44 @@ void Client::submit(Actor& actor, Step step) {
   }
   (actor.task < 0 ? actor.known : history_.task(actor.task).children).push_back(index);
   if (by_main) adopt(index);
+}
+
+Answer Client::call_other(int number, std::span<Job* const> jobs) {
+  return settings_.pool.other_call(number)(pools_[0], jobs);
+}
+
+void Client::submit_other(Actor& actor, int last) {
+  int first = last;
+  while (first > 0 && history_.task(first - 1).input == 0) --first;
+  std::vector<Job*> jobs;
+  for (int index = first; index <= last; ++index) {
+    history_.task(index).input = index + 1;
+    jobs.push_back(&tasks_[index]);
+  }
+  Answer& answer = tasks_[last].answer;
+  for (actor.doing.op = Op::submit;; actor.doing.op = Op::insist, sched_yield()) {
+    first == last ? oracle::note("submit task %d", last + 1)
+                  : oracle::note("submit tasks %d to %d", first + 1, last + 1);
+    try {
+      answer = call_other(other_submit_, jobs);
+    } catch (...) {
+      continue;
+    }
+    if (answer.kind != Answer::Kind::refused) break;
+  }
+  for (int index = first; index <= last; ++index) {
+    history_.task(index).accepted = 1;
+    actor.known.push_back(index);
+    adopt(index);
+  }
+}
+
+void Client::timed_wait(Actor& actor, int number) {
+  oracle::note("wait, with a timeout");
+  while (call_other(number).kind == Answer::Kind::refused) sched_yield();
+  for (const int index : std::exchange(actor.known, {})) {
+    if (history_.task(index).accepted != 0) history_.expect_finished(index, "wait");
+  }
 }
 
 void Client::get(Actor& actor, int index) {

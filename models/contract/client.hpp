@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "models/contract/actor.hpp"
@@ -35,7 +36,7 @@ class Client {
     // would hide a pool that fails to do so.
     int is_awaited = 0;
     int start_is_awaited = 0;
-    int throws = 0;
+    int throws = 0;      // 1 more than the `Thrown`.
     int is_adopted = 0;  // Main knows that its submit has returned, and may use its answer.
     int is_collected = 0;
     Answer answer;
@@ -58,9 +59,12 @@ class Client {
   void explain(const char* kind) const;
 
   void submit(Actor& actor, Step step);
+  void submit_other(Actor& actor, int last);
+  Answer call_other(int number, std::span<Job* const> jobs = {});
   void get(Actor& actor, int index);
   void await(int index);
   void wait(Actor& actor);
+  void timed_wait(Actor& actor, int number);
   void adopt(int index);
   void adopt_descendants(int index);
   [[nodiscard]] const Route& route_for(Op op) const;
@@ -94,6 +98,7 @@ class Client {
   long started_code_ = no_status;
   int live_pools_ = 0;
   int pauses_ = 0;
+  int other_submit_ = 0;
   std::array<bool, 2> is_ending_{};
   bool failed_to_start_ = false;
 };

@@ -57,7 +57,7 @@ struct Diagnosis {
   [[nodiscard]] int first_queued() const {
     const auto& records = history.tasks();
     const auto queued = std::ranges::find_if(records, [](const TaskRecord& record) {
-      return record.accepted != 0 && record.runs.last() == 0;
+      return record.accepted != 0 && record.may_be_cleared == 0 && record.runs.last() == 0;
     });
     return queued == records.end() ? -1 : static_cast<int>(queued - records.begin());
   }
@@ -139,6 +139,11 @@ struct Diagnosis {
       case Op::get:
         oracle::fail("stuck-wait", "%s() never returned, though no task was left to run",
                      client.method);
+      case Op::timed_wait:
+        oracle::fail("stuck-wait", "a wait timed out for ever, though no task was left to run");
+      case Op::ask:
+      case Op::clear:
+        oracle::fail("stuck-call", "the call never returned");
       case Op::end:
         oracle::fail("stuck-shutdown", "destroying the pool never returned");
       default:

@@ -41,6 +41,7 @@ struct TaskRecord {
   int is_in_time = 0;  // Main knew that its submit had returned before the pool began to end.
   int may_yet_be_refused = 0;  // It raced with shutdown, and its future may say that it lost.
   int may_hide_refusal = 0;    // A child whose future cannot be asked without blocking.
+  int may_be_cleared = 0;
   Knowledge knowledge;
   int input = 0;
   int output = 0;
@@ -133,6 +134,7 @@ class History {
         oracle::fail("early-shutdown", "task %d was still running after the pool was destroyed",
                      index + 1);
       }
+      if (record.may_be_cleared != 0) continue;
       if (record.may_hide_refusal != 0 && record.is_in_time == 0) continue;
       if (!was_paused || settings_.wait_outlasts_pause) fail_as_lost(index);
       if (!checks(rule::paused_drain)) continue;
@@ -165,7 +167,8 @@ class History {
 
   void expect_covered(int index) {
     TaskRecord& record = task_records_[index];
-    if (record.accepted == 0 || record.may_yet_be_refused != 0) return;
+    if (record.accepted == 0 || record.may_yet_be_refused != 0 || record.may_be_cleared != 0)
+      return;
     expect_finished(index, settings_.wait->name);
     if (checks(rule::captures) && record.copies.read() != 0) {
       oracle::fail("captures-kept", "%s() returned while the pool still held what task %d captured",

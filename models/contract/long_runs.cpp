@@ -23,7 +23,7 @@ std::string wait_behind_a_backlog(const Offer& offer) {
   Program releases;
   for (int number = 0; number < byte_range; ++number) {
     program.task(number, {{block}});
-    releases.push_back({release, number});
+    releases.push_back({release, byte_range - 1 - number});  // So none ends until the last step.
   }
   return program.each(submit, 0, byte_range).fork(1, releases).add(wait).end();
 }

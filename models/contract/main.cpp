@@ -14,7 +14,7 @@ namespace lifeguard::contract {
 namespace {
 
 // One "key=value" a line.
-void describe(const Subject& pool) {
+void describe(const Subject& pool, long other_calls) {
   std::string text;
   const auto add = [&text](const char* key, const char* value) {
     text.append(key).append("=").append(value).append("\n");
@@ -31,6 +31,9 @@ void describe(const Subject& pool) {
     if (method.call != nullptr) add("method", method.name);
     if (method.call_with_count != nullptr) add("counted-method", method.name);
   }
+  for (int number = 0; number < other_calls; ++number) {
+    if (pool.other_call(number) != nullptr) add("other", std::to_string(number).c_str());
+  }
   oracle::outcome(text.c_str());
 }
 
@@ -43,9 +46,11 @@ int main(int argc, char** argv) {
   // They are never destroyed, as a program may leave its pool running.
   static const auto* const pool = new Subject(subject());
   static const auto* const settings = new Settings(*pool, arguments);
-  if (!arguments.has_programs()) return describe(*pool), 0;
+  if (!arguments.has_programs()) return describe(*pool, arguments.number("others")), 0;
+  const bool reports_end = arguments.number("reports-end") != 0;
   Program program = arguments.choose_program<Op>();
   if (program.empty()) return 0;
   static auto* const client = new Client(*settings, std::move(program));
   client->run();
+  if (reports_end) lifeguard::oracle::outcome("ended");
 }

@@ -14,11 +14,15 @@ namespace lifeguard::contract {
 struct Offer {
   int workers = 2;  // The size to check, and the only one unless chooses_size.
   int tasks = 3;
-  int backlog = 10;  // How many tasks `burst` lets pile up.
-  int room = 8;      // How many may surely be queued without blocking.
+  int backlog = 10;      // How many tasks `burst` lets pile up.
+  int room = 8;          // How many may surely be queued without blocking.
+  int blocks_after = 0;  // How many tasks a pool with one busy worker takes before a submit blocks.
+  int most_workers = 0;  // If its source states a limit.
   bool chooses_size = true;
   bool knows_size = true;
   bool chooses_capacity = false;
+  bool fills_when_tight = true;  // A few tasks fill its queue, if it is given the tight capacity.
+  bool needs_power_of_two = false;
   bool in_c = false;
   bool is_global = false;
   bool futures = false;
@@ -66,6 +70,13 @@ class Writer {
   // The step for each of the tasks from `first` up to `end`.
   Writer& each(Op op, int first, int end) {
     for (int task = first; task < end; ++task) add(op, task);
+    return *this;
+  }
+
+  // Each of these tasks occupies a worker until it is released.
+  Writer& hold(int first, int end) {
+    for (int number = first; number < end; ++number)
+      task(number, {{Op::block}}).add(Op::insist, number).add(Op::await_start, number);
     return *this;
   }
 

@@ -32,6 +32,7 @@ enum class Op : char {
   submit_tracked = 'k',    // With a function object that counts its copies.
   insist = 'n',            // Submits until the pool accepts.
   submit_to_second = 'o',  // Insists too.
+  submit_other = 'U',      // Insists, in one other call, on each task up to this that is still new.
   get = 'g',
   await = 'a',        // Blocks until the task has finished, with no help from the pool.
   await_start = 'b',  // Or until it has started.
@@ -39,7 +40,13 @@ enum class Op : char {
 
   // For a task.
   block = 'h',
-  raise = 'x',  // Throws, as its last step.
+  raise = 'x',  // Throws, as its last step. The number is a `Thrown`.
+
+  // The number is one of Subject::other_call().
+  use = 'u',         // Chooses the call for `submit_other`.
+  timed_wait = 'V',  // Until it says that the work is done.
+  ask = 'Q',
+  clear = 'K',  // It may drop any task that the program does not await.
 
   wait = 'W',
   pause = 'P',
@@ -55,6 +62,8 @@ enum class Op : char {
   end = 'D',      // Shuts down if need be, joins the client threads, and destroys the pool.
   destroy = 'E',  // The destructor alone.
 };
+
+enum class Thrown { standard, foreign };
 
 // Rules that are not checked in every program, since a pool may be excused from them.
 namespace rule {
@@ -83,9 +92,14 @@ using Program = std::vector<Step>;
 
 constexpr bool is_label(Op op) { return op == Op::task || op == Op::thread; }
 
+constexpr bool is_other_call(Op op) {
+  return op == Op::use || op == Op::timed_wait || op == Op::ask || op == Op::clear;
+}
+
 constexpr bool is_submit(Op op) {
   return op == Op::submit || op == Op::submit_for_future || op == Op::try_submit ||
-         op == Op::submit_tracked || op == Op::insist || op == Op::submit_to_second;
+         op == Op::submit_tracked || op == Op::insist || op == Op::submit_to_second ||
+         op == Op::submit_other;
 }
 
 template <class Operation>

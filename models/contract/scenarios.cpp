@@ -102,7 +102,11 @@ Scenario submitters(const Offer& offer) {
 
 // Two producers blocked on one full queue must both be woken.
 Scenario blocked_submitters(const Offer& offer) {
-  if (!offer.chooses_capacity) return {.skipped = "the queue's capacity cannot be chosen"};
+  if (!offer.chooses_capacity || !offer.fills_when_tight) {
+    if (offer.blocks_after > 0 && offer.blocks_after <= longest_proved_queue)
+      return {{two_behind_a_full_queue(offer)}};
+  }
+  if (!offer.chooses_capacity) return {.skipped = "no short backlog blocks a submit"};
   return {{submit_beside_thread(Writer(offer, 1, 0, tight_capacity), tight_capacity,
                                 tight_capacity + 2)}};
 }
@@ -132,12 +136,14 @@ Scenario results(const Offer& offer) {
   return {{program.each(submit_for_future, 0, 2).add(get, 1).add(get, 0).end()}};
 }
 
-// Enough tasks to occupy the workers, fill the queue and have one over.
+// Enough tasks to occupy the workers, fill the queue and have one over. If that leaves the queue
+// far from full, a second worker would only repeat `bound`, at many times the cost.
 Scenario full_queue(const Offer& offer) {
   Scenario scenario;
   for (const Op route : {submit, try_submit}) {
     if (route == try_submit && !offer.attempts) continue;
-    Writer program(offer, std::min(offer.workers, 2), bound_rule(offer), tight_capacity);
+    const int size = offer.fills_when_tight ? std::min(offer.workers, 2) : 1;
+    Writer program(offer, size, bound_rule(offer), tight_capacity);
     const int tasks = program.workers() + tight_capacity + 1;
     scenario.programs.push_back(program.each(route, 0, tasks).each(await, 0, tasks).end());
   }
@@ -252,16 +258,9 @@ Scenario paused_shutdown(const Offer& offer) {
   return {{Writer(start).add(submit, 0).end(), Writer(start).end()}};
 }
 
-// One task throws for each worker. If that cost the workers, the last task never runs.
 Scenario exceptions(const Offer& offer) {
   if (offer.in_c) return {.skipped = "C has no exceptions"};
-  Writer program(offer, 1);
-  for (int number = 0; number <= program.workers(); ++number) {
-    if (number < program.workers()) program.task(number, {{raise}});
-    program.add(submit, number).add(await, number);
-  }
-  if (offer.wait) program.add(wait);
-  return {{program.end()}};
+  return {{throwing_program(offer, Thrown::standard)}};
 }
 
 Scenario failed_results(const Offer& offer) {
@@ -340,6 +339,26 @@ std::string backlog_program(const Offer& offer, int backlog, int rules) {
   for (int number = backlog - 1; number >= 0; --number) program.add(release, number);
   program.each(submit, backlog, backlog + 2);
   for (int number = backlog + 1; number >= 0; --number) program.add(await, number);
+  return program.end();
+}
+
+std::string two_behind_a_full_queue(const Offer& offer) {
+  Writer program(offer, 1);
+  const int held = program.workers();
+  const int full = offer.blocks_after;
+  program.hold(0, held).each(submit, held, full);
+  program.fork(1, {{submit, full}}).fork(2, {{submit, full + 1}}).each(release, 0, held);
+  return program.add(join, 1).add(join, 2).end();
+}
+
+// One task throws for each worker. If that cost the workers, the last task never runs.
+std::string throwing_program(const Offer& offer, Thrown thrown) {
+  Writer program(offer, 1);
+  for (int number = 0; number <= program.workers(); ++number) {
+    if (number < program.workers()) program.task(number, {{raise, static_cast<int>(thrown)}});
+    program.add(submit, number).add(await, number);
+  }
+  if (offer.wait) program.add(wait);
   return program.end();
 }
 

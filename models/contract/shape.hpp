@@ -22,6 +22,7 @@
 #include "models/contract/answer.hpp"
 #include "models/contract/named_call.hpp"
 #include "models/contract/oracle.hpp"
+#include "models/contract/other_calls.hpp"
 #include "models/contract/subject.hpp"
 
 namespace lifeguard::contract {
@@ -216,6 +217,11 @@ struct Shape {
 
   Shape& has(auto... names) {
     (add_method(names), ...);
+    return *this;
+  }
+
+  Shape& has_others(OtherCall (*other_call)(int number)) {
+    subject.other_call = other_call;
     return *this;
   }
 

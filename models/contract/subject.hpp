@@ -7,6 +7,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
@@ -24,9 +25,11 @@ class Job {
   ~Job() = default;
 };
 
-// The exception that a task throws on purpose.
-struct TaskError : std::runtime_error {
-  TaskError() : std::runtime_error("a task failed on purpose") {}
+// What a task throws on purpose.
+struct TaskError {};
+
+struct StandardTaskError : std::runtime_error, TaskError {
+  StandardTaskError() : std::runtime_error("a task failed on purpose") {}
 };
 
 // Keeps alive what a submit returned: the destructor of some futures blocks.
@@ -77,6 +80,9 @@ struct Method {
   long (*call_with_count)(void* pool, int workers) = nullptr;
 };
 
+// Any other function. Only one that submits has jobs.
+using OtherCall = Answer (*)(void* pool, std::span<Job* const> jobs);
+
 struct Subject {
   void* (*create)(int workers, int capacity) = nullptr;
   void (*destroy)(void* pool) = nullptr;
@@ -88,6 +94,7 @@ struct Subject {
   Route future;
   Route attempt;  // try_submit() and its kin.
   std::vector<Method> methods;
+  OtherCall (*other_call)(int number) = nullptr;  // Null for one that the pool lacks.
 };
 
 // Defined once for each pool.

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdio>
+#include <numeric>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -50,6 +51,7 @@ class Client {
     for (const Step& step : program_) {
       if (step.op == Op::thread) actors_.push_back({&step + 1, items_ + 1, std::ssize(actors_)});
       if (is_push(step.op)) ++items_;
+      if (step.op == Op::push_many) items_ += items_in_batch;
     }
     history_.resize(actors_.size());
     item_payloads_.resize(items_ + 1);
@@ -97,13 +99,22 @@ class Client {
     if (is_push(step.op) || is_pop(step.op)) return transfer(actor, step);
     switch (step.op) {
       case Op::close:
-        oracle::note("call %s()", subject_.calls[step.number].name);
-        subject_.calls[step.number].call(queue_, nullptr);
+        ask(subject_.calls[step.number]);
         actor.has_closed = 1;
         return;
       case Op::empty:
       case Op::take_rest:
         return empty(actor, step);
+      case Op::push_many:
+        return push_many(actor, subject_.calls[step.number]);
+      case Op::pop_many:
+        return pop_many(actor, subject_.calls[step.number]);
+      case Op::clear:
+        return clear(actor, subject_.calls[step.number]);
+      case Op::ask:
+        return void(ask(subject_.calls[step.number]));
+      case Op::measure:
+        return measure(subject_.calls[step.number]);
       case Op::fork:
         return fork();
       case Op::join:
@@ -169,6 +180,59 @@ class Client {
     ++actor.known[actor.number];
     if (is_clocked) clock_.fetch_add(std::uint64_t{1} << progress_bits * actor.number);
     return succeeded;
+  }
+
+  long ask(const lifeguard_queue_call& function) {
+    oracle::note("call %s()", function.name);
+    return function.call(queue_, nullptr);
+  }
+
+  void measure(const lifeguard_queue_call& function) {
+    const long answer = ask(function);
+    const int held = items_held();
+    if (std::string_view(function.role) == "size" ? answer == held : (answer != 0) == (held == 0))
+      return;
+    oracle::fail("wrong-size", "%s() returned %ld with %d item%s in the queue", function.name,
+                 answer, held, held == 1 ? "" : "s");
+  }
+
+  // For one of the items that a call has moved.
+  void record(Actor& actor, bool pushes, int item) {
+    std::vector<Event>& events = history_[actor.number];
+    events.push_back({static_cast<int>(actor.number), static_cast<int>(events.size()),
+                      pushes ? 1 : 0, 1, 0, item, actor.known});
+    ++actor.known[actor.number];
+  }
+
+  void push_many(Actor& actor, const lifeguard_queue_call& function) {
+    const int end = actor.next_item + items_in_batch;
+    for (int item = actor.next_item; item < end; ++item) item_payloads_[item] = item;
+    for (; actor.next_item < end; sched_yield()) {
+      std::array<int, 1 + items_in_batch> numbers{end - actor.next_item};
+      std::iota(numbers.begin() + 1, numbers.end(), actor.next_item);
+      oracle::note("%s items %d to %d", function.name, actor.next_item, end - 1);
+      function.call(queue_, numbers.data());
+      for (; numbers[0] > 0 && actor.next_item < end; --numbers[0])
+        record(actor, true, actor.next_item++);
+    }
+  }
+
+  void pop_many(Actor& actor, const lifeguard_queue_call& function) {
+    for (int wanted = items_in_batch; wanted > 0; sched_yield()) {
+      std::vector<int> numbers(1 + lifeguard_longest_batch);
+      numbers[0] = wanted;
+      oracle::note("%s", function.name);
+      function.call(queue_, numbers.data());
+      for (int i = 1; i <= numbers[0]; ++i, --wanted) record(actor, false, receive(numbers[i]));
+    }
+  }
+
+  // What this thread has pushed is gone.
+  void clear(Actor& actor, const lifeguard_queue_call& function) {
+    ask(function);
+    for (int item = 1; item < actor.next_item; ++item) {
+      if (receipts_[item].read() == 0) record(actor, false, item), receipts_[item].add(1);
+    }
   }
 
   [[nodiscard]] bool reuses_values() const { return items_ > settings_.values; }
@@ -300,6 +364,8 @@ class Client {
     for (const Actor& actor : actors_) {
       const Op op = actor.doing.op;
       if (op == Op::close) oracle::fail("stuck-close", "closing the queue never returned");
+      if (is_other_call(op))
+        oracle::fail("stuck-call", "%s() never finished", subject_.calls[actor.doing.number].name);
       const bool pops = is_pop(op) || op == Op::empty || op == Op::take_rest;
       if (!pops && !is_push(op)) continue;
       if (waiter == nullptr || pops == (held > 0)) waiter = &actor;

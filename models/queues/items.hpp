@@ -42,7 +42,8 @@ T make_item(int number) {
   } else if constexpr (OpaquePointer<T>) {
     return static_cast<T>(lifeguard_pointer_to_item(number));
   } else if constexpr (std::same_as<T, std::string>) {
-    return std::to_string(number);
+    // A short string points into itself, and a long one owns memory.
+    return std::to_string(number) + std::string(number % 2 == 0 ? 20 : 0, ' ');
   } else if constexpr (std::same_as<T, std::unique_ptr<int>>) {
     return std::make_unique<int>(number);
   } else {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "models/queues/client.hpp"
@@ -34,6 +35,21 @@ void describe(const lifeguard_queue& queue) {
   oracle::outcome(text.c_str());
 }
 
+// The calls must keep their numbers.
+void take_form(lifeguard_queue& queue, int form) {
+  const lifeguard_queue given = std::exchange(queue, {});
+  if (given.describe_form[form] != nullptr) given.describe_form[form](&queue);
+  bool fits = queue.create != nullptr;
+  for (int call = 0; fits && call < given.call_count; ++call) {
+    const std::string_view role = given.calls[call].role;
+    const bool is_usual = role == "push" || role == "pop" || role == "steal" || role == "close";
+    fits = call < queue.call_count
+               ? std::string_view(given.calls[call].name) == queue.calls[call].name
+               : !is_usual;
+  }
+  if (!fits) oracle::fail("usage", "the queue has no such form");
+}
+
 }  // namespace
 }  // namespace lifeguard::queues
 
@@ -54,10 +70,13 @@ int main(int argc, char** argv) {
   lifeguard_describe_queue(&subject);
   if (!arguments.has_programs()) return describe(subject), 0;
   static const Settings settings(arguments);
+  const bool reports_end = arguments.number("reports-end") != 0;
   Program program = arguments.choose_program<Op>();
   if (program.empty()) return 0;
+  if (const int form = lifeguard::contract::number_of(program, Op::form)) take_form(subject, form);
   // It is never destroyed, as a probe leaves its queue as it is.
   static auto* const client = new Client(subject, settings, std::move(program));
   lifeguard::oracle::idle_for_any_time();
   client->run();
+  if (reports_end) lifeguard::oracle::outcome("ended");
 }

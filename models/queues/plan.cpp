@@ -8,6 +8,13 @@ namespace {
 
 constexpr int most_additions = 8;
 
+int pick_from(const std::vector<int>& calls, int variant) { return calls[variant % calls.size()]; }
+
+const std::vector<int>& try_pops(const Offer& offer, bool steals) {
+  return steals || (!offer.steals.empty() && offer.try_pops.empty()) ? offer.steals
+                                                                     : offer.try_pops;
+}
+
 class PlanWriter {
  public:
   PlanWriter(const Offer& offer, const Plan& plan)
@@ -28,7 +35,7 @@ class PlanWriter {
 
  private:
   [[nodiscard]] int pick(const std::vector<int>& calls) const {
-    return calls[plan_.variant % calls.size()];
+    return pick_from(calls, plan_.variant);
   }
   [[nodiscard]] bool is_deque() const { return !offer_.steals.empty(); }
   [[nodiscard]] bool closes() const { return counts_.contains(Action::close); }
@@ -36,18 +43,9 @@ class PlanWriter {
     return counts_.contains(action) ? counts_.at(action) : 0;
   }
 
-  [[nodiscard]] Step push_step() const {
-    return offer_.sure_pushes.empty() ? Step{Op::retry_push, pick(offer_.try_pushes)}
-                                      : Step{Op::push, pick(offer_.sure_pushes)};
-  }
-
-  [[nodiscard]] const std::vector<int>& try_pops(bool steals) const {
-    return steals || (is_deque() && offer_.try_pops.empty()) ? offer_.steals : offer_.try_pops;
-  }
-
+  [[nodiscard]] Step push_step() const { return waiting_push(offer_, plan_.variant); }
   [[nodiscard]] Step pop_step(bool steals) const {
-    return steals || offer_.blocking_pops.empty() ? Step{Op::retry_pop, pick(try_pops(steals))}
-                                                  : Step{Op::pop, pick(offer_.blocking_pops)};
+    return waiting_pop(offer_, plan_.variant, steals);
   }
 
   bool is_allowed(const Move& move) {
@@ -73,8 +71,8 @@ class PlanWriter {
                                                    : Step{Op::try_push, pick(offer_.try_pushes)});
         return true;
       case Action::try_pop:
-        if (try_pops(steals).empty()) return false;
-        script.push_back({Op::try_pop, pick(try_pops(steals))});
+        if (try_pops(offer_, steals).empty()) return false;
+        script.push_back({Op::try_pop, pick(try_pops(offer_, steals))});
         return true;
       case Action::close:
         closed_by_other_ = move.side == Move::closer;
@@ -117,10 +115,14 @@ class PlanWriter {
     const auto repeat = [&steps](int times, const Program& more) {
       while (times-- > 0) steps.insert(steps.end(), more.begin(), more.end());
     };
-    repeat(size_.room != 0 ? 1 : 0, {{Op::limit, size_.limit}, {Op::room, size_.room}});
+    repeat(size_.form != 0 ? 1 : 0, {{Op::form, size_.form}});
+    // Only calls that move one item keep count of what the queue holds.
+    if (size_.room != 0 && plan_.extra.empty())
+      repeat(1, {{Op::limit, size_.limit}, {Op::room, size_.room}});
     repeat(plan_.rules != 0 ? 1 : 0, {{Op::rules, plan_.rules}});
-    const Step empty = try_pops(false).empty() ? Step{Op::take_rest, pick(offer_.blocking_pops)}
-                                               : Step{Op::empty, pick(try_pops(false))};
+    const Step empty = try_pops(offer_, false).empty()
+                           ? Step{Op::take_rest, pick(offer_.blocking_pops)}
+                           : Step{Op::empty, pick(try_pops(offer_, false))};
     // A deque moves round its ring only as items are stolen.
     repeat(plan_.laps, {push_step(), plan_.empties_each_lap ? empty : pop_step(is_deque())});
     repeat(plan_.prefill, {push_step()});
@@ -128,19 +130,25 @@ class PlanWriter {
     if (plan_.is_abandoned) return to_text(steps) + static_cast<char>(Op::destroy);
     steps.push_back({Op::fork});
     repeat(1, scripts_[main_thread]);
+    repeat(1, plan_.extra);
     if (closes() && !closed_by_other_) steps.push_back({Op::close, *offer_.close});
-    repeat(1, {{Op::join}, empty});
+    // Nobody can tell which of the other threads' items a clear has taken.
+    const bool is_judged = plan_.others.empty() || !has_step(plan_.extra, Op::clear);
+    repeat(1, {{Op::join}});
+    if (is_judged) steps.push_back(empty);
     if (plan_.refills && !closes()) {
       repeat(size_.room != 0 ? size_.room : 2, {push_step()});
       steps.push_back(empty);
     }
-    steps.push_back({Op::judge});
+    steps.push_back({is_judged ? Op::judge : Op::destroy});
 
     // Which thread has which script makes no difference.
     std::vector<std::string> others;
     for (const auto& [thread, script] : scripts_) {
       if (thread != main_thread) others.push_back(static_cast<char>(Op::thread) + to_text(script));
     }
+    for (const Program& script : plan_.others)
+      others.push_back(static_cast<char>(Op::thread) + to_text(script));
     std::ranges::sort(others);
     std::string whole = to_text(steps);
     for (const std::string& script : others) whole += script;
@@ -163,6 +171,17 @@ class PlanWriter {
 int Offer::variants() const {
   return static_cast<int>(std::max({sure_pushes.size(), try_pushes.size(), blocking_pops.size(),
                                     try_pops.size(), steals.size()}));
+}
+
+Step waiting_push(const Offer& offer, int variant) {
+  return offer.sure_pushes.empty() ? Step{Op::retry_push, pick_from(offer.try_pushes, variant)}
+                                   : Step{Op::push, pick_from(offer.sure_pushes, variant)};
+}
+
+Step waiting_pop(const Offer& offer, int variant, bool steals) {
+  return steals || offer.blocking_pops.empty()
+             ? Step{Op::retry_pop, pick_from(try_pops(offer, steals), variant)}
+             : Step{Op::pop, pick_from(offer.blocking_pops, variant)};
 }
 
 std::optional<std::string> write_plan(const Offer& offer, const Plan& plan) {

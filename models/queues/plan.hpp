@@ -15,6 +15,7 @@ struct Size {
   int asked = 0;
   int room = 0;   // How many items it takes before a push blocks or fails. 0: there is no end.
   int limit = 0;  // The most that it may hold.
+  int form = 0;   // See subject.h.
 };
 
 // What a queue lets its callers do. The lists hold the numbers of calls.
@@ -58,7 +59,14 @@ struct Plan {
   int cycles = 0;  // Items that pass through after the prefill, so that it wraps around with them.
   bool empties_each_lap = false;  // A pop then finds nothing.
   bool is_abandoned = false;      // It is destroyed with its items still in it.
+  // In place of moves: main's steps and other threads', which are taken as they are.
+  Program extra{};
+  std::vector<Program> others{};
 };
+
+// A step that returns only once it has pushed, or popped.
+Step waiting_push(const Offer& offer, int variant = 0);
+Step waiting_pop(const Offer& offer, int variant = 0, bool steals = false);
 
 // Pushes and pops are added until every one that waits can finish. Returns nothing if the plan
 // asks for what the queue does not offer, and an empty text if no additions are enough.

@@ -13,6 +13,7 @@ namespace lifeguard::queues {
 enum class Op : char {
   // These come first.
   capacity = 'q',  // What the queue is asked for.
+  form = 'f',      // In lifeguard_queue::describe_form.
   limit = 'k',     // The most that it may hold, if it is bounded.
   room = 'm',      // And how many it surely has room for.
   rules = 'r',     // A sum of `rule`s.
@@ -29,6 +30,11 @@ enum class Op : char {
   close = 'x',
   empty = 'e',      // Tries to pop until there is nothing.
   take_rest = 'E',  // Waits for as many items as there should be.
+  push_many = 'B',  // Two items, as often as it takes.
+  pop_many = 'A',   // Until it has at least two.
+  clear = 'K',
+  ask = 'Q',
+  measure = 'N',  // Asks for the size, or whether it is empty, and checks the answer.
 
   fork = 'F',  // Starts every other thread.
   join = 'J',
@@ -52,6 +58,13 @@ constexpr bool is_push(Op op) {
   return op == Op::try_push || op == Op::push || op == Op::retry_push;
 }
 constexpr bool is_pop(Op op) { return op == Op::try_pop || op == Op::pop || op == Op::retry_pop; }
+
+constexpr bool is_other_call(Op op) {
+  return op == Op::push_many || op == Op::pop_many || op == Op::clear || op == Op::ask ||
+         op == Op::measure;
+}
+
+inline constexpr int items_in_batch = 2;
 
 // How many different values the items have: the second if they are bytes. Each is prime, so that a
 // ring's size is no multiple of it.

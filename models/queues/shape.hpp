@@ -3,7 +3,7 @@
 //   void lifeguard_describe_queue(lifeguard_queue* queue) {
 //     Shape<MyQueue<int>>{*queue}
 //         .constructs(LIFEGUARD_CONSTRUCTOR(capacity), LIFEGUARD_CONSTRUCTOR())
-//         .pushes(LIFEGUARD_MEMBER(push))
+//         .pushes("push", LIFEGUARD_MEMBER(push))
 //         .pops("pop", LIFEGUARD_MEMBER(try_pop))
 //         .closes(LIFEGUARD_MEMBER(close));
 //   }
@@ -19,7 +19,15 @@
 #include <utility>
 
 #include "models/contract/named_call.hpp"
+#include "models/queues/batches.hpp"
 #include "models/queues/items.hpp"
+
+// The arguments may use `batch`.
+#define LIFEGUARD_BATCH(name, ...)                                                                \
+  ::lifeguard::contract::named(                                                                   \
+      #name, [](auto& queue, [[maybe_unused]] auto& batch) -> decltype(queue.name(__VA_ARGS__)) { \
+        return queue.name(__VA_ARGS__);                                                           \
+      })
 
 namespace lifeguard::queues {
 
@@ -98,8 +106,8 @@ struct Shape {
   }
 
   template <class... Calls>
-  Shape& pushes(Named<Calls>... names) {
-    (add<Calls, Push>("push", names.name), ...);
+  Shape& pushes([[maybe_unused]] const char* role, Named<Calls>... names) {
+    (add<Calls, Push>(role, names.name), ...);
     return *this;
   }
 
@@ -121,7 +129,37 @@ struct Shape {
     return *this;
   }
 
+  template <class Call>
+  void asks(const char* role, Named<Call> member) {
+    if constexpr (std::invocable<Call, Queue&>) {
+      add_call({role, member.name, "", "", "", "code", [](void* queue, int* /*item*/) {
+                  return static_cast<long>(status_of([&] { return Call{}(queue_at(queue)); }));
+                }});
+    }
+  }
+
+  template <bool Pushes, class Call>
+  void moves_many(Named<Call> member) {
+    using Likeliest = typename decltype(likeliest_item<Queue>())::type;
+    using T = std::conditional_t<Item<Likeliest>, Likeliest, int>;
+    if constexpr (std::invocable<Call, Queue&, Batch<T>&>) {
+      const auto call = [](void* queue, int* numbers) {
+        if constexpr (Pushes) {
+          push_batch<T>(Call{}, queue_at(queue), numbers);
+        } else {
+          pop_batch<T>(Call{}, queue_at(queue), numbers);
+        }
+        return LIFEGUARD_SILENT;
+      };
+      add_call({Pushes ? "push-many" : "pop-many", member.name, "", "", "", "none", call});
+    }
+  }
+
  private:
+  void add_call(const lifeguard_queue_call& call) {
+    if (subject.call_count < lifeguard_most_queue_calls) subject.calls[subject.call_count++] = call;
+  }
+
   static Queue& queue_at(void* queue) { return *static_cast<Queue*>(queue); }
 
   // Each form says whether it fits, how to make the call, and what it is called.
@@ -289,9 +327,7 @@ struct Shape {
   template <class Fit, class Tail>
   void add_found([[maybe_unused]] const char* role, [[maybe_unused]] const char* name) {
     if constexpr (!std::is_void_v<Fit>) {
-      if (subject.call_count == lifeguard_most_queue_calls) return;
-      subject.calls[subject.call_count++] = {role,       name,          Fit::form, Fit::item,
-                                             Tail::text, Fit::status(), Fit::call};
+      add_call({role, name, Fit::form, Fit::item, Tail::text, Fit::status(), Fit::call});
     }
   }
 };

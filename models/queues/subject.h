@@ -11,10 +11,20 @@ extern "C" {
 #define LIFEGUARD_SILENT LONG_MIN /* The call has no status. */
 #define LIFEGUARD_THREW LONG_MAX
 
-enum { lifeguard_most_queue_calls = 16, lifeguard_most_items = 4096 };
+enum {
+  lifeguard_most_queue_calls = 26,
+  lifeguard_most_items = 4096,
+  lifeguard_longest_batch = 128
+};
+
+/* The same queue with another type of item, or with another capacity in its type. */
+enum { lifeguard_as_given, lifeguard_large_items, lifeguard_odd_capacity, lifeguard_forms };
 
 struct lifeguard_queue_call {
-  const char* role; /* "push", "pop", "steal" or "close" */
+  /* "push", "pop", "steal" or "close". For tours: "other-push", "other-pop", "push-many" and
+   * "pop-many" (see batches.hpp), "clear", and "size", "empty" and "query", whose status answers.
+   */
+  const char* role;
   const char* name;
   /* For writing the call out: how it passes the item ("reference", "maybe", ...), the item's type
    * if that is int, and any argument that follows. All are empty for a queue in C. */
@@ -33,6 +43,8 @@ struct lifeguard_queue {
   const char* constructor; /* The arguments that create() passes on. */
   int call_count;
   struct lifeguard_queue_call calls[lifeguard_most_queue_calls];
+  /* Each that is not null describes that form, without the calls that are only for tours. */
+  void (*describe_form[lifeguard_forms])(struct lifeguard_queue* queue);
 };
 
 /* Defined once for each queue. */

@@ -3,6 +3,7 @@ lifeguard_add_gtest(gate_test LABEL unit SOURCES detection_test.cpp LIBRARIES li
 set_target_properties(gate_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 set_property(TEST gate_test PROPERTY ENVIRONMENT "LIFEGUARD_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
 lifeguard_add_gtest(check_test LABEL model SOURCES check_test.cpp programs_test.cpp queue_test.cpp
+  tours_test.cpp
   LIBRARIES lifeguard_test_support GTest::gmock)
 set_property(TEST check_test PROPERTY ENVIRONMENT "GTEST_FILTER=-Long*")
 add_test(NAME check_long_test COMMAND check_test --gtest_filter=Long*)

@@ -3,10 +3,6 @@
 
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
-
-#include "tools/gate/declarations.hpp"
 
 namespace lifeguard::gate {
 
@@ -14,19 +10,18 @@ namespace lifeguard::gate {
 inline constexpr int past_a_byte = 264;
 // Past the 1,024 slots that many queues have.
 inline constexpr int usual_backlog = 1100;
+// A pool's workers hold some tasks beside those in its queue.
+inline constexpr int backlog_margin = usual_backlog - 1024;
 
-// The subject's own source files, without their comments.
-std::vector<std::string> texts_of(const Declarations& declarations);
+// How long a backlog to try.
+struct Reach {
+  int sure = usual_backlog;
+  int farthest = 0;  // It goes on towards this for as long as the subject is quick.
+};
 
-// A longer backlog takes seconds, so it is tried only past a number that the texts or the flags
-// spell out, and which may be its capacity. Numbers over the limit are left out.
-int longest_backlog(const std::vector<std::string>& texts, const std::vector<std::string>& flags,
-                    int limit);
-
-// Whether it is worth passing 65,536 items through.
-bool has_short_counters(const std::vector<std::string>& texts);
-
-// The least count in the range for which the test fails, given that it fails for all above that.
-std::optional<int> least_that_fails(int least, int most, const std::function<bool(int)>& passes);
+// The least count in reach for which the test fails, given that it fails for all above that. If
+// there is none, `reach.sure` is left at the most that passed.
+std::optional<int> least_that_fails(int least, Reach& reach,
+                                    const std::function<bool(int)>& passes);
 
 }  // namespace lifeguard::gate

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "checker/launch/cache.hpp"
@@ -45,6 +46,18 @@ Paths with_sources_beside(const Paths& files) {
     }
   }
   return all;
+}
+
+std::string without_optional_lines(const std::string& text,
+                                   const std::function<bool(int line)>& is_dropped) {
+  std::istringstream lines(text);
+  std::string kept;
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    line += '\n';
+    if (!line.ends_with(optional_line) || !is_dropped(number)) kept += line;
+  }
+  return kept;
 }
 
 }  // namespace
@@ -111,6 +124,23 @@ std::filesystem::path compile_with(const PoolCheck& check, const Declarations& d
     program.sources_with_prelude = 1;
   }
   return checker::compile(program);
+}
+
+std::filesystem::path compile_what_fits(
+    std::string text,
+    const std::function<std::filesystem::path(const std::filesystem::path& source)>& compile) {
+  while (true) {
+    const std::filesystem::path source = generated_file(text, ".cpp");
+    try {
+      return compile(source);
+    } catch (const support::CompileError& error) {
+      if (!mentions(text, optional_line)) throw;
+      const std::string rest = without_optional_lines(text, [&](int line) {
+        return mentions(error.what(), fmt::format("{}:{}:", source.filename().string(), line));
+      });
+      text = rest != text ? rest : without_optional_lines(text, [](int /*line*/) { return true; });
+    }
+  }
 }
 
 Paths files_to_include(const Declarations& declarations, const Declaration* type) {

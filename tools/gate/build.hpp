@@ -30,6 +30,15 @@ std::filesystem::path contract_source(const std::vector<std::string>& files);
 std::filesystem::path compile_with(const PoolCheck& check, const Declarations& declarations,
                                    Paths sources, const Paths& included);
 
+// Ends a line of a generated source that the subject need not be able to compile.
+inline constexpr std::string_view optional_line = "  // If it fits.\n";
+
+// Compiles the C++ text, less those of its optional lines that the compiler rejects: an error in a
+// template's body is nothing that a concept could have asked about.
+std::filesystem::path compile_what_fits(
+    std::string text,
+    const std::function<std::filesystem::path(const std::filesystem::path& source)>& compile);
+
 // The files that a source must include to use the type, which may be null.
 Paths files_to_include(const Declarations& declarations, const Declaration* type);
 

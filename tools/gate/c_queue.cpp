@@ -39,15 +39,17 @@ class CQueueReader {
   }
 
   CQueue read() {
-    read_create();
-    if (const Declaration* destroy =
-            find("destroy free delete dispose deinit fini cleanup release")) {
+    const Declaration* create = find("create new init initialize initialise make alloc open setup");
+    const Declaration* destroy = find("destroy free delete dispose deinit fini cleanup release");
+    read_create(create);
+    if (destroy != nullptr) {
       found_.destroy = call(*destroy, [](const Parameter& /*other*/) { return "0"; }) + ";";
     }
     for (const Declaration& function : functions_) {
       const std::string role = queue_role(function.name, prefix());
       const CQueue::Call found = role.empty() ? CQueue::Call{} : call_of(function, role);
       if (!found.text.empty()) found_.calls.push_back(found);
+      if (&function != create && &function != destroy) found_.others.push_back(function);
     }
     return found_;
   }
@@ -96,8 +98,7 @@ class CQueueReader {
     return fmt::format("{}({})", function.name, fmt::join(arguments, ", "));
   }
 
-  void read_create() {
-    const Declaration* create = find("create new init initialize initialise make alloc open setup");
+  void read_create(const Declaration* create) {
     const bool allocates =
         create == nullptr || std::ranges::any_of(create->parameters, [this](const Parameter& each) {
           return is_handle(each);
@@ -109,7 +110,7 @@ class CQueueReader {
     }
     if (create == nullptr) return;
     const std::string text = call(*create, [this](const Parameter& parameter) -> std::string {
-      if (is_item_size(parameter)) return copies_items_ = true, "sizeof(int)";
+      if (is_item_size(parameter)) return found_.copies_items = true, "sizeof(int)";
       if (parameter.is_integer) return std::exchange(found_.takes_capacity, true) ? "" : "capacity";
       if (parameter.is_function) return "0";
       // The caller provides the slots.
@@ -128,7 +129,7 @@ class CQueueReader {
   std::string pushed(const Parameter& parameter) const {
     if (parameter.is_integer) return "number";
     if (plain_type(parameter) != "void *") return "";
-    return copies_items_ ? "&number" : "lifeguard_pointer_to_item(number)";
+    return found_.copies_items ? "&number" : "lifeguard_pointer_to_item(number)";
   }
 
   // Its text is empty if a parameter has no evident use.
@@ -160,7 +161,6 @@ class CQueueReader {
   const Declaration& type_;
   const std::string target_;
   std::vector<Declaration> functions_;
-  bool copies_items_ = false;
   CQueue found_;
 };
 

@@ -148,7 +148,7 @@ void run_all(std::vector<Search>& searches, const Contract& contract, const Pool
   const Standing first = standing_of(named, check);
   std::optional<Generator> generator;
   if (!first.failed && budget.is_limited()) {
-    generator.emplace(contract, contract.grammar(first.lapses, first.excused), check);
+    generator.emplace(contract, first.lapses, first.excused, check);
     const bool fails = generator->sample(budget.share_of_rest(first_samples_share));
     // The program may have relied on a policy that a glance did not show to be missing.
     std::vector<Search*> unsure = named;
@@ -165,7 +165,7 @@ void run_all(std::vector<Search>& searches, const Contract& contract, const Pool
     return;
   }
   if (!generator || last.lapses != first.lapses)
-    generator.emplace(contract, contract.grammar(last.lapses, last.excused), check);
+    generator.emplace(contract, last.lapses, last.excused, check);
   generator->finish(*programs, budget.rest_or_at_least(generators_least_share), last.is_proved);
 }
 

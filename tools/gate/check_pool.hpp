@@ -61,6 +61,14 @@ struct PoolCheck {
     return scenarios.empty() || std::ranges::count(scenarios, scenario) != 0 ||
            !saved_schedules.empty() || !job.replay.empty();
   }
+
+  [[nodiscard]] bool takes_tours() const {
+    return may_come_to("programs") && std::ranges::count(skipped, "programs") == 0;
+  }
+
+  // A token names places in the code, so it must not matter which scenarios were chosen. The
+  // grader's choice never changes.
+  [[nodiscard]] bool compiles_tours() const { return !is_one_of_many || takes_tours(); }
 };
 
 // The result has one entry in Result::scenarios for each scenario, in the contract's order, and

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "tools/gate/vocabulary.hpp"
@@ -54,6 +55,27 @@ std::string promise_of_thread_safety(const std::string& function, const std::str
     }
   }
   return promise;
+}
+
+bool warns_against_threads(const std::string& comment) {
+  static const RE2 warning(
+      R"((?i)(not|n't|non)[- ](\w+ )?(thread[- ]?safe|safe|synchroni|concurrent)|unsafe|\bracy\b|)"
+      R"(\bonly\b.*\b(call|thread|consumer|producer|owner)|\b(call|thread|consumer|producer|owner).*\bonly\b|)"
+      R"((hold|held).*(lock|mutex)|(lock|mutex).*held|no other thread)",
+      RE2::Latin1);
+  return std::ranges::any_of(sentences_in(comment), [](const std::string& sentence) {
+    return RE2::PartialMatch(sentence, warning);
+  });
+}
+
+bool asks_for_power_of_two(const std::string& text) {
+  static const RE2 line(
+      R"((?im)^(.*(?://|/\*|^\s*\*).*(?:powers?[- ]of[- ](?:2|two)|2\s*\^|pow2).*)$)", RE2::Latin1);
+  re2::StringPiece rest(text);
+  for (std::string found; RE2::FindAndConsume(&rest, line, &found);) {
+    if (!has_word(found, "round rounds rounded rounding")) return true;
+  }
+  return false;
 }
 
 }  // namespace lifeguard::gate

@@ -10,4 +10,10 @@ namespace lifeguard::gate {
 std::string promise_of_thread_safety(const std::string& function, const std::string& own_comment,
                                      const std::string& class_comment);
 
+// Whether a function's comment says that it is not for just any thread at any time.
+bool warns_against_threads(const std::string& comment);
+
+// Whether a comment in this source text asks for a power of two, which the code may not check.
+bool asks_for_power_of_two(const std::string& text);
+
 }  // namespace lifeguard::gate

@@ -11,6 +11,7 @@
 #include "models/contract/program.hpp"
 #include "models/queues/catalogue.hpp"
 #include "tools/gate/source_text.hpp"
+#include "tools/report/terminal.hpp"
 #include "tools/support/suggest.hpp"
 
 namespace lifeguard::gate {
@@ -19,6 +20,7 @@ namespace {
 constexpr std::size_t longest_word = 100'000;  // Linux passes none longer than 128 KB.
 constexpr double seconds_for_one_execution = 30;
 constexpr std::size_t least_steps_of_a_probe = 40'000;
+constexpr std::uint64_t executions_to_learn = 8;
 constexpr std::size_t steps_for_each_call = 100;
 constexpr std::string_view bug_prefix = "bug:";
 
@@ -88,7 +90,12 @@ Endings probe(const Executable& executable, const Programs& programs, int execut
   job.strategy = checker::Strategy::sample;
   job.executions = executions;
   job.keep_going = true;
-  const report::Result result = executable.search(programs, job);
+  report::Result result = executable.search(programs, job);
+  // The checker gives an execution up, and counts it, when it finds that its model must grow.
+  while (result.out_of_budget && job.executions < executions_to_learn) {
+    job.executions *= 2;
+    result = executable.search(programs, job);
+  }
   Endings endings;
   std::uint64_t failed = 0;
   std::uint64_t commonest = 0;
@@ -124,7 +131,6 @@ std::map<std::string, std::vector<std::string>> facts_of(const Executable& execu
 
 void note_calls_not_made(const std::vector<Declaration>& functions, const std::string& used,
                          Contract& contract) {
-  constexpr std::size_t most_named = 8;
   std::vector<std::string> names;
   for (const Declaration& function : functions) {
     const std::string& name = function.name;
@@ -132,15 +138,12 @@ void note_calls_not_made(const std::vector<Declaration>& functions, const std::s
                                 function.is_public && !function.is_query &&
                                 !name.starts_with("operator");
     if (is_of_interest && with_word(used, name, "") == used &&
+        std::ranges::count(contract.tours, name, &contract::Tour::call) == 0 &&
         std::ranges::count(names, name + "()") == 0)
       names.push_back(name + "()");
   }
   if (names.empty()) return;
-  if (const std::size_t count = names.size(); count > most_named + 1) {
-    names.resize(most_named);
-    names.push_back(fmt::format("and {} more", count - most_named));
-  }
-  contract.detected.push_back(fmt::format("Not called: {}", fmt::join(names, ", ")));
+  contract.detected.push_back(fmt::format("{}{}", report::not_called, fmt::join(names, ", ")));
 }
 
 std::span<const contract::Clause> clauses_for(const PoolCheck& check) {
@@ -163,14 +166,17 @@ void reject_name(const PoolCheck& check, const char* what, const std::string& na
                   hint.empty() ? fmt::format("; there are {}", fmt::join(known, ", ")) : hint));
 }
 
+bool is_listed(std::string_view kind, std::string_view kinds) {
+  return fmt::format(" {} ", kinds).find(fmt::format(" {} ", kind)) != std::string::npos;
+}
+
 bool is_excused(const contract::Clause& clause, std::string_view failure_kind,
                 const std::vector<std::string>& promises) {
   const std::string_view promise = clause.policy.promise;
   const std::string_view failures = clause.policy.failures;
   if (failures.empty() || std::ranges::count(promises, promise) != 0) return false;
   const bool all_but = failures.starts_with('!');
-  const std::string listed = fmt::format(" {} ", failures.substr(all_but ? 1 : 0));
-  return all_but == (listed.find(fmt::format(" {} ", failure_kind)) == std::string::npos);
+  return all_but != is_listed(failure_kind, failures.substr(all_but ? 1 : 0));
 }
 
 }  // namespace lifeguard::gate

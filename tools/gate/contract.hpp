@@ -14,6 +14,7 @@
 #include "checker/launch/search_series.hpp"
 #include "models/contract/clause.hpp"
 #include "models/contract/grammar.hpp"
+#include "models/contract/tour.hpp"
 #include "tools/gate/check_pool.hpp"
 #include "tools/gate/declarations.hpp"
 
@@ -81,6 +82,7 @@ struct Contract {
   std::function<contract::Scenario(std::string_view name, int workers, int tasks)> scenario{};
   std::function<contract::Grammar(const contract::Lapses& lapses, const contract::Lapses& excused)>
       grammar{};
+  std::vector<contract::Tour> tours{};  // Those that it has not declined.
   // Whether the subject has every call that a program makes.
   std::function<bool(const std::string& program)> can_run{};
   // Source code that makes the same calls, and checks for this kind of failure.
@@ -88,7 +90,7 @@ struct Contract {
 };
 
 // Adds a line that names the functions which may change the subject, and which no program calls.
-// `used` is any text that has the names of those that are called.
+// `used` is any text that has the names of those that the scenarios call.
 void note_calls_not_made(const std::vector<Declaration>& functions, const std::string& used,
                          Contract& contract);
 
@@ -99,6 +101,9 @@ const contract::Clause& clause_named(const PoolCheck& check, std::string_view na
 
 [[noreturn]] void reject_name(const PoolCheck& check, const char* what, const std::string& name,
                               const std::vector<std::string>& known);
+
+// The kinds have spaces between them.
+bool is_listed(std::string_view kind, std::string_view kinds);
 
 bool is_excused(const contract::Clause& clause, std::string_view failure_kind,
                 const std::vector<std::string>& promises);

@@ -20,6 +20,7 @@ struct Parameter {
   bool is_callable = false;  // A function, a function object, or whatever its template is given.
   bool is_function = false;  // A function, or a pointer to one.
   std::vector<Parameter> parts{};  // The parameters of that function, or a plain struct's fields.
+  std::vector<std::string> enumerators{};
 };
 
 struct Declaration {

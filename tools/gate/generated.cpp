@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "tools/gate/sketches.hpp"
@@ -27,6 +28,7 @@ constexpr std::uint64_t sample_allowance = 2;
 constexpr std::uint64_t samples_for_each_pair = 400;
 // With a time limit, no proof starts before so many samples, and a pass with fewer says so.
 constexpr std::uint64_t least_samples = 10'000;
+constexpr int tours_in_wave = 8;
 constexpr int longest_sweep = 2;
 constexpr std::uint64_t executions_to_shrink = 600;  // For each candidate.
 
@@ -40,8 +42,12 @@ Programs texts_of(const Batch& batch) {
 
 class Generator::Explorer {
  public:
-  Explorer(const Contract& contract, contract::Grammar grammar, const PoolCheck& check)
-      : contract_(contract), grammar_(std::move(grammar)), check_(check) {
+  Explorer(const Contract& contract, const contract::Lapses& lapses,
+           const contract::Lapses& excused, const PoolCheck& check)
+      : contract_(contract), grammar_(contract.grammar(lapses, excused)), check_(check) {
+    for (const contract::Tour& tour : contract.tours) {
+      if (!lapses.contains(tour.needs)) tours_.push_back(&tour);
+    }
     job_.keep_going = job_.explain = job_.progress = false;
     job_.jobs = 1;
     job_.memory_megabytes = std::max<std::uint64_t>(1, job_.memory_megabytes / check.job.jobs);
@@ -56,6 +62,7 @@ class Generator::Explorer {
 
   bool sample_until(const Budget& budget) {
     const double start = budget.spent();
+    take_tours(budget);
     while (may_go_on(budget) && sampled_executions_ < sample_quota_) sample(budget);
     total_.search_seconds += budget.spent() - start;
     return finding_.has_value();
@@ -64,6 +71,7 @@ class Generator::Explorer {
   void run(Search& search, const Budget& budget, bool expects_proof) {
     const double start = budget.spent();
     double proving_seconds = 0;
+    take_tours(budget);
     while (may_go_on(budget)) {
       const bool samples = sampled_executions_ < sample_quota_;
       const bool needs_proof = proves_ && proved_size_ < calls_;
@@ -117,10 +125,11 @@ class Generator::Explorer {
       const report::Result& result = results[index];
       total_.executions += result.executions;
       total_.states += result.states;
-      if (finding_ || stopped_) continue;
+      if (finding_) continue;
       if (result.failure) {
         finding_ = finding_in(batches[index], result);
-      } else if (result.verdict == Verdict::unsupported || result.verdict == Verdict::error) {
+      } else if (!stopped_ &&
+                 (result.verdict == Verdict::unsupported || result.verdict == Verdict::error)) {
         stopped_ = result;
       }
     }
@@ -130,6 +139,26 @@ class Generator::Explorer {
   [[nodiscard]] Finding finding_in(const Batch& batch, const report::Result& failed) const {
     const std::size_t index = contract_.executable.program_of(texts_of(batch), failed.replay, job_);
     return {batch[index], batch.size(), failed};
+  }
+
+  // Each is a batch of its own, and is sampled in full unless time runs out.
+  void take_tours(const Budget& budget) {
+    while (!tours_.empty() && may_go_on(budget)) {
+      std::vector<Batch> batches;
+      std::vector<int> samples;
+      for (; !tours_.empty() && std::ssize(batches) < tours_in_wave; tours_.pop_front()) {
+        Batch& batch = batches.emplace_back();
+        for (const std::string& program : tours_.front()->programs) batch.push_back({{}, program});
+        samples.push_back(tours_.front()->samples);
+      }
+      search(batches, budget, [&](checker::Job& job, const Batch& batch) {
+        job.strategy = checker::Strategy::sample;
+        job.executions = std::max(samples_of_each, batch.size() * samples[&batch - batches.data()]);
+        job.most_steps = probing_job(texts_of(batch)).most_steps;
+      });
+      // No proof is claimed of a tour, so one that the checker cannot follow costs none.
+      if (stopped_ && stopped_->verdict == Verdict::unsupported) stopped_.reset();
+    }
   }
 
   Batch next_of_sweep() {
@@ -231,7 +260,7 @@ class Generator::Explorer {
 
   // A search of the program alone also shortens the schedule.
   void explain(Search& search) {
-    if (check_.job.explain) shrink();
+    if (check_.job.explain && !finding_->program.sketch.moves.empty()) shrink();
     search.program = finding_->program.text;
     search.result = finding_->result;
     search.choices = finding_->choices;
@@ -305,6 +334,7 @@ class Generator::Explorer {
       std::min<std::uint64_t>(check_.job.executions, 1ULL << 50);
   checker::Job job_ = check_.job;
 
+  std::deque<const contract::Tour*> tours_;  // Those not yet taken.
   Enumeration sweep_{grammar_, grammar_.setups, std::vector(grammar_.moves(), 1)};
   std::uint64_t draws_ = 0;
   int dealt_ = 0;  // Programs to prove go to the shards in turn.
@@ -325,8 +355,9 @@ class Generator::Explorer {
   std::optional<report::Result> stopped_;
 };
 
-Generator::Generator(const Contract& contract, contract::Grammar grammar, const PoolCheck& check)
-    : explorer_(std::make_unique<Explorer>(contract, std::move(grammar), check)) {}
+Generator::Generator(const Contract& contract, const contract::Lapses& lapses,
+                     const contract::Lapses& excused, const PoolCheck& check)
+    : explorer_(std::make_unique<Explorer>(contract, lapses, excused, check)) {}
 
 Generator::~Generator() = default;
 

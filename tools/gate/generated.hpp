@@ -10,7 +10,8 @@ namespace lifeguard::gate {
 
 class Generator {
  public:
-  Generator(const Contract& contract, contract::Grammar grammar, const PoolCheck& check);
+  Generator(const Contract& contract, const contract::Lapses& lapses,
+            const contract::Lapses& excused, const PoolCheck& check);
   ~Generator();
 
   // Looks for bugs alone, before time goes into any proof. True if it found one.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tools/gate/adapter_draft.hpp"
+#include "tools/gate/other_uses.hpp"
 #include "tools/gate/subject_source.hpp"
 #include "tools/support/errors.hpp"
 
@@ -21,14 +22,23 @@ std::filesystem::path pool_contract_source(bool in_c) {
 BuiltPool build_class(const PoolCheck& check, const Declarations& declarations,
                       const PoolType& pool) {
   const Paths includes = files_to_include(declarations, pool.declaration);
+  std::vector<contract::OtherUse> others;
+  if (check.compiles_tours() && pool.declaration != nullptr)
+    others = other_uses_of(*pool.declaration);
   std::string first_error;
   for (const bool passes_worker : {false, true}) {
-    const auto subject = generated_file(subject_source(pool, includes, passes_worker), ".cpp");
+    std::filesystem::path subject;
     try {
-      return {.executable = compile_with(check, declarations,
-                                         {subject, pool_contract_source(false)}, includes),
+      return {.executable = compile_what_fits(
+                  subject_source(pool, includes, passes_worker, others),
+                  [&](const std::filesystem::path& source) {
+                    subject = source;
+                    return compile_with(check, declarations, {source, pool_contract_source(false)},
+                                        includes);
+                  }),
               .name = pool.spelling,
               .includes = includes,
+              .other_uses = others,
               .has_adapter = pool.spelling == "Adapter",
               .size_is_fixed = pool.size_is_fixed,
               .declaration = pool.declaration != nullptr ? *pool.declaration : Declaration()};
@@ -98,7 +108,7 @@ BuiltPool build_pool(const PoolCheck& check) {
     pool = build_given(wider, declarations);
     pool.inferred_flags = declarations.inferred_flags;
     constexpr int largest_filled = 16'384;
-    pool.longest_backlog = longest_backlog(texts_of(declarations), check.flags, largest_filled);
+    pool.hints = hints_in(declarations, check, largest_filled);
   });
   return pool;
 }

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "tools/gate/backlog.hpp"
+#include "models/contract/tours.hpp"
 #include "tools/gate/build.hpp"
 #include "tools/gate/c_interface.hpp"
+#include "tools/gate/hints.hpp"
 
 namespace lifeguard::gate {
 
@@ -16,7 +17,8 @@ struct BuiltPool {
   std::string name{};
   Paths includes{};  // What a program needs to use it.
   std::vector<std::string> inferred_flags{};
-  int longest_backlog = usual_backlog;
+  Hints hints{};
+  std::vector<contract::OtherUse> other_uses{};
   bool has_adapter = false;    // Its functions need no second-guessing.
   bool size_is_fixed = false;  // The type has PoolCheck::workers workers.
   std::optional<CInterface> c_interface{};

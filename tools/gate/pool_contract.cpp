@@ -8,6 +8,7 @@
 #include "models/contract/scenarios.hpp"
 #include "tools/gate/comments.hpp"
 #include "tools/gate/pool_source.hpp"
+#include "tools/gate/tours.hpp"
 #include "tools/gate/usage.hpp"
 
 namespace lifeguard::gate {
@@ -68,8 +69,24 @@ void take_at_its_word(const BuiltPool& pool, const Usage& usage, Contract& found
       fmt::format("Promise: {}, as a comment says \"{}\"", found.promises.back(), words));
 }
 
-bool offers(const contract::Offer& offer, Op op) {
-  switch (op) {
+std::vector<contract::Tour> tours_of(Usage usage, const PoolCheck& check) {
+  // What a clear has left behind shows in the waits that follow it.
+  std::erase_if(usage.other_uses, [&](const contract::OtherUse& use) {
+    return use.kind == contract::OtherUse::Kind::clear && !check.may_come_to("wait");
+  });
+  for (contract::OtherUse& use : usage.other_uses) {
+    use.is_usual =
+        std::ranges::any_of(usage.calls, [&](const auto& role) { return role.second == use.name; });
+  }
+  return admitted(contract::pool_tours(usage.offer, usage.other_uses), usage.executable,
+                  check.job.jobs);
+}
+
+bool offers(const Usage& usage, contract::Step step) {
+  const contract::Offer& offer = usage.offer;
+  if (contract::is_other_call(step.op))
+    return std::ranges::count(usage.other_uses, step.number, &contract::OtherUse::number) != 0;
+  switch (step.op) {
     case Op::submit_for_future:
     case Op::get:
       return offer.futures;
@@ -107,9 +124,14 @@ Contract pool_contract(const BuiltPool& pool, const PoolCheck& check) {
                  .detected = detected_in(pool, usage),
                  .calls = usage.calls};
   if (!found.detected.empty()) {
+    if (check.takes_tours()) found.tours = tours_of(usage, check);
     note_calls_not_made(functions_of(pool),
                         fmt::format("{} lifeguard_unused_main", fmt::join(found.detected, " ")),
                         found);
+  }
+  if (!found.tours.empty() && usage.offer.most_workers != 0) {
+    found.detected.push_back(
+        fmt::format("Workers: at most {}, as its source says", usage.offer.most_workers));
   }
   take_at_its_word(pool, usage, found);
   found.scenario = [offer_at](std::string_view name, int workers, int tasks) {
@@ -119,9 +141,9 @@ Contract pool_contract(const BuiltPool& pool, const PoolCheck& check) {
                                                                  const auto& excused) {
     return contract::pool_grammar(offer, lapses, excused);
   };
-  found.can_run = [offer = usage.offer](const std::string& program) {
+  found.can_run = [usage](const std::string& program) {
     return std::ranges::all_of(contract::steps_of<Op>(program),
-                               [&](const contract::Step& step) { return offers(offer, step.op); });
+                               [&](const contract::Step& step) { return offers(usage, step); });
   };
   found.source_code = [pool, usage](const std::string& program, const std::string& kind) {
     return pool_source(contract::steps_of<Op>(program), kind, pool, usage);

@@ -100,7 +100,10 @@ class Printer {
     if (is_bounded) lines.emplace_back("--running;");
     lines.push_back(fmt::format("++{};", integer("runs", task)));
     if (has({Op::await, task})) lines.push_back(on_semaphore("sem_post", "finished", task));
-    if (has_step(scripts_[{Op::task, task}], Op::raise)) {
+    const int thrown = number_of(scripts_[{Op::task, task}], Op::raise, -1);
+    if (thrown == static_cast<int>(contract::Thrown::foreign)) {
+      lines.emplace_back("throw 1;");
+    } else if (thrown >= 0) {
       headers_.insert("stdexcept");
       lines.emplace_back("throw std::runtime_error(\"on purpose\");");
     }
@@ -284,6 +287,7 @@ std::string pool_source(const contract::Program& program, const std::string& fai
   const bool is_plain = !has_step(program, Op::submit_to_second) &&
                         !has_step(program, Op::failing_threads) &&
                         program.back().op != Op::destroy &&
+                        std::ranges::none_of(program, contract::is_other_call, &Step::op) &&
                         (rules & (contract::rule::captures | contract::rule::fixed_threads)) == 0;
   return is_plain && program.size() <= most_steps
              ? Printer(program, failure_kind, pool, usage).text()

@@ -2,15 +2,18 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "tools/gate/backlog.hpp"
 #include "tools/gate/build.hpp"
+#include "tools/gate/hints.hpp"
 
 namespace lifeguard::gate {
 
 inline constexpr int largest_capacity = 16;  // That a queue may insist on.
+
+inline constexpr int odd_capacity = 3;
 
 // How a queue in C is called, in terms of `queue`, `capacity`, and the item's `number`.
 struct CQueue {
@@ -27,7 +30,9 @@ struct CQueue {
   std::string create;  // Statements that set it.
   std::string destroy;
   bool takes_capacity = false;
+  bool copies_items = false;  // It is told their size.
   std::vector<Call> calls;
+  std::vector<Declaration> others;  // Its functions that neither make nor destroy it.
 };
 
 struct BuiltQueue {
@@ -35,8 +40,8 @@ struct BuiltQueue {
   std::string name{};  // With any template arguments.
   Paths includes{};
   std::vector<std::string> inferred_flags{};
-  int longest_backlog = usual_backlog;
-  bool has_short_counters = false;
+  Hints hints{};
+  std::set<int> forms{};     // Those that were asked for: see models/queues/subject.h.
   int capacity_in_type = 0;  // If Lifeguard gave it as a template argument.
   std::optional<CQueue> c_queue{};
   std::vector<Declaration> members{};

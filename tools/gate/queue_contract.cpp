@@ -8,6 +8,7 @@
 #include "tools/gate/queue_long_runs.hpp"
 #include "tools/gate/queue_source.hpp"
 #include "tools/gate/queue_usage.hpp"
+#include "tools/gate/tours.hpp"
 #include "tools/report/wording.hpp"
 
 namespace lifeguard::gate {
@@ -78,6 +79,8 @@ Contract queue_contract(const BuiltQueue& queue, const PoolCheck& check) {
                  .name = queue.name,
                  .detected = describe_queue(queue, usage),
                  .calls = roles_in(usage)};
+  found.tours = admitted(queues::queue_tours(usage.offer, usage.variations, usage.other_calls),
+                         usage.executable, check.job.jobs);
   const bool pops_front = std::ranges::count(usage.calls, "front", &QueueCall::form) != 0;
   note_calls_not_made(
       queue.members,
@@ -93,10 +96,11 @@ Contract queue_contract(const BuiltQueue& queue, const PoolCheck& check) {
         contract::steps_of<queues::Op>(program), [&](const queues::Step& step) {
           const bool closes = step.op == queues::Op::close;
           const bool empties = step.op == queues::Op::empty || step.op == queues::Op::take_rest;
+          if (is_other_call(step.op)) return step.number < std::ssize(calls);
           if (!is_push(step.op) && !is_pop(step.op) && !closes && !empties) return true;
           if (step.number >= std::ssize(calls)) return false;
           const std::string& role = calls[step.number].role;
-          return (role == "push") == is_push(step.op) && (role == "close") == closes;
+          return role.ends_with("push") == is_push(step.op) && (role == "close") == closes;
         });
   };
   found.source_code = [queue, usage](const std::string& program, const std::string& /*kind*/) {

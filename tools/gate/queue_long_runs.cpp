@@ -22,8 +22,15 @@ class LongRuns {
     const int room = offer_.sizes[0].room;
     const int held = room == 0 ? past_a_byte : room;
     if (room == 0) find_overflow();
-    const int laps = queue_.has_short_counters ? UINT16_MAX + past_a_byte : past_a_byte;
+    const int laps = queue_.hints.has_short_counters ? UINT16_MAX + past_a_byte : past_a_byte;
     try_run({.prefill = std::min(held, 2), .cycles = laps});
+    // A counter that wraps around keeps its place only in a ring whose size divides its range.
+    for (const queues::Variation& variation : usage_.variations) {
+      const queues::Size& size = variation.offer.sizes[0];
+      if (size.asked != odd_capacity || size.room < 2) continue;
+      offer_.sizes.push_back(size);
+      try_run({.size = static_cast<int>(offer_.sizes.size()) - 1, .prefill = 2, .cycles = laps});
+    }
     try_run({.laps = past_a_byte, .empties_each_lap = true});
     if (room == 0) try_run({.prefill = held, .refills = true});
     // Its destructor may assert that it is empty.
@@ -36,7 +43,8 @@ class LongRuns {
   // A ring that does not notice when it is full takes any number of items.
   void find_overflow() {
     const auto holds = [this](int count) { return !fails(program_for({.prefill = count}), {}); };
-    if (const std::optional count = least_that_fails(1, queue_.longest_backlog, holds))
+    Reach reach = queue_.hints.reach;
+    if (const std::optional count = least_that_fails(1, reach, holds))
       failing_ = program_for({.prefill = *count});
   }
 

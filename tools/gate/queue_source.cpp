@@ -166,7 +166,12 @@ std::string queue_source(const queues::Program& program, const BuiltQueue& queue
                          const QueueUsage& usage) {
   const bool holds_ints = std::ranges::all_of(
       usage.calls, [](const QueueCall& call) { return call.role != "push" || call.item == "int"; });
-  if (program.size() > most_queue_steps || !(queue.c_queue || holds_ints)) return "";
+  const bool is_tour = std::ranges::any_of(program, [&](queues::Step step) {
+    const bool moves_one = is_push(step.op) || is_pop(step.op);
+    return step.op == queues::Op::form || is_other_call(step.op) ||
+           (moves_one && usage.calls[step.number].role.starts_with("other"));
+  });
+  if (is_tour || program.size() > most_queue_steps || !(queue.c_queue || holds_ints)) return "";
   return QueuePrinter(program, queue, usage).text();
 }
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <sstream>
 
 #include "models/queues/subject.h"
 #include "tools/gate/queue_vocabulary.hpp"
+#include "tools/gate/tours.hpp"
 #include "tools/gate/vocabulary.hpp"
 #include "tools/support/errors.hpp"
 
@@ -40,6 +42,10 @@ class QueueProber {
     offer_.consumers = threads(check_.consumers, has_one_consumer(names));
     offer_.keeps_order = !has_word(queue_.name, "priority prio heap");
     if (!offer_.keeps_order) settings_["any-order"] = "1";
+    if (check_.queue_calls.empty() && check_.takes_tours()) {
+      vary_sizes();
+      vary_calls();
+    }
     return usage_;
   }
 
@@ -54,9 +60,13 @@ class QueueProber {
     int item = 0;
   };
 
-  [[nodiscard]] Programs program_of(Steps steps, int capacity = 0) const {
-    steps.insert(steps.begin(), {Op::capacity, capacity != 0 ? capacity : offer_.sizes[0].asked});
+  [[nodiscard]] Programs program_of(Steps steps, const queues::Size& size) const {
+    if (size.form != 0) steps.insert(steps.begin(), {Op::form, size.form});
+    steps.insert(steps.begin(), {Op::capacity, size.asked});
     return {to_text(steps)};
+  }
+  [[nodiscard]] Programs program_of(const Steps& steps) const {
+    return program_of(steps, offer_.sizes[0]);
   }
 
   [[nodiscard]] std::optional<Return> last_return(const Steps& steps) const {
@@ -169,19 +179,20 @@ class QueueProber {
     int room = 0;  // 0 if there is no end to it.
     bool blocks = false;
     bool needs_room = false;  // It asserts that the queue is not full.
+    int taken = 0;            // If there is no end.
   };
 
-  [[nodiscard]] Filling fill(int call, int capacity, int most = usual_backlog) const {
+  [[nodiscard]] Filling fill(int call, const queues::Size& size, Reach reach = {}) const {
     const auto endings_at = [&](int count, Op op) {
-      return probe(usage_.executable, program_of(Steps(count, {op, call}), capacity), 1);
+      return probe(usage_.executable, program_of(Steps(count, {op, call}), size), 1);
     };
     const auto has_room = [&](int count) { return endings_at(count, Op::retry_push).some_passed; };
-    const std::optional too_many = least_that_fails(2, most, has_room);
-    if (!too_many) return {};
+    const std::optional too_many = least_that_fails(2, reach, has_room);
+    if (!too_many) return {.taken = reach.sure};
     const int room = *too_many - 1;
     Steps steps(room, {Op::retry_push, call});
     steps.push_back({Op::try_push, call});
-    const Endings full = probe(usage_.executable, program_of(steps, capacity), 1);
+    const Endings full = probe(usage_.executable, program_of(steps, size), 1);
     return {room, !full.some_passed,
             full.failures.contains("assertion") || full.failures.contains("abort")};
   }
@@ -191,8 +202,8 @@ class QueueProber {
     std::vector<int> needing_room;
     for (const int call : calls_for("push")) {
       for (queues::Size& size : offer_.sizes) {
-        const Filling filling =
-            fill(call, size.asked, has_unbounded ? usual_backlog : queue_.longest_backlog);
+        const Filling filling = fill(call, size, has_unbounded ? Reach() : queue_.hints.reach);
+        usage_.items_taken = std::max(usage_.items_taken, filling.taken);
         if (&size == &offer_.sizes.front()) {
           (filling.needs_room                    ? needing_room
            : filling.room == 0 || filling.blocks ? offer_.sure_pushes
@@ -218,11 +229,10 @@ class QueueProber {
       if (has_unbounded) size.room = size.limit = 0;
     }
     if (!has_unbounded) return;
-    usage_.items_taken = queue_.longest_backlog;
     offer_.sizes.resize(1);
     // Beside a push that grows the queue, one that waits for room has no bound to go by.
     std::erase_if(offer_.sure_pushes,
-                  [this](int call) { return fill(call, offer_.sizes[0].asked).blocks; });
+                  [this](int call) { return fill(call, offer_.sizes[0]).blocks; });
   }
 
   // Many rings need two slots, so one that is asked for less must first work on one thread.
@@ -235,15 +245,14 @@ class QueueProber {
     if (pops.empty()) return false;
     const Step pop{Op::retry_pop, pops.front()};
     const auto endings = [&](const Steps& steps) {
-      return probe(usage_.executable, program_of(steps, 1), 1);
+      return probe(usage_.executable, program_of(steps, {.asked = 1}), 1);
     };
     return endings({push, pop, push, pop}).some_passed &&
            endings({push, push}).blocks("stuck-push");
   }
 
   [[nodiscard]] Steps after_pushes(int count, Step last) const {
-    Steps steps(count, {Op::retry_push,
-                        offer_.sure_pushes.empty() ? offer_.try_pushes[0] : offer_.sure_pushes[0]});
+    Steps steps(count, {Op::retry_push, waiting_push(offer_).number});
     steps.push_back(last);
     return steps;
   }
@@ -319,6 +328,85 @@ class QueueProber {
       }
     }
     if (drops) settings_["drops"] = "1";
+  }
+
+  // One that is not a power of two, and some at which a fraction of the capacity is several items.
+  void vary_sizes() {
+    const queues::Size& usual = offer_.sizes[0];
+    if (queue_.forms.contains(lifeguard_large_items)) {
+      vary_size(queue_.c_queue ? "with larger items" : "with std::string items",
+                {.asked = usual.asked, .form = lifeguard_large_items});
+    }
+    if (usual.room == 0 || offer_.push_needs_room) return;
+    const auto words = [](int capacity) { return fmt::format("with a capacity of {}", capacity); };
+    if (queue_.forms.contains(lifeguard_odd_capacity))
+      vary_size(words(odd_capacity), {.asked = odd_capacity, .form = lifeguard_odd_capacity});
+    if (usage_.constructor.empty()) return;
+    for (const int capacity : {odd_capacity, 10, 64}) {
+      if (queue_.hints.most_items != 0 && capacity > queue_.hints.most_items) break;
+      if (!queue_.hints.needs_power_of_two || std::has_single_bit(unsigned(capacity)))
+        vary_size(words(capacity), {.asked = capacity});
+    }
+  }
+
+  void vary_size(const std::string& use, queues::Size size) {
+    queues::Offer varied = offer_;
+    varied.sizes = {size};
+    std::string refusals = "usage assertion abort terminate exit-status";
+    // A queue that could not be made may say so by a status, and is then used all the same.
+    if (queue_.c_queue || size.form != lifeguard_large_items)
+      refusals += " crash misuse refused-item stuck-push stuck-pop empty-handed lost-item";
+    const std::string one_item = write_plan(varied, {.prefill = 1}).value_or("");
+    if (declines(usage_.executable, one_item, {.declining_failures = refusals})) return;
+    for (const auto& calls : {offer_.sure_pushes, offer_.try_pushes}) {
+      for (const int call : offer_.sizes[0].room == 0 ? std::vector<int>() : calls) {
+        const int room =
+            fill(call, size, {.sure = std::max(usual_backlog, offer_.sizes[0].limit + 1)}).room;
+        size.room = size.room == 0 ? room : std::min(size.room, room);
+        size.limit = std::max(size.limit, room);
+      }
+    }
+    varied.sizes = {size};
+    usage_.variations.push_back({.use = use, .offer = varied});
+  }
+
+  void vary_calls() {
+    for (int call = 0; call < std::ssize(calls_); ++call) {
+      const std::string& role = calls_[call].role;
+      queues::Offer varied = offer_;
+      varied.sizes.resize(1);
+      if (role == "other-push" ? stands_in_for_push(call, varied)
+                               : role == "other-pop" && stands_in_for_pop(call, varied)) {
+        const std::string& name = calls_[call].name;
+        usage_.variations.push_back({"with " + name + "()", name, varied});
+      }
+      // Which end a stack's batch begins at is its own choice.
+      if (!role.ends_with("-many") || settings_["newest"] == "0")
+        usage_.other_calls.push_back({role, calls_[call].name, call});
+    }
+  }
+
+  bool stands_in_for_push(int call, queues::Offer& varied) {
+    const std::optional<Return> pushed = last_return({{Op::try_push, call}});
+    if (!pushed || offer_.push_needs_room) return false;
+    set_success(call, pushed->status);
+    const queues::Size& size = offer_.sizes[0];
+    const Filling filling = fill(call, size, {.sure = std::max(usual_backlog, size.limit + 1)});
+    if (filling.needs_room || filling.room != size.room) return false;
+    const bool is_sure = filling.room == 0 || filling.blocks;
+    varied.sure_pushes = varied.try_pushes = {};
+    (is_sure ? varied.sure_pushes : varied.try_pushes) = {call};
+    return true;
+  }
+
+  // It has a timeout, and so only tries.
+  bool stands_in_for_pop(int call, queues::Offer& varied) {
+    const std::optional<Return> popped = last_return(after_pushes(1, {Op::try_pop, call}));
+    if (!popped || popped->item != 1 || settings_["newest"] != "0") return false;
+    set_success(call, popped->status);
+    varied.blocking_pops.clear();
+    varied.try_pops = {call};
+    return probe(usage_.executable, program_of({{Op::try_pop, call}}), 1).some_passed;
   }
 
   const BuiltQueue& queue_;

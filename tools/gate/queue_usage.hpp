@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/queues/plan.hpp"
+#include "models/queues/tours.hpp"
 #include "tools/gate/contract.hpp"
 #include "tools/gate/queue_build.hpp"
 
@@ -28,6 +28,8 @@ struct QueueUsage {
   queues::Offer offer;
   std::string constructor;
   std::vector<QueueCall> calls;
+  std::vector<queues::Variation> variations;  // Only if the check takes tours.
+  std::vector<queues::OtherCall> other_calls;
   int items_taken = 0;  // By a queue that was never seen to be full.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <sstream>
 #include <utility>
@@ -19,6 +20,7 @@ using report::Waiver;
 constexpr double glance_seconds = 0.08;
 // A search starts afresh, so it is repeated only with this many times more time.
 constexpr double worthwhile_growth = 1.5;
+constexpr double most_overrun = 3;
 constexpr double shortest_worthwhile_seconds = 0.01;
 constexpr std::uint64_t executions_to_show_policy = 200;
 constexpr int executions_to_show_a_spin = 4;
@@ -39,12 +41,25 @@ void put_in_contract_words(report::Failure& failure) {
   }
 }
 
+// Empty unless the program is a tour's.
+std::string use_in(const std::string& program, const Contract& contract) {
+  for (const contract::Tour& tour : contract.tours) {
+    if (std::ranges::count(tour.programs, program) != 0) return tour.use + ", ";
+  }
+  return "";
+}
+
 report::Result not_offered(const contract::Policy& policy, std::string_view failure_kind = "any") {
   const std::string_view words = policy.words_for(failure_kind);
   report::Result result =
       waived(Waiver::not_offered, fmt::format("it {} (--promise {})", words, policy.promise));
   result.policy = words;
   return result;
+}
+
+bool is_unfinished(const report::Result& result) {
+  return result.verdict == Verdict::no_bug_found && result.waiver == Waiver::none &&
+         !result.shard_complete;
 }
 
 class Runner {
@@ -82,8 +97,7 @@ class Runner {
           check_.job.executions != 0 && result.executions >= check_.job.executions;
       const bool ran_out_of_time =
           result.search_seconds * check_.job.jobs >= search->core_seconds / 2;
-      return result.verdict != Verdict::no_bug_found || result.waiver != Waiver::none ||
-             result.shard_complete || had_its_executions || !ran_out_of_time;
+      return !is_unfinished(result) || had_its_executions || !ran_out_of_time;
     });
     const double core_seconds = budget_.left() * check_.job.jobs;
     while (!open_.empty() &&
@@ -93,10 +107,12 @@ class Runner {
     return !open_.empty() && !support::interrupted();
   }
 
-  // Time that one search leaves goes to those that start after it.
+  // Time that one search leaves goes to those that start after it. Most need far less than an equal
+  // share, and one that is cut off starts afresh, so each may overrun until some have been cut off.
   void run_round(double longest_slice) {
     const int count = static_cast<int>(open_.size());
     const int lanes = std::clamp(count, 1, check_.job.jobs);
+    std::atomic<int> cut_off = 0;
     support::in_parallel(open_.size(), lanes, [&](std::size_t index) {
       checker::Job job = check_.job;
       job.jobs = check_.job.jobs / lanes;
@@ -106,13 +122,15 @@ class Runner {
       job.progress = job.progress && terminal.owns_lock();
       Search& search = *open_[index];
       if (budget_.is_limited()) {
-        const double turns = std::max(1.0, static_cast<double>(count - index) / lanes);
+        double turns = std::max(1.0, static_cast<double>(count - index) / lanes);
+        if (cut_off == 0) turns = std::max(turns / most_overrun, std::min(turns, 1.5));
         const double slice = std::min(budget_.left() / turns, longest_slice);
         job.budget_seconds = budget_.wall_seconds_for(slice);
         search.core_seconds = std::max(slice, shortest_worthwhile_seconds) * job.jobs;
         job.seed += search.result.executions;  // The last round's samples are not drawn again.
       }
       advance(search, job);
+      if (is_unfinished(search.result)) ++cut_off;
     });
   }
 
@@ -258,6 +276,7 @@ void describe_failure(Search& search, const Programs& programs, const Contract& 
   const auto describe = [&](report::Failure& failure, std::string& replay,
                             const std::optional<report::Trace>& trace) {
     put_in_contract_words(failure);
+    failure.message.insert(0, use_in(search.program, contract));
     if (replay.empty()) return;
     if (job.explain && !support::interrupted()) {
       const std::size_t index = contract.executable.program_of(programs, replay, job);

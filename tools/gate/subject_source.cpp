@@ -20,12 +20,17 @@ constexpr const char* subject_text = R"(/* lifeguard: show the caller */
 {includes}
 using LifeguardPool = {type};
 
+static lifeguard::contract::OtherCall lifeguard_other_call(int number) {{
+{others}  return nullptr;
+}}
+
 lifeguard::contract::Subject lifeguard::contract::subject() {{
   return Shape<::LifeguardPool, {passes_worker}>::describe({constructors})
       .submits({submits})
       .gives_futures({futures})
       .attempts({attempts})
       .has({methods})
+      .has_others(lifeguard_other_call)
       .subject;
 }}
 )";
@@ -45,8 +50,14 @@ void add_new(Names& names, const Names& more) {
   }
 }
 
-bool gives_no_future(const std::string& name) {
-  return has_word(name, "post detach detached silent forget");
+std::string other_call_lines(const std::vector<contract::OtherUse>& others, bool passes_worker) {
+  std::string lines;
+  for (const contract::OtherUse& use : others) {
+    lines += fmt::format(
+        "  if (number == {}) return LIFEGUARD_OTHER_CALL(::LifeguardPool, {}, {}({}));{}",
+        use.number, passes_worker, use.name, use.arguments, optional_line);
+  }
+  return lines;
 }
 
 const Declaration& declaration_of(const PoolType& pool) {
@@ -108,15 +119,13 @@ Names constructor_arguments(const PoolType& pool) {
 }
 
 std::string subject_source(const PoolType& pool, const std::vector<std::filesystem::path>& includes,
-                           bool passes_worker) {
+                           bool passes_worker, const std::vector<contract::OtherUse>& others) {
   Names names = member_names(pool);
   // A base that is a template's parameter has members that the parser cannot list.
   add_new(names, common_names());
 
   Names futures = names_for(Role::submit, names);
-  Names submits = futures;
-  // Futures make a proof far larger, so most scenarios do without them if they can.
-  std::ranges::stable_partition(submits, gives_no_future);
+  Names submits = plain_submits(names);
   std::ranges::stable_partition(futures, std::not_fn(gives_no_future));
   for (const Declaration& member : declaration_of(pool).members) {
     if (!takes_task(member)) continue;
@@ -135,6 +144,7 @@ std::string subject_source(const PoolType& pool, const std::vector<std::filesyst
   return fmt::format(
       subject_text, fmt::arg("includes", include_lines(includes)), fmt::arg("type", pool.spelling),
       fmt::arg("passes_worker", passes_worker),
+      fmt::arg("others", other_call_lines(others, passes_worker)),
       fmt::arg("constructors",
                fmt::join(wrapped("LIFEGUARD_CONSTRUCTOR", constructor_arguments(pool)), ", ")),
       fmt::arg("submits", member_list(submits) + ", LIFEGUARD_FREE_FUNCTION(post)"),

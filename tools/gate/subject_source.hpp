@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "models/contract/tours.hpp"
 #include "tools/gate/pool_type.hpp"
 
 namespace lifeguard::gate {
 
 std::string subject_source(const PoolType& pool, const std::vector<std::filesystem::path>& includes,
-                           bool passes_worker);
+                           bool passes_worker, const std::vector<contract::OtherUse>& others);
 
 // The argument lists worth giving to the constructor, likeliest first.
 std::vector<std::string> constructor_arguments(const PoolType& pool);

@@ -35,6 +35,7 @@ class Prober {
     find_pause_and_resize();
     find_restart();
     find_shared_control();
+    find_whether_it_fills();
     find_backlog();
     find_failing_run();
     for (const char* role : {"start", "wait", "shutdown", "join", "resize", "pause", "resume"}) {
@@ -62,12 +63,18 @@ class Prober {
     return outcome_of(usage_.executable.with(changes), {program.text()});
   }
 
+  [[nodiscard]] bool may_come_to_any(std::initializer_list<const char*> names) const {
+    return std::ranges::any_of(names,
+                               [this](const char* name) { return check_.may_come_to(name); });
+  }
+
   void set(const char* key, bool holds) {
     if (holds) settings_[key] = "1";
   }
 
   bool describe() {
-    facts_ = facts_of(usage_.executable);
+    facts_ =
+        facts_of(usage_.executable.with({{"others", std::to_string(pool_.other_uses.size())}}));
     if (facts_.empty()) return false;
     if (!facts_.contains("constructor")) {
       fits_no_shape(fmt::format("{} cannot be constructed from a number of workers.", pool_.name));
@@ -87,6 +94,10 @@ class Prober {
     offer_.tracks_copies = facts_.contains("tracked");
     offer_.chooses_capacity = has_word(usage_.calls["constructor"], "capacity");
     offer_.chooses_size = has_word(usage_.calls["constructor"], "workers");
+    offer_.most_workers = pool_.hints.most_workers;
+    offer_.needs_power_of_two = pool_.hints.needs_power_of_two;
+    for (const std::string& number : facts_["other"])
+      usage_.other_uses.push_back(pool_.other_uses.at(std::stoi(number)));
     return true;
   }
 
@@ -308,17 +319,31 @@ class Prober {
     return endings.none_failed() && endings.unsupported.empty();
   }
 
+  // A capacity may be rounded up, and a C adapter is given one whether or not the pool takes it.
+  void find_whether_it_fills() {
+    constexpr int few = 2 * contract::tight_capacity + 2;
+    if (!may_come_to_any({"full-queue", "blocked-submitters", "programs"})) return;
+    Writer program(offer_, 1, offer_.knows_size ? contract::rule::bound : 0,
+                   contract::tight_capacity);
+    const int held = program.workers();
+    program.hold(0, held).each(Op::insist, held, held + few).each(Op::release, 0, held);
+    const Endings endings = try_program(program.each(Op::await, 0, held + few).text(), 4);
+    offer_.fills_when_tight = !endings.none_failed() || !endings.some_passed;
+  }
+
   // Finds where the queue is full, if anything happens there.
   void find_backlog() {
     const auto endings_at = [this](int backlog) {
       return try_program(contract::backlog_program(offer_, backlog, 0), 1);
     };
-    if (!check_.may_come_to("burst") && !check_.may_come_to("programs")) return;
+    if (!may_come_to_any({"burst", "blocked-submitters", "programs"})) return;
     const auto holds = [&](int backlog) { return endings_at(backlog).none_failed(); };
-    const int shortest_failing = least_that_fails(1, pool_.longest_backlog, holds).value_or(1);
+    Reach reach = pool_.hints.reach;
+    const int shortest_failing = least_that_fails(1, reach, holds).value_or(1);
     if (shortest_failing == 1) return;
     const bool blocks = endings_at(shortest_failing).blocks("backlog-blocks");
     offer_.backlog = shortest_failing - (blocks ? 1 : 0);
+    offer_.blocks_after = blocks ? offer_.backlog : 0;
     const int running = offer_.chooses_size ? 1 : offer_.workers;
     offer_.room = std::clamp(shortest_failing - 1 - running, 0, offer_.room);
   }

@@ -15,8 +15,9 @@ namespace lifeguard::gate {
 struct Usage {
   Executable executable;  // With the keys of models/contract/settings.hpp.
   contract::Offer offer;
-  std::map<std::string, std::string> calls;  // The function that plays each role.
-  std::string submit_arguments;              // "task, 0"
+  std::map<std::string, std::string> calls;    // The function that plays each role.
+  std::string submit_arguments;                // "task, 0"
+  std::vector<contract::OtherUse> other_uses;  // Those that compile.
   bool submit_says_yes_or_no = false;
 };
 

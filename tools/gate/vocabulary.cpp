@@ -81,6 +81,19 @@ std::optional<int> rank(Role role, const std::string& name) {
   return first_among(words, phrase.verbs);
 }
 
+bool takes_nothing(const Declaration& function) {
+  return std::ranges::all_of(function.parameters, &Parameter::has_default);
+}
+
+// The name's other words.
+std::string without(const std::string& name, std::string_view words) {
+  std::string rest;
+  for (const std::string& word : words_of(name)) {
+    if (!has_word(word, words)) rest += word + '_';
+  }
+  return rest;
+}
+
 }  // namespace
 
 std::vector<std::string> words_of(std::string_view name) {
@@ -115,6 +128,59 @@ std::vector<std::string> names_for(Role role, std::vector<std::string> names) {
     return std::tuple(rank(role, name), name.size());
   });
   return names;
+}
+
+bool gives_no_future(const std::string& name) {
+  return has_word(name, "post detach detached silent forget");
+}
+
+std::vector<std::string> plain_submits(const std::vector<std::string>& names) {
+  std::vector<std::string> submits = names_for(Role::submit, names);
+  std::ranges::stable_partition(submits, gives_no_future);
+  return submits;
+}
+
+bool may_submit(const std::string& name) {
+  const std::string rest = without(without(name, batch_words), "try for until timed timeout");
+  return rank(Role::submit, rest) &&
+         !has_word(name, "main ui repeat repeating recurring interval idle exit when if unique");
+}
+
+bool is_timed_wait(const std::string& name) {
+  return rank(Role::wait, without(name, "try timed timeout with duration ms")).has_value();
+}
+
+bool is_plain_query(const Declaration& function) {
+  const std::string& name = function.name;
+  const bool answers = function.result.is_integer || function.result.canonical == "bool";
+  const bool asks = has_word(name, "size empty full count length busy idle pending active num is");
+  return answers && takes_nothing(function) && (function.is_query || asks) &&
+         !has_word(name,
+                   "wait join pop take steal run try clear reset next and set lock unsafe nolock "
+                   "unlocked locked");
+}
+
+bool clears(const Declaration& function) {
+  constexpr std::string_view verbs = "clear purge cancel discard drop";
+  return takes_nothing(function) && has_word(function.name, verbs) &&
+         without(without(function.name, verbs),
+                 "all pending queue queued task tasks job jobs work items")
+             .empty();
+}
+
+bool holds_several(const Parameter& parameter) {
+  const std::string outermost = parameter.canonical.substr(0, parameter.canonical.find('<'));
+  return outermost != parameter.canonical && has_word(outermost, "vector deque list span");
+}
+
+std::string short_time_for(const Parameter& parameter) {
+  const std::string type = parameter.canonical.substr(0, parameter.canonical.find('<'));
+  if (type.ends_with("time_point")) {
+    const char* clock = has_word(parameter.canonical, "system") ? "system" : "steady";
+    return std::string("std::chrono::") + clock + "_clock::now() + std::chrono::milliseconds(1)";
+  }
+  if (type.ends_with("duration")) return "std::chrono::milliseconds(1)";
+  return parameter.is_integer && has_word(parameter.name, "timeout ms millis msec") ? "1" : "";
 }
 
 std::vector<std::string> common_names() {

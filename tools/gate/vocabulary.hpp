@@ -33,6 +33,26 @@ bool has_word(std::string_view name, std::string_view words);
 // The names that may play the role, likeliest first, each once.
 std::vector<std::string> names_for(Role role, std::vector<std::string> names);
 
+// The same for Role::submit, with those first that give no future: a future makes a proof far
+// larger.
+std::vector<std::string> plain_submits(const std::vector<std::string>& names);
+bool gives_no_future(const std::string& name);
+
+inline constexpr std::string_view batch_words = "bulk batch all many range multiple several";
+
+// Whether it may run a task, or each of a batch, once and as soon as it can.
+bool may_submit(const std::string& name);
+bool is_timed_wait(const std::string& name);
+
+// Each takes no argument. The first answers with a number or a flag, and does nothing else.
+bool is_plain_query(const Declaration& function);
+bool clears(const Declaration& function);
+
+bool holds_several(const Parameter& parameter);
+
+// An expression for a millisecond, or for a millisecond from now. Empty if it takes neither.
+std::string short_time_for(const Parameter& parameter);
+
 // What pools commonly call their functions, for a class whose source cannot be read.
 std::vector<std::string> common_names();
 

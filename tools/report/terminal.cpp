@@ -56,11 +56,20 @@ std::vector<std::string> policies_of(const Result& result) {
   return policies;
 }
 
+std::string calls_left_out(const Result& result) {
+  for (const std::string& line : result.detected) {
+    if (line.starts_with(not_called))
+      return " (not called: " + line.substr(not_called.size()) + ")";
+  }
+  return "";
+}
+
 std::string headline(const Result& result, const Terminal& terminal) {
   const std::string label = label_for(result);
   const int indent = display_width(label) + 2;
   const std::string sentence = summary(result);
-  if (exit_code(result) == exit_pass && !(policies_of(result).empty() && result.covered.empty())) {
+  if (exit_code(result) == exit_pass &&
+      !(policies_of(result).empty() && result.covered.empty() && calls_left_out(result).empty())) {
     // Last and never wrapped, so that the end of a log tells all that the pass leaves out.
     return terminal.paint(Ink::dim, paragraph(effort(result), terminal.width)) +
            terminal.paint(ink_for(result), label) + "  " + printable_line(sentence) + '\n';
@@ -293,7 +302,8 @@ std::string label_for(const Result& result) {
 std::string summary(const Result& result) {
   if (result.waiver != Waiver::none) return result.reason;
   if (result.failure) return result.failure->message;
-  const std::string subject = result.name.empty() ? "the program" : result.name;
+  const std::string subject =
+      result.name.empty() ? "the program" : result.name + calls_left_out(result);
   std::string text;
   if (result.verdict == Verdict::verified && result.reason.empty()) {
     text = fmt::format("no schedule breaks {}{}", subject, under_model(result));

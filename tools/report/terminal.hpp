@@ -2,12 +2,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "tools/report/result.hpp"
 #include "tools/report/schedule.hpp"
 #include "tools/report/text.hpp"
 
 namespace lifeguard::report {
+
+// Begins the line of Result::detected that names what `check` has left out. A pass repeats it.
+inline constexpr std::string_view not_called = "Not called: ";
 
 // "lifeguard run pool.c" and " -- -DBUG": the words around " --replay TOKEN".
 struct ReplayCommand {

@@ -96,6 +96,11 @@ Parameter described(CXType written, bool with_parts) {
   parameter.is_function =
       target.kind == CXType_FunctionProto || target.kind == CXType_FunctionNoProto;
   parameter.is_callable = parameter.is_function;
+  if (type.kind == CXType_Enum) {
+    for (const CXCursor value : children_of(clang_getTypeDeclaration(type))) {
+      if (value.kind == CXCursor_EnumConstantDecl) parameter.enumerators.push_back(name_of(value));
+    }
+  }
   if (!with_parts) return parameter;
   for (int index = 0; parameter.is_function && index < clang_getNumArgTypes(target); ++index) {
     parameter.parts.push_back(described(clang_getArgType(target, index), false));

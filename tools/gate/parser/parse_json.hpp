@@ -15,6 +15,7 @@ void fields(auto& field, Parameter& parameter) {
   field("is_callable", parameter.is_callable);
   field("is_function", parameter.is_function);
   field("parts", parameter.parts);
+  field("enumerators", parameter.enumerators);
 }
 
 void fields(auto& field, Declaration& declared) {
