@@ -72,7 +72,7 @@ struct Event {
   bool preempts = false;     // The thread before it could have gone on.
   bool destroys = false;     // A write that ends an object.
   bool is_abridged = false;  // It is in the middle of a long execution, with no accesses beside it.
-  std::string text;
+  std::string text;          // For an access: what to call the memory if no variable names it.
   std::vector<Frame> stack;
 };
 

@@ -8,6 +8,7 @@
 
 #include "checker/machine/conclusion.hpp"
 #include "checker/machine/junk.hpp"
+#include "checker/port/features.hpp"
 #include "tools/report/result.hpp"
 
 namespace lifeguard::checker {
@@ -20,7 +21,7 @@ struct SharedStatus {
   std::atomic<bool> out_of_memory;
   std::atomic<bool> some_execution_ended;
   std::atomic<bool> had_distant_deadline;
-  std::atomic<bool> watches_clock;
+  std::atomic<Features> can_tell;  // Of feature::of_start_up.
   std::atomic<bool> needs_every_order;
   // Of the last failure that was run again.
   std::atomic<std::uintptr_t> failing_address;

@@ -21,7 +21,7 @@ report::Result witness(const Session& session, std::uint64_t clock_shift) {
   unchecked.junk.only.emplace();
   Machine& machine =
       start_machine(unchecked, 0,
-                    feature::of_behaviour & ~(feature::history | feature::early_in_second |
+                    feature::of_behaviour & ~(feature::history | feature::of_start_up |
                                               feature::long_delays | feature::unsafe_handlers));
   const Execution& execution = machine.execution();
   machine.hash_path();

@@ -77,7 +77,8 @@ class Explorer {
       enforce_budget(nullptr);
       if (execution_.model.has(feature::distant_deadlines))
         shared_status().had_distant_deadline = true;
-      if (execution_.time.is_watched()) shared_status().watches_clock = true;
+      if (execution_.time.is_watched()) shared_status().can_tell |= feature::early_in_second;
+      if (port.orders_blocks) shared_status().can_tell |= feature::descending_heap;
       if (execution_.conclusion.exits() != 0) shared_status().some_execution_ended = true;
       seconds_ = std::chrono::duration<double>(Time::now() - session_.start).count();
       outcomes_ = execution_.conclusion.outcomes();

@@ -153,7 +153,11 @@ report::Result narrate(const Session& session, report::Result result) {
   first_events.push_back(tracer.events());
   if (result.failure) machine.conclude();
   const std::string kind = machine.status() == Status::failed ? machine.failure().name() : "";
-  if (!fits || kind != (result.failure ? result.failure->kind : "")) {
+  const std::string expected = result.failure ? result.failure->kind : "";
+  // Only this run knows where every earlier local lay.
+  const bool is_refined = expected == Failure{FailureKind::out_of_bounds}.name() &&
+                          kind == Failure{FailureKind::use_after_free}.name();
+  if (!fits || (kind != expected && !is_refined)) {
     return with_verdict(report::Verdict::unsupported, nondeterminism);
   }
 

@@ -32,7 +32,7 @@ void silence_program() {
   setrlimit(RLIMIT_CORE, &no_core_files);
 }
 
-report::Result search_one_phase(Session& session) {
+report::Result search_one_start_up(Session& session) {
   const bool once = !session.job.replay.empty() || session.job.strategy == Strategy::follow;
   for (std::uint64_t dismissed = 0;;) {
     report::Result result =
@@ -59,23 +59,30 @@ bool may_be_time_limit(const report::Failure& failure) {
          });
 }
 
-bool is_proof_that_watches_clock(const report::Result& result) {
-  return !result.failure && result.shard_complete && shared_status().watches_clock;
-}
+bool is_proof(const report::Result& result) { return !result.failure && result.shard_complete; }
 
-// Where in its second the clock starts is the search's first choice, if the program can tell.
-report::Result search_both_phases(Session& session) {
-  report::Result late = search_one_phase(session);
-  if (!is_proof_that_watches_clock(late)) return late;
-  shared_status().stop = shared_status().interrupted.load();
-  session.first_features |= feature::early_in_second;
-  report::Result early = search_one_phase(session);
-  session.first_features &= ~feature::early_in_second;
-  early.executions += late.executions;
-  early.states += late.states;
-  early.search_seconds = std::max(early.search_seconds, late.search_seconds);
-  early.outcomes.merge(late.outcomes);
-  return early;
+// Where in its second the clock starts, and which way the heap grows, are the search's first
+// choices, if the program can tell.
+report::Result search_each_start_up(Session& session) {
+  report::Result result = search_one_start_up(session);
+  std::vector<Features> left{feature::early_in_second, feature::descending_heap,
+                             feature::of_start_up};
+  const auto matters = [](Features start_up) {
+    return (start_up & ~shared_status().can_tell) == 0;
+  };
+  for (auto next = left.begin();
+       is_proof(result) && (next = std::ranges::find_if(left, matters)) != left.end();
+       left.erase(next)) {
+    shared_status().stop = shared_status().interrupted.load();
+    session.first_features |= *next;
+    report::Result earlier = std::exchange(result, search_one_start_up(session));
+    session.first_features &= ~*next;
+    result.executions += earlier.executions;
+    result.states += earlier.states;
+    result.search_seconds = std::max(result.search_seconds, earlier.search_seconds);
+    result.outcomes.merge(earlier.outcomes);
+  }
+  return result;
 }
 
 report::Result do_job(Session session) try {
@@ -139,13 +146,14 @@ int supervise(const CheckedProgram& program) {
 
 // A proof with limited delays is only the first half of one.
 report::Result search(Session& session) {
-  report::Result limited = search_both_phases(session);
-  if (!is_proof_that_watches_clock(limited) || !session.job.limits_delays ||
+  report::Result limited = search_each_start_up(session);
+  const bool watches_clock = (shared_status().can_tell & feature::early_in_second) != 0;
+  if (!is_proof(limited) || !watches_clock || !session.job.limits_delays ||
       session.job.fair_clock || !session.job.replay.empty())
     return limited;
   shared_status().stop = shared_status().interrupted.load();
   session.first_features |= feature::long_delays;
-  report::Result unlimited = search_both_phases(session);
+  report::Result unlimited = search_each_start_up(session);
   session.first_features &= ~feature::long_delays;
   if (unlimited.failure ? !may_be_time_limit(*unlimited.failure) : unlimited.shard_complete)
     return unlimited;

@@ -132,6 +132,7 @@ Spelling Story::object_of(const Record& record) const {
   }
   Spelling spelling =
       names.of(record.place, record.accesses() && !record.destroys ? record.size : 0);
+  if (object == nullptr && !record.text.empty()) spelling.text = record.text;
   if (object == nullptr) spelling.internal = !record.site.library_call.empty();
   spelling.internal |= record.site.source == nullptr && record.accesses();
   return spelling;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "checker/hooks/atomics.hpp"
+#include "checker/hooks/cpp/positions.hpp"
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/os/time.hpp"
 #include "checker/hooks/racy_accesses.hpp"
@@ -121,7 +122,9 @@ LIFEGUARD_HOOK void __lifeguard_distance(std::uintptr_t left, std::uintptr_t rig
 }
 
 LIFEGUARD_HOOK void __lifeguard_order(std::uintptr_t left, std::uintptr_t right) {
-  if (layout::in_slots(left) && layout::in_slots(right)) __lifeguard_distance(left, right);
+  if (!layout::in_slots(left) || !layout::in_slots(right)) return;
+  port.orders_blocks = port.orders_blocks || lie_in_two_blocks(left, right);
+  __lifeguard_distance(left, right);
 }
 
 LIFEGUARD_HOOK Value __lifeguard_atomic(const void* at, std::uint64_t shape, Value operand,

@@ -8,8 +8,13 @@
 
 namespace lifeguard::checker {
 
-Bounds::Bounds(const Threads& threads, const Slots& slots, Conclusion& conclusion)
-    : threads_(threads), slots_(slots), conclusion_(conclusion), program_(image().program) {
+Bounds::Bounds(const World& world, const Threads& threads, const Slots& slots,
+               Conclusion& conclusion)
+    : world_(world),
+      threads_(threads),
+      slots_(slots),
+      conclusion_(conclusion),
+      program_(image().program) {
   global_gaps.cover(program_);
   for (const GlobalBounds& global :
        std::span(image().bounds.globals_begin, image().bounds.globals_end)) {
@@ -72,10 +77,19 @@ bool Bounds::check_local(const Thread& thread, Span bytes, int event) {
   const bool may_be_a_librarys =
       layout::in_stack(bytes.begin, thread.id()) && bytes.begin < thread.library_top;
   if (may_be_a_librarys && address_map::live_bytes(bytes.begin) == 0) return true;
-  return is_beside_one ? reject(bytes, event, FailureKind::out_of_bounds,
-                                "an access falls outside a local variable")
-                       : reject(bytes, event, FailureKind::use_after_free,
-                                "a local variable is used after its scope has ended");
+  return is_beside_one && !is_through_stale_pointer(thread, bytes)
+             ? reject(bytes, event, FailureKind::out_of_bounds,
+                      "an access falls outside a local variable")
+             : reject(bytes, event, FailureKind::use_after_free,
+                      "a local variable is used after its scope has ended");
+}
+
+// A stack is full of graves, so one counts only if its local's address is still kept elsewhere.
+bool Bounds::is_through_stale_pointer(const Thread& thread, Span bytes) const {
+  const Grave* grave = grave_at(bytes.begin);
+  return grave != nullptr && bytes.end <= grave->bytes.end &&
+         (grave->bytes.contains(thread.argument) ||
+          world_.holds_word(grave->bytes.begin, slots_.stack_of(layout::owner(bytes.begin))));
 }
 
 // The thread knows nothing of the new local, so it cannot have been given its address.

@@ -22,7 +22,7 @@ class Bounds {
   // locals.
   std::vector<Grave> graves;
 
-  Bounds(const Threads& threads, const Slots& slots, Conclusion& conclusion);
+  Bounds(const World& world, const Threads& threads, const Slots& slots, Conclusion& conclusion);
 
   // Gives quick answers until the next thread starts.
   struct Glance {
@@ -52,8 +52,10 @@ class Bounds {
   bool check_global(Span bytes, int event);
   bool check_thread_local(int owner, Span bytes, int event);
   bool check_local(const Thread& thread, Span bytes, int event);
+  bool is_through_stale_pointer(const Thread& thread, Span bytes) const;
   bool reject(Span bytes, int event, FailureKind kind, const char* message);
 
+  const World& world_;
   const Threads& threads_;
   const Slots& slots_;
   Conclusion& conclusion_;

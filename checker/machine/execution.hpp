@@ -29,7 +29,7 @@ struct Execution {
   Symmetry symmetry{{usage, world, slots, threads, model}};
   VirtualTime time{model, tracer};
   Junk junk{conclusion};
-  Bounds bounds{threads, slots, conclusion};
+  Bounds bounds{world, threads, slots, conclusion};
   Accesses accesses{
       {usage, contention, symmetry, timeline, world, threads, objects, bounds, model, conclusion}};
   Heap heap{{threads, slots, objects, bounds, accesses, model, conclusion, tracer}};

@@ -13,7 +13,14 @@ std::uintptr_t Heap::allocate(Thread& thread, const Request& request) {
   const std::size_t alignment = std::max(request.other, granule);
   // If the block is an array, it has at least two elements.
   const std::size_t room = whole_granules(bytes) + gap_after(bytes == 0 ? 0 : (bytes - 1) / 2);
-  state.bytes_taken += room + alignment - granule;
+  const std::size_t most_needed = room + alignment - granule;
+  constexpr std::size_t smallest_shelf = 8192;
+  const bool descends = parts_.model.has(feature::descending_heap) && most_needed <= megabyte;
+  const std::size_t growth = !descends ? most_needed
+                             : most_needed <= thread.shelf.size()
+                                 ? 0
+                                 : std::max(smallest_shelf, 4 * most_needed);
+  state.bytes_taken += growth;
   if (state.bytes_taken > limits::heap_bytes - megabyte) {
     parts_.conclusion.refuse(
         fmt::format("one execution allocates more than the limit of {} MB of memory",
@@ -21,8 +28,13 @@ std::uintptr_t Heap::allocate(Thread& thread, const Request& request) {
         Obstacle::limit);
     return 0;
   }
-  const std::uintptr_t block = (thread.heap_top + alignment - 1) & -alignment;
-  thread.heap_top = block + room;
+  std::uintptr_t block = (thread.heap_top + alignment - 1) & -alignment;
+  if (descends) {
+    if (growth != 0) thread.shelf = {thread.heap_top, thread.heap_top += growth};
+    block = thread.shelf.end = (thread.shelf.end - room) & -alignment;
+  } else {
+    thread.heap_top = block + room;
+  }
   ++thread.polling.blocks_kept;
   Slot& slot = parts_.slots[thread.id()];
   slot.highest = std::max(slot.highest, thread.heap_top);
@@ -64,12 +76,31 @@ void Heap::deallocate(Thread& thread, std::uintptr_t block) {
                            event);
     return;
   }
+  bury(thread, bytes, event);
+  Polling& polling = thread.polling;
+  if (Span{polling.heap_top, thread.heap_top}.contains(block) || polling.shelf.contains(block))
+    --polling.blocks_kept;
+}
+
+void Heap::bury(Thread& thread, Span bytes, int event) {
   parts_.accesses.end_life(thread, bytes, event);
   if (!parts_.conclusion.is_running()) return;
-  std::memset(pointer_to<void>(block), 0, bytes.size());
+  std::memset(pointer_to<void>(bytes.begin), 0, bytes.size());
   address_map::remove(bytes);
   parts_.bounds.graves.push_back({bytes, event});
-  if (block >= thread.polling.heap_top && block < thread.heap_top) --thread.polling.blocks_kept;
+}
+
+void Heap::unmap(Thread& thread, Span pages) {
+  if (layout::owner(pages.begin) >= parts_.slots.size()) return;
+  pages.end = std::min(pages.end, parts_.slots[layout::owner(pages.begin)].highest);
+  const std::uint8_t rest = *address_map::entry(pages.end);
+  for (std::uintptr_t at = pages.begin; at < pages.end; at += granule) {
+    if (!address_map::is_live(at)) continue;
+    const Span bytes{at, std::min(at + address_map::size_of(at), pages.end)};
+    bury(thread, bytes, parts_.tracer.show_bytes(thread, Action::free, bytes));
+    if (!parts_.conclusion.is_running()) return;
+  }
+  if (rest != 0) *address_map::entry(pages.end) = rest | address_map::block_start;
 }
 
 void Heap::move_end(Thread& thread, std::uintptr_t block, std::uintptr_t from, std::uintptr_t to) {
@@ -153,8 +184,12 @@ void Heap::note_poll(Thread& thread) {
   if (polling.site != thread.request.site && polling.other_sites++ < longest_round) return;
   const bool repeats = polling.site == thread.request.site && polling.blocks_kept == 0;
   const int rounds = repeats ? std::min(polling.rounds + 1, fresh_rounds) : 0;
-  if (rounds == fresh_rounds) thread.heap_top = polling.heap_top;
-  polling = {thread.request.site, thread.heap_top, 0, static_cast<std::int16_t>(rounds), 0};
+  if (rounds == fresh_rounds) {
+    thread.heap_top = polling.heap_top;
+    thread.shelf = polling.shelf;
+  }
+  polling = {
+      thread.request.site, thread.heap_top, thread.shelf, 0, static_cast<std::int16_t>(rounds), 0};
 }
 
 }  // namespace lifeguard::checker

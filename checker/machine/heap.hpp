@@ -2,6 +2,9 @@
 //
 // An address is used again only in a polling loop's later rounds, or by a choice of the search, so
 // stale pointers are caught. Freed bytes are zeroed, and so leave no trace in a state's hash.
+//
+// For a program that orders blocks by address, the heap also descends: it then grows by a shelf at
+// a time, which is filled from the top.
 #pragma once
 
 #include <vector>
@@ -30,6 +33,8 @@ class Heap {
 
   std::uintptr_t allocate(Thread& thread, const Request& request);
   void deallocate(Thread& thread, std::uintptr_t block);
+  // Frees what is still live of a part of a mapping. The rest becomes a block of its own.
+  void unmap(Thread& thread, Span pages);
   // Only a vector's elements are live, not the rest of its capacity.
   void move_end(Thread& thread, std::uintptr_t block, std::uintptr_t from, std::uintptr_t to);
 
@@ -45,6 +50,7 @@ class Heap {
 
  private:
   void hand_out(Thread& thread, Span block, const Request& request);
+  void bury(Thread& thread, Span bytes, int event);
   bool is_vacant(Span block) const;
 
   Parts parts_;

@@ -51,7 +51,7 @@ class Model {
   void restart() {
     ++restarts_;
     features_ = pinned_.value_or(learnt_->load()) & ~withheld;
-    port.features = port.booted ? features_ : features_ & feature::early_in_second;
+    port.features = port.booted ? features_ : features_ & feature::of_start_up;
   }
 
  private:

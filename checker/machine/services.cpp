@@ -129,6 +129,10 @@ void free_block(Execution& execution, Thread& thread, const Request& request) {
   execution.heap.deallocate(thread, request.address);
 }
 
+void unmap_pages(Execution& execution, Thread& thread, const Request& request) {
+  execution.heap.unmap(thread, {request.address, request.other});
+}
+
 void check_bounds_only(Execution& execution, Thread& thread, const Request& request) {
   const Span bytes{request.address, request.address + static_cast<std::size_t>(request.operand)};
   const Action action =
@@ -216,6 +220,7 @@ const Handler& service::flush = service_of<tell_of_endless_loop, true>;
 const Handler& service::trace = service_of<trace_entry>;
 const Handler& service::allocate = service_of<allocate_block, true>;
 const Handler& service::deallocate = service_of<free_block>;
+const Handler& service::unmap = service_of<unmap_pages>;
 const Handler& service::unwatched = service_of<check_bounds_only, true>;
 const Handler& service::move_end = service_of<move_end_in_block>;
 const Handler& service::invalidate = service_of<destroy_iterators>;

@@ -64,6 +64,7 @@ struct Shortcuts {
 struct Polling {
   std::uintptr_t site = 0;
   std::uintptr_t heap_top = 0;
+  Span shelf{};
   int blocks_kept = 0;
   std::int16_t rounds = 0;
   std::int16_t other_sites = 0;  // Passed in this round.
@@ -95,7 +96,9 @@ struct Thread {
   Actor actor;
   void* stack_pointer = nullptr;
   std::uintptr_t heap_top = 0;
+  Span shelf{};                      // Free room below the top, if the heap descends.
   std::uintptr_t published_top = 0;  // Its heap top when it last told another thread anything.
+  std::uintptr_t argument = 0;       // Of its function.
   std::uintptr_t library_top = 0;    // Frames below this may be a compiled library's.
   std::uint32_t stack_bytes = 0;
   int error_number = 0;

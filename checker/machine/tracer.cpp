@@ -8,6 +8,20 @@
 
 namespace lifeguard::checker {
 
+namespace {
+
+// For memory in which the explainer may find no variable.
+const char* name_of_last_resort(std::uintptr_t address) {
+  if (layout::in_slots(address) && layout::in_stack(address, layout::owner(address)))
+    return "an unnamed local";
+  for (const NamedState* state = NamedState::first; state != nullptr; state = state->next) {
+    if (state->bytes.contains(address)) return state->name;
+  }
+  return "";
+}
+
+}  // namespace
+
 void Tracer::observe(Observer observer, int first_event) {
   observer_ = std::move(observer);
   port.tracing = is_on();
@@ -64,6 +78,7 @@ int Tracer::show_bytes(const Thread& thread, Action action, Span bytes) {
   Event event = event_of(thread, action);
   event.address = bytes.begin;
   event.size = bytes.size();
+  event.text = name_of_last_resort(bytes.begin);
   if (action == Action::read || action == Action::write) {
     std::memcpy(&event.value, pointer_to<void>(bytes.begin),
                 std::min(event.size, sizeof event.value));

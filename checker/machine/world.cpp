@@ -83,6 +83,14 @@ bool World::covers(std::uintptr_t address) const {
   return std::ranges::any_of(regions_, holds) || std::ranges::any_of(quiet_, holds);
 }
 
+bool World::holds_word(std::uint64_t value, Span except) const {
+  const auto holds = [&](const Region& region) {
+    return !except.contains(address_of(region.begin)) &&
+           std::find(region.begin, region.end, value) != region.end;
+  };
+  return std::ranges::any_of(regions_, holds) || std::ranges::any_of(quiet_, holds);
+}
+
 bool World::unprotect(std::uintptr_t address) {
   Word* page = pointer_to<Word>(address & -page_bytes_);
   for (const Region& range : quiet_) {

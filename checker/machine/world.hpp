@@ -47,6 +47,8 @@ class World {
       visit(address_of(change.word), change.before, *change.word);
   }
   bool covers(std::uintptr_t address) const;
+  // Whether some word outside these bytes has the value.
+  bool holds_word(std::uint64_t value, Span except) const;
   // For the fault handler. True if the fault was a first write to a quiet page.
   bool unprotect(std::uintptr_t address);
 

@@ -35,12 +35,20 @@ bool is_computed_with(const Instruction& number) {
   });
 }
 
+// A string asks only whether some characters are its own.
+bool is_in_a_string(const DILocation* place) {
+  while (place != nullptr && is_standard(place->getFilename()) &&
+         !place->getFilename().contains("/basic_string."))
+    place = place->getInlinedAt();
+  return place != nullptr && is_standard(place->getFilename());
+}
+
 void mark_relation(Instruction& relation) {
   const auto* comparison = dyn_cast<ICmpInst>(&relation);
   const DILocation* place = relation.getDebugLoc();
   // The library's distances are all within one container.
   const bool is_harmless = comparison != nullptr
-                               ? comparison->isEquality()
+                               ? comparison->isEquality() || is_in_a_string(place)
                                : place == nullptr || is_standard(place->getFilename());
   Value* left = address_in(relation.getOperand(0));
   Value* right = address_in(relation.getOperand(1));

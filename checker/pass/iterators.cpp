@@ -53,7 +53,9 @@ std::optional<Container> container_of(AllocaInst& local) {
   const DIType* type = names.front()->getVariable()->getType();
   while (const auto* alias = dyn_cast_or_null<DIDerivedType>(type)) type = alias->getBaseType();
   if (type == nullptr || !is_standard(type->getFilename())) return std::nullopt;
-  const StringRef name = type->getName();
+  StringRef name = type->getName();
+  // A reverse iterator holds only the iterator that it is made from.
+  if (name.consume_front("reverse_iterator<")) name = name.split("::").second;
   const StringRef variable = names.front()->getVariable()->getName();
   if (name.startswith("_Node_iterator<") || name.startswith("_Node_const_iterator<"))
     return Container::hash_table;
@@ -101,11 +103,13 @@ void watch(AllocaInst& iterator, Container container) {
 // Both operands are references to an iterator, which is one pointer.
 void mark_comparison_of_iterators(CallBase& call) {
   static const Regex of_trees("^_ZSt(eq|ne)RKSt(17_Rb_tree|23_Rb_tree_const)_iteratorI");
-  static const Regex of_arrays("^_ZN9__gnu_cxx(eq|ne)IP.*__normal_iterator");
+  static const Regex of_lists("^_ZSt(eq|ne)RKSt(14_List|20_List_const)_iteratorI");
+  static const Regex of_arrays("^_ZN9__gnu_cxx(eq|ne|lt|gt|le|ge|ss|mi)IP.*__normal_iterator");
   const StringRef callee = call.getCalledFunction()->getName();
   if (call.arg_size() != 2 || !(callee.startswith("_ZSt") || callee.startswith("_ZN9__gnu")))
     return;
   const char* hook = of_trees.match(callee)    ? "__lifeguard_same_tree"
+                     : of_lists.match(callee)  ? "__lifeguard_same_list"
                      : of_arrays.match(callee) ? "__lifeguard_same_array"
                                                : nullptr;
   if (hook == nullptr) return;

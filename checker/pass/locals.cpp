@@ -1,5 +1,7 @@
 // Locals: forgets those that nothing else can reach, and tells the machine where the others begin
 // and end.
+#include <llvm/Transforms/Utils/EscapeEnumerator.h>
+
 #include "checker/pass/pass.hpp"
 
 namespace lifeguard::pass {
@@ -29,6 +31,16 @@ bool find_private_markers(Value& address, std::int64_t offset, std::uint64_t siz
     if (isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
     return isa<LoadInst, MemIntrinsic, LifetimeIntrinsic>(user);
   });
+}
+
+bool gets_out(AllocaInst& local) {
+  std::vector<Instruction*> markers;
+  return !find_private_markers(local, 0, size_of(local.getAllocatedType(), local), markers);
+}
+
+// A noexcept function's handler only ends the program.
+bool catches(Instruction* instruction) {
+  return as_call_to(instruction, "__cxa_begin_catch") != nullptr;
 }
 
 std::uint64_t element_size(Type* type, const DataLayout& layout) {
@@ -63,7 +75,8 @@ void clear(Emitter& emit, AllocaInst& local) {
 }
 
 // Without clang's own markers, no two locals share their bytes, so a stale pointer is seen.
-void bound_local(AllocaInst& original, Instruction* entry) {
+// An exception may have left the scope of one of the library's, which then ends with the frame.
+void bound_local(AllocaInst& original, Instruction* entry, bool function_catches) {
   Emitter measure(&original);
   const DataLayout& layout = original.getModule()->getDataLayout();
   Value* size =
@@ -83,18 +96,15 @@ void bound_local(AllocaInst& original, Instruction* entry) {
     emit.log(begins ? LogKind::begin_local : LogKind::end_local, &local, size);
     if (!begins && is_static) clear(emit, local);
   }
-  if (is_scoped) return;
-  at_entry.log(LogKind::begin_local, &local, size);
-  if (!is_static) return;
+  if (!is_scoped) at_entry.log(LogKind::begin_local, &local, size);
+  if (!is_static || (is_scoped && !function_catches)) return;
   for (Instruction* exit : exits_of(*local.getFunction()))
     Emitter(exit).log(LogKind::end_local, &local, size);
 }
 
 // Where frames or variable-length arrays have ended without a word.
 Instruction* after_unwinding(Instruction& instruction) {
-  if (const auto* pad = dyn_cast<LandingPadInst>(&instruction)) {
-    return pad->getNumClauses() != 0 ? instruction.getNextNode() : nullptr;
-  }
+  if (isa<LandingPadInst>(instruction)) return instruction.getNextNode();
   const auto* call = dyn_cast<CallBase>(&instruction);
   const bool unwinds = call != nullptr && (call->getIntrinsicID() == Intrinsic::stackrestore ||
                                            call->hasFnAttr(Attribute::ReturnsTwice));
@@ -136,16 +146,38 @@ void separate_coroutine_locals(Function& function) {
     return call != nullptr && call->getIntrinsicID() == Intrinsic::coro_begin;
   });
   SmallVector<AllocaInst*, 8> locals;
-  std::vector<Instruction*> markers;
   for (Instruction* instruction : all) {
     auto* local = dyn_cast<AllocaInst>(instruction);
     if (local != nullptr && local->isStaticAlloca() && has_marked_life(*local) &&
-        is_declared_local(*local) &&
-        !find_private_markers(*local, 0, size_of(local->getAllocatedType(), *local), markers)) {
+        is_declared_local(*local) && gets_out(*local)) {
       locals.push_back(local);
     }
   }
   for (AllocaInst* local : locals) move_to_own_block(*local, **frame);
+}
+
+// clang lets an exception leave a function without ending its locals, unless it has destructors to
+// run. Once the function is inlined, they would live on in its caller's frame.
+void end_locals_when_unwinding(Function& function) {
+  Function* personality = function.getParent()->getFunction("__gxx_personality_v0");
+  if (personality == nullptr || function.doesNotThrow() || function.isPresplitCoroutine() ||
+      is_standard(function))
+    return;
+  SmallVector<AllocaInst*, 8> locals;
+  for (Instruction& instruction : function.getEntryBlock()) {
+    auto* local = dyn_cast<AllocaInst>(&instruction);
+    if (local != nullptr && !local->isArrayAllocation() && gets_out(*local))
+      locals.push_back(local);
+  }
+  if (locals.empty()) return;
+  if (!function.hasPersonalityFn()) function.setPersonalityFn(personality);
+  EscapeEnumerator escapes(function);
+  while (const IRBuilder<>* escape = escapes.Next()) {
+    Instruction* exit = &*escape->GetInsertPoint();
+    if (!isa<ResumeInst>(exit)) continue;
+    for (AllocaInst* local : locals)
+      Emitter(exit).log(LogKind::end_local, local, size_of(local->getAllocatedType(), *local));
+  }
 }
 
 bool unmark_private_locals(Function& function) {
@@ -169,6 +201,7 @@ void bound_locals(Function& function) {
   const std::vector<Instruction*> original = instructions_of(function);
   Instruction* entry = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   Instruction* frame = Emitter(entry).CreateIntrinsic(Intrinsic::stacksave, {}, {});
+  const bool function_catches = any_of(original, catches);
   bool grows = false;
   for (Instruction* instruction : original) {
     if (Instruction* place = after_unwinding(*instruction)) {
@@ -180,7 +213,7 @@ void bound_locals(Function& function) {
         local->moveAfter(frame);
       }
       grows |= !local->isStaticAlloca();
-      bound_local(*local, frame);
+      bound_local(*local, frame, function_catches);
     }
   }
   for (Instruction* instruction : instructions_of(function)) {

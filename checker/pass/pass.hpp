@@ -86,6 +86,7 @@ void replace_atomics(llvm::Function& function);            // atomics.cpp
 void fill_destroyed_objects(llvm::Function& function);     // destruction.cpp
 void fill_with_junk(llvm::Function& function);             // junk.cpp
 void separate_coroutine_locals(llvm::Function& function);  // locals.cpp
+void end_locals_when_unwinding(llvm::Function& function);  // locals.cpp
 
 // Between its passes. True if a local may now be kept in registers.
 bool unmark_private_locals(llvm::Function& function);  // locals.cpp

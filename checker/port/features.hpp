@@ -48,11 +48,16 @@ constexpr Features crowded_barriers = 1 << 16;
 constexpr Features unsafe_handlers = 1 << 17;
 // dup2() replaces a file that other threads may be using, so it matters which they get.
 constexpr Features replaced_files = 1 << 18;
+// A thread's later blocks lie below its earlier ones.
+constexpr Features descending_heap = 1 << 19;
 
+// These are settled before the program starts, so a program that can tell is proved with and
+// without each.
+constexpr Features of_start_up = early_in_second | descending_heap;
 // Those that change which executions there are. The others change only how they are searched.
 constexpr Features of_behaviour = history | absolute_time | distant_deadlines | interruptions |
                                   address_reuse | file_contents | ends_unsignalled | slot_reuse |
-                                  early_in_second | long_delays | priorities | unsafe_handlers |
+                                  of_start_up | long_delays | priorities | unsafe_handlers |
                                   replaced_files;
 }  // namespace feature
 

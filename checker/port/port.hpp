@@ -52,6 +52,20 @@ struct Narration {
   }
 };
 
+// What a schedule calls a hook's variable on which the program may race.
+struct NamedState {
+  template <class Variable>
+  NamedState(const Variable& variable, const char* its_name)
+      : bytes{address_of(&variable), address_of(&variable + 1)}, name(its_name), next(first) {
+    first = this;
+  }
+
+  static inline const NamedState* first = nullptr;
+  Span bytes;
+  const char* name;
+  const NamedState* next;
+};
+
 // Of a real-time thread that is pinned to one processor. Any other has priority 0.
 struct Rank {
   std::uint8_t processor = 0;
@@ -83,9 +97,10 @@ struct Port {
   void* thread_stack = nullptr;
   volatile bool simulating = false;  // A checked thread is running.
   bool tracing = false;
-  bool booted = false;  // From now on, memory is rolled back.
-  bool alone = true;    // No other thread has started, or all have been joined.
-  int thread = 0;       // If the program will see it, or the handle, call identified().
+  bool booted = false;         // From now on, memory is rolled back.
+  bool alone = true;           // No other thread has started, or all have been joined.
+  bool orders_blocks = false;  // In some execution, by their addresses.
+  int thread = 0;              // If the program will see it, or the handle, call identified().
   pthread_t handle{};
   Features features = 0;
   std::uint64_t steps = 0;  // In all executions.

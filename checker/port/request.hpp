@@ -70,6 +70,7 @@ extern const Handler& flush;     // Answers whether the thread is in an endless 
 extern const Handler& trace;     // A LogKind in `other`, on `operand` bytes, outside the log.
 extern const Handler& allocate;  // operand bytes, aligned to `other`.
 extern const Handler& deallocate;
+extern const Handler& unmap;      // From `address` to `other`.
 extern const Handler& was_freed;  // Whether the address was in a block that has been.
 extern const Handler& move_end;   // Of the part of a block that is in use: from `other` to operand.
 // Destroys the iterators of the Container in operand that pass the IteratorTest in `other`.

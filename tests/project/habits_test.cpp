@@ -57,6 +57,26 @@ TEST_F(LongHabits, ATestThatFillsTheMemoryHasItsStartsSearched) {
   EXPECT_TRUE(has(large.reason, "the memory allowed ran out before any execution"));
 }
 
+TEST(Discovery, FindsTestsThatTheTopFolderDoesNotList) {
+  const Project project("tests/project/projects/plain");
+  const auto checked = [&](const std::string& lists) {
+    support::write_file(project.folder / "checks/CMakeLists.txt", lists);
+    project.must_run({"cmake", "-S", ".", "-B", "build"});
+    return project.test({"build"});
+  };
+  support::write_file(
+      project.folder / "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.24)\nproject(p C)\nadd_subdirectory(checks)\n");
+  support::write_file(project.folder / "checks/main.c", "int main(void) {}\n");
+  const std::string tool = "add_executable(tool main.c)\n";
+  EXPECT_TRUE(has(checked(tool).errors, "ctest lists no test"));
+  EXPECT_EQ(statuses_in(checked(tool + "add_executable(UnitTests main.c)\n").result),
+            (Statuses{{"UnitTests", "verified"}}));
+  EXPECT_EQ(
+      statuses_in(checked(tool + "enable_testing()\nadd_test(NAME runs COMMAND tool)\n").result),
+      (Statuses{{"runs", "verified"}}));
+}
+
 TEST(Libcxx, IsNamedAndIsNoProofOfCodeThatCanTell) {
   const Project project("tests/project/projects/gate");
   const auto checked = [&](const std::string& text) {

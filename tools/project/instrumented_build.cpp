@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <boost/algorithm/string.hpp>
+#include <set>
 #include <utility>
 
 #include "checker/launch/cache.hpp"
@@ -37,6 +38,22 @@ std::vector<fs::path> ctest_files(const fs::path& folder) {
     if (entry.path().filename() == "CTestTestfile.cmake") files.push_back(entry);
   }
   return files;
+}
+
+// Some projects switch testing on only in a subfolder, where their users then run ctest. What
+// FetchContent brings has tests of its own.
+std::set<fs::path> ctest_roots(const fs::path& folder) {
+  std::set<fs::path> roots;
+  for (const fs::path& file : ctest_files(folder)) {
+    if (*file.lexically_relative(folder).begin() != "_deps") roots.insert(file.parent_path());
+  }
+  for (auto root = roots.begin(); root != roots.end(); ++root) {
+    const auto is_below = [&](const fs::path& other) {
+      return other.string().starts_with(root->string() + '/');
+    };
+    roots.erase(std::next(root), std::find_if_not(std::next(root), roots.end(), is_below));
+  }
+  return roots;
 }
 
 std::string text_of_ctest_files(const fs::path& folder) {
@@ -242,11 +259,24 @@ void InstrumentedBuild::point_tests_at_moved_programs() const {
 }
 
 std::vector<Test> InstrumentedBuild::list_tests() const {
-  Words words{cache_.value("CMAKE_CTEST_COMMAND"), "--test-dir", folder(), "--show-only=json-v1"};
-  if (!options_.configuration.empty()) checker::extend(words, {"-C", options_.configuration});
-  std::vector<Test> tests = parse_ctest_listing(run_tool(words));
+  std::vector<Test> tests;
+  for (const fs::path& root : ctest_roots(folder())) {
+    Words words{cache_.value("CMAKE_CTEST_COMMAND"), "--test-dir", root, "--show-only=json-v1"};
+    if (!options_.configuration.empty()) checker::extend(words, {"-C", options_.configuration});
+    std::ranges::move(parse_ctest_listing(run_tool(words)), std::back_inserter(tests));
+  }
   std::erase_if(tests, is_a_search);
   return tests;
+}
+
+bool InstrumentedBuild::choose_programs_named_as_tests() {
+  for (const auto& [type, name, file] : targets()) {
+    if (type == "EXECUTABLE" && boost::icontains(name, "test")) options_.targets.push_back(name);
+  }
+  if (options_.targets.empty()) return false;
+  options_.announce(fmt::format("ctest lists no test, so these are checked: {}",
+                                fmt::join(options_.targets, ", ")));
+  return true;
 }
 
 std::vector<Test> InstrumentedBuild::build_tests() {
@@ -260,6 +290,7 @@ std::vector<Test> InstrumentedBuild::build_tests() {
   point_tests_at_moved_programs();
   std::vector<Test> tests = list_tests();
   if (!chosen.empty()) return tests_of_chosen_targets(tests);
+  if (tests.empty() && choose_programs_named_as_tests()) return build_tests();
   // A script may start any of the project's programs.
   const auto is_script = [](const Test& test) {
     return !test.program.empty() && !test.is_disabled && !is_instrumented(test.program);

@@ -52,6 +52,7 @@ class InstrumentedBuild {
   support::Completion build(const Words& names) const;
   void build_each(const Words& names);
   std::vector<Test> list_tests() const;
+  bool choose_programs_named_as_tests();
   std::vector<Test> tests_of_chosen_targets(std::vector<Test> tests) const;
   void explain_missing_programs(std::vector<Test>& tests) const;
   void point_tests_at_moved_programs() const;

@@ -52,7 +52,9 @@ std::vector<Case> chosen_cases(const std::vector<Test>& tests, const SuiteOption
     for (Test& test : split[index]) cases.push_back({&tests[index], std::move(test)});
   }
   if (cases.empty())
-    throw support::UserError("ctest lists no test: is there an option that switches them on?");
+    throw support::UserError(
+        "ctest lists no test: is there an option that switches them on? Or name a program with "
+        "--target");
   make_names_distinct(cases);
   const RE2 include(options.include);
   const RE2 exclude(options.exclude);

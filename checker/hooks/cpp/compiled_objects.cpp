@@ -80,6 +80,7 @@ LIFEGUARD_HOOK void __lifeguard_resource(const char* resource) {
 
 // std::pmr's get_default_resource() and set_default_resource(), which share an atomic.
 LIFEGUARD_STATE static char default_resource = 0;
+static const NamedState resource_name(default_resource, "the default memory resource");
 LIFEGUARD_LOGGED(void*, _ZNSt3pmr20get_default_resourceEv, ()) {
   static const bool may_change = image().imports("set_default_resourceEPNS_15memory_resourceE");
   if (may_change && !port.alone) touch(&default_resource, Order::acquire, LIFEGUARD_SITE);

@@ -46,6 +46,16 @@ bool is_dead(const void* node) {
   return layout::in_heap(address_of(node)) && !address_map::is_live(address_of(node));
 }
 
+// False if the ring is longer than the walk.
+bool is_on_another_ring(const ListNode* node, const ListNode* sought, int longest_walk) {
+  const ListNode* other = node;
+  for (int left = longest_walk; left > 0 && other != sought && !is_dead(other); --left) {
+    other = other->_M_prev;
+    if (other == node) return true;
+  }
+  return false;
+}
+
 const TreeNode* header_of(const TreeNode* node) {
   while (node->_M_parent != nullptr && !is_header(node)) node = node->_M_parent;
   return node;
@@ -77,6 +87,16 @@ bool is_in_an_array(std::uintptr_t position) {
           address_map::starts_block(position));
 }
 
+// Each round of a loop asks, so only a few kilobytes are searched for the gap between two blocks.
+bool lie_in_two_blocks(std::uintptr_t one, std::uintptr_t other) {
+  constexpr std::size_t most_granules = 256;
+  const auto [low, high] = std::minmax(one, other);
+  if (low == high || !is_in_an_array(low) || !is_in_an_array(high)) return false;
+  const std::size_t granules = std::min(high / granule - low / granule, most_granules);
+  return layout::owner(low) != layout::owner(high) || address_map::starts_block(high) ||
+         std::memchr(address_map::entry(low), 0, granules) != nullptr;
+}
+
 void check_step_in_tree(const TreeNode* node, bool is_forward, std::uintptr_t site) {
   const TreeNode* header = header_of(node);
   log_read(node, sizeof *node);
@@ -100,15 +120,15 @@ LIFEGUARD_HOOK void __lifeguard_same_tree(const TreeNode* one, const TreeNode* o
   if (header_of(one) != header_of(other)) fail_with_strangers(LIFEGUARD_SITE);
 }
 
-// Each round of a loop asks, so only a few kilobytes are searched for the gap between two blocks.
+// Each round of a loop asks, so only a short ring is walked.
+LIFEGUARD_HOOK void __lifeguard_same_list(const ListNode* one, const ListNode* other) {
+  constexpr int longest_walk = 32;
+  if (one == nullptr || other == nullptr || is_dead(other)) return;
+  if (is_on_another_ring(one, other, longest_walk)) fail_with_strangers(LIFEGUARD_SITE);
+}
+
 LIFEGUARD_HOOK void __lifeguard_same_array(std::uintptr_t one, std::uintptr_t other) {
-  constexpr std::size_t most_granules = 256;
-  const auto [low, high] = std::minmax(one, other);
-  if (!is_in_an_array(low) || !is_in_an_array(high)) return;
-  const std::size_t granules = std::min(high / granule - low / granule, most_granules);
-  if (layout::owner(low) != layout::owner(high) ||
-      std::memchr(address_map::entry(low), 0, granules) != nullptr)
-    fail_with_strangers(LIFEGUARD_SITE);
+  if (lie_in_two_blocks(one, other)) fail_with_strangers(LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK void __lifeguard_list_element(const ListNode* node) {
@@ -119,11 +139,7 @@ LIFEGUARD_HOOK void __lifeguard_list_element(const ListNode* node) {
 // A long walk would make each call slow, and a list that is misused once is seldom long.
 LIFEGUARD_HOOK void __lifeguard_list_owns(const ListNode* header, const ListNode* node) {
   constexpr int longest_walk = 256;
-  const ListNode* other = node;
-  for (int left = longest_walk; left > 0 && other != header && !is_dead(other); --left) {
-    other = other->_M_prev;
-    if (other == node) fail_with_foreign_iterator(LIFEGUARD_SITE);
-  }
+  if (is_on_another_ring(node, header, longest_walk)) fail_with_foreign_iterator(LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK void __lifeguard_tree_owns(std::uintptr_t tree, std::size_t size,

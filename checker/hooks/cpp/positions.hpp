@@ -12,6 +12,7 @@ using TreeNode = std::_Rb_tree_node_base;
 
 // An empty vector's block is all gap, and end() lies just past the live bytes.
 bool is_in_an_array(std::uintptr_t position);
+bool lie_in_two_blocks(std::uintptr_t one, std::uintptr_t other);
 
 // A step reads the links of the nodes on its way, for which the header stands: every change writes
 // it.

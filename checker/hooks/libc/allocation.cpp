@@ -213,10 +213,14 @@ LIFEGUARD_MODEL(void*, mmap,
 LIFEGUARD_ALIAS(mmap64, mmap);
 
 LIFEGUARD_MODEL(int, munmap, (void* block, std::size_t size)) {
-  if (malloc_usable_size(block) - size >= static_cast<std::size_t>(getpagesize())) {
-    refuse("the program calls munmap on part of a mapping, which is not modelled");
+  const std::uintptr_t page = getpagesize();
+  const Span pages{address_of(block), (address_of(block) + size + page - 1) & -page};
+  if (pages.begin % page != 0 || size == 0) return fail_with(EINVAL);
+  if (!layout::in_heap(pages.begin) || malloc_usable_size(block) == pages.size()) {
+    deallocate(block, LIFEGUARD_SITE);
+  } else {
+    ask(service::unmap, {.address = pages.begin, .other = pages.end});
   }
-  deallocate(block, LIFEGUARD_SITE);
   return 0;
 }
 

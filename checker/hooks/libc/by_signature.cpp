@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sys/utsname.h>
 
+#include <cfenv>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -137,7 +138,17 @@ const Model by_signature[]{LIFEGUARD_SAME(strcasecmp),
                            LIFEGUARD_SAME(modfl),
                            LIFEGUARD_SAME(sincos),
                            LIFEGUARD_SAME(sincosf),
+                           LIFEGUARD_SAME(sincosl),
+                           LIFEGUARD_SAME(remquof),
+                           LIFEGUARD_SAME(remquol),
                            LIFEGUARD_SAME(lgamma_r),
+                           LIFEGUARD_SAME(lgammaf_r),
+                           LIFEGUARD_SAME(lgammal_r),
+                           LIFEGUARD_SAME(nan),
+                           LIFEGUARD_SAME(nanf),
+                           LIFEGUARD_SAME(nanl),
+                           LIFEGUARD_SAME(fegetenv),
+                           LIFEGUARD_SAME(fegetexceptflag),
 
                            LIFEGUARD_AS("localtime_r", (to_calendar<localtime_r, tm>)),
                            LIFEGUARD_AS("gmtime_r", (to_calendar<gmtime_r, tm, false>)),

@@ -37,6 +37,7 @@ LIFEGUARD_LOGGED(std::size_t, wcstombs, (char* to, const wchar_t* from, std::siz
 }
 
 LIFEGUARD_STATE static mbstate_t hidden_shift_state{};
+static const NamedState shift_state_name(hidden_shift_state, "mbrtowc's own state");
 
 LIFEGUARD_LOGGED(std::size_t, mbrtowc,
                  (wchar_t * to, const char* from, std::size_t size, mbstate_t* state)) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <clocale>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -28,6 +29,9 @@ struct StaticResults {
   lconv conventions{};
 };
 LIFEGUARD_STATE StaticResults static_results;
+const NamedState calendar_time(static_results.calendar_time, "localtime's and gmtime's result");
+const NamedState time_text(static_results.time_text, "ctime's and asctime's result");
+const NamedState conventions(static_results.conventions, "localeconv's result");
 
 template <class T>
 T* written(T* state, std::size_t size = sizeof(T)) {
@@ -37,6 +41,7 @@ T* written(T* state, std::size_t size = sizeof(T)) {
 
 // The variables that the program has set, or unset with a null value. Old values are never freed.
 LIFEGUARD_STATE std::map<std::string, char*>* environment_changes = nullptr;
+const NamedState environment_name(environment_changes, "the environment");
 
 int change_variable(const char* name, char* value) {
   if (read_text(name) == 0 || std::strchr(name, '=') != nullptr) return fail_with(EINVAL);
@@ -58,8 +63,9 @@ thread_local char* unknown_error = nullptr;
 
 void refuse_once_threads_start(const char* function) {
   if (port.booted)
-    refuse(formatted("the program calls %s after its first thread or choice, which is not modelled",
-                     function));
+    refuse(formatted(
+        "the program calls %s after it has started a thread or waited, which is not modelled",
+        function));
 }
 
 }  // namespace
@@ -91,6 +97,21 @@ LIFEGUARD_LOGGED(char*, ctime, (const time_t* time)) {
 LIFEGUARD_LOGGED(lconv*, localeconv, ()) {
   return written(&(static_results.conventions = *std::localeconv()));
 }
+
+// The library's random distributions call these too, from threads that never look at the sign.
+template <class Number>
+static Number with_sign_kept(Number (*log_gamma)(Number, int*), Number number) {
+  int sign = 0;
+  const Number result = log_gamma(number, &sign);
+  if (image().imports("signgam")) write_value(&signgam, sign);
+  return result;
+}
+LIFEGUARD_LOGGED(double, lgamma, (double number)) { return with_sign_kept(lgamma_r, number); }
+LIFEGUARD_LOGGED(float, lgammaf, (float number)) { return with_sign_kept(lgammaf_r, number); }
+LIFEGUARD_LOGGED(long double, lgammal, (long double number)) {
+  return with_sign_kept(lgammal_r, number);
+}
+LIFEGUARD_ALIAS(gamma, lgamma);
 
 LIFEGUARD_LOGGED(char*, getenv, (const char* name)) {
   read_text(name);

@@ -47,6 +47,9 @@ struct Stream {
 
 LIFEGUARD_STATE Stream* open_streams = nullptr;
 LIFEGUARD_STATE std::array<char, 3> standard_streams{};  // Each stands for one in a race.
+const NamedState standard_input(standard_streams[0], "stdin");
+const NamedState standard_output(standard_streams[1], "stdout");
+const NamedState standard_error(standard_streams[2], "stderr");
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
 LIFEGUARD_STATE std::array<GivenBuffer, 3> standard_buffers{};
 
@@ -69,6 +72,12 @@ GivenBuffer* buffer_of(const FILE* file) {
     return &standard_buffers[descriptor];
   Stream* stream = stream_of(file);
   return stream != nullptr ? &stream->given_buffer : nullptr;
+}
+
+void for_each_buffer(const auto& visit) {
+  std::ranges::for_each(standard_buffers, visit);
+  for (const Stream* stream = open_streams; stream != nullptr; stream = stream->next)
+    visit(stream->given_buffer);
 }
 
 constexpr cookie_io_functions_t stream_functions{
@@ -95,9 +104,11 @@ constexpr cookie_io_functions_t stream_functions{
         },
     .close = nullptr};
 
-void step_on_stream(const Handler& lock_or_unlock, FILE* file, std::uintptr_t site) {
-  ask(lock_or_unlock,
-      {.flags = flag::recursive, .site = site, .address = address_of(file) | phantom_bits});
+int step_on_stream(const Handler& lock_or_unlock, FILE* file, std::uintptr_t site,
+                   std::uint32_t flags = 0) {
+  return static_cast<int>(ask(lock_or_unlock, {.flags = flags | flag::recursive,
+                                               .site = site,
+                                               .address = address_of(file) | phantom_bits}));
 }
 
 void give_buffer(FILE* file) {
@@ -161,12 +172,9 @@ void enter_stream(const FILE* stream, std::uintptr_t site) {
 }
 
 void use_buffers_at_exit() {
-  const auto use = [](const GivenBuffer& buffer) {
+  for_each_buffer([](const GivenBuffer& buffer) {
     if (buffer.holds_output) log_read(buffer.bytes, 1);
-  };
-  std::ranges::for_each(standard_buffers, use);
-  for (const Stream* stream = open_streams; stream != nullptr; stream = stream->next)
-    use(stream->given_buffer);
+  });
 }
 
 StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
@@ -268,6 +276,11 @@ LIFEGUARD_MODEL(int, setvbuf, (FILE * file, char* buffer, int buffering)) {
   if (GivenBuffer* given = buffer_of(file); given != nullptr && buffering == _IONBF) {
     *given = {};
   } else if (given != nullptr && buffer != nullptr) {
+    for_each_buffer([&, site = LIFEGUARD_SITE](const GivenBuffer& other) {
+      if (&other != given && other.bytes == buffer)
+        fail_thread(FailureKind::misuse, "two open streams are given the same buffer", site);
+    });
+    log_write(buffer, 1);
     *given = {.bytes = buffer, .is_held_back = buffering == _IOFBF};
   }
   return 0;
@@ -279,6 +292,9 @@ LIFEGUARD_MODEL(void, setlinebuf, (FILE * file)) { model_setvbuf(file, nullptr, 
 
 LIFEGUARD_MODEL(void, flockfile, (FILE * file)) {
   step_on_stream(step::lock, file, LIFEGUARD_SITE);
+}
+LIFEGUARD_MODEL(int, ftrylockfile, (FILE * file)) {
+  return step_on_stream(step::lock, file, LIFEGUARD_SITE, flag::attempt);
 }
 LIFEGUARD_MODEL(void, funlockfile, (FILE * file)) {
   step_on_stream(step::unlock, file, LIFEGUARD_SITE);

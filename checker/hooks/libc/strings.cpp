@@ -201,6 +201,7 @@ LIFEGUARD_LOGGED(char*, strtok_r, (char* text, const char* separators, char** re
 }
 
 LIFEGUARD_STATE static char* strtok_position = nullptr;
+static const NamedState strtok_name(strtok_position, "strtok's position");
 
 LIFEGUARD_LOGGED(char*, strtok, (char* text, const char* separators)) {
   return model_strtok_r(text, separators, &strtok_position);

@@ -19,6 +19,7 @@ struct Generators {
   drand48_data rand48{};
 };
 LIFEGUARD_STATE char rand48_uses = 0;
+const NamedState rand48_name(rand48_uses, "drand48's state");
 LIFEGUARD_STATE Generators* libc_generators = nullptr;
 
 Generators& generators(std::uintptr_t site) {

@@ -92,7 +92,10 @@ int sleep_until(Deadline deadline, timespec* left, std::uintptr_t site) {
 
 Deadline deadline_of(clockid_t clock, const timespec& time) {
   const std::optional start = start_of(clock);
+  if (!is_valid(time)) describe(Action::note, "gives a deadline whose tv_nsec is out of range");
   if (!start || !is_valid(time)) return {.error = EINVAL};
+  if (time.tv_sec < static_cast<time_t>(*start / one_second) - 1 && time.tv_sec != 0)
+    describe(Action::note, "gives a deadline from before the program began");
   return {.flags = flag::attempt | flag::timed, .time = nanoseconds_since(*start, time)};
 }
 

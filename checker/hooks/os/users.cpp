@@ -54,6 +54,7 @@ passwd* entry_for(const User* user, passwd* entry) {
 }
 
 LIFEGUARD_STATE passwd shared_entry{};
+const NamedState entry_name(shared_entry, "getpwnam's and getpwuid's result");
 LIFEGUARD_STATE std::size_t next_user = 0;
 LIFEGUARD_STATE std::optional<uid_t> assumed_user;
 

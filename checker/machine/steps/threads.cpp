@@ -221,6 +221,7 @@ const Handler& step::hang = hang_step;
 Thread& add_thread(Execution& execution, Value function, Value argument, std::size_t stack_bytes) {
   Thread& thread = execution.threads.add(place_for_thread(execution));
   thread.request = {.handler = &step::start, .operand = function, .expected = argument};
+  thread.argument = static_cast<std::uintptr_t>(argument);
   thread.stack_pointer =
       execution.slots.prepare(thread.id(), std::max(stack_bytes, limits::default_stack_bytes));
   // glibc takes a thread's thread-local variables out of the stack that it asks for.

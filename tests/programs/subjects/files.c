@@ -337,3 +337,40 @@ CASE(putenv_keeps_a_freed_string, "use-after-free") {
   free(assignment);
   assert(getenv("WORKERS_AT_MOST") == NULL);
 }
+
+static char one_buffer[BUFSIZ];
+
+static FILE* buffered_file(void) {
+  FILE* file = tmpfile();
+  setvbuf(file, one_buffer, _IOFBF, sizeof one_buffer);
+  return file;
+}
+
+CASE(two_streams_share_a_buffer, "misuse") {
+  FILE* first = buffered_file();
+  fclose(buffered_file());
+  fclose(first);
+}
+
+CASE(buffer_serves_streams_in_turn, "verified") {
+  fclose(buffered_file());
+  fclose(buffered_file());
+}
+
+static int lines_tried;
+
+static void try_to_log(void) {
+  if (ftrylockfile(stdout) != 0) return;
+  ++lines_tried;
+  funlockfile(stdout);
+}
+
+CASE(stream_lock_is_tried, "verified") {
+  run_both(try_to_log, try_to_log);
+  assert(lines_tried >= 1);
+}
+
+CASE(stream_lock_is_tried_in_vain, "assertion") {
+  run_both(try_to_log, try_to_log);
+  assert(lines_tried == 2);
+}

@@ -206,3 +206,34 @@ CASE(heaps_and_merges_are_in_order, "verified") {
   std::merge(heap.begin(), heap.end(), more.begin(), more.end(), both.begin());
   assert(both == (std::vector{1, 2, 3, 4, 5, 5, 9}));
 }
+
+CASE(iterators_of_two_vectors_are_subtracted, "misuse") {
+  std::vector<int> front{1, 2};
+  std::vector<int> back{3};
+  const auto first = front.begin();
+  front.swap(back);
+  seen = static_cast<int>(front.end() - first);
+}
+
+CASE(iterators_of_two_lists_are_compared, "misuse") {
+  const std::list<int> old{1, 2};
+  const std::list<int> renewed{1, 2};
+  if (old.begin() != renewed.end()) seen = 1;
+}
+
+CASE(reverse_iterator_outlives_an_erase, "use-after-free") {
+  std::vector<int> history{1, 2, 3};
+  const auto newest = history.rbegin();
+  history.erase(history.begin());
+  history.push_back(4);
+  seen = *newest;
+}
+
+CASE(reverse_iterator_follows_its_erases, "verified") {
+  std::vector<int> history{1, 2, 3, 4};
+  for (auto at = history.rbegin(); at != history.rend();) {
+    at = *at % 2 == 0 ? std::make_reverse_iterator(history.erase(std::next(at).base()))
+                      : std::next(at);
+  }
+  assert(history.end() - history.begin() == 2);
+}
