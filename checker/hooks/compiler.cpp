@@ -165,6 +165,11 @@ LIFEGUARD_HOOK void __ubsan_handle_builtin_unreachable_minimal() {
               LIFEGUARD_SITE);
 }
 
+LIFEGUARD_HOOK void __lifeguard_writes_constant(std::size_t size) {
+  if (size != 0)
+    fail_thread(FailureKind::crash, "a string literal or a constant is written to", LIFEGUARD_SITE);
+}
+
 LIFEGUARD_HOOK void __lifeguard_refuse(const char* what) { refuse(what); }
 
 LIFEGUARD_HOOK void __lifeguard_seed(std::uint64_t seed) { ask(service::seed, {.operand = seed}); }

@@ -26,8 +26,8 @@ bool is_harmless(std::string_view name) {
       "__atomic_is_lock_free", "__cxa_finalize",
       // They call back into the program for all that they read of it.
       "bsearch", "lfind", "twalk", "tdestroy",
-      // The pass marks where they unwind to.
-      "setjmp", "_setjmp", "__sigsetjmp", "longjmp", "_longjmp", "siglongjmp"};
+      // The pass marks where a jump back to these unwinds to.
+      "setjmp", "_setjmp", "__sigsetjmp"};
   return std::ranges::count(names, name) != 0;
 }
 

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -44,8 +45,14 @@ LIFEGUARD_STATE Cleanup* quick_exit_handlers = nullptr;
   __builtin_unreachable();
 }
 
+// A thread that is still running may add one at any time.
+const Cleanup* newest_of(Cleanup*& handlers, std::uintptr_t site) {
+  if (!port.alone) touch(&handlers, Order::acq_rel, site);
+  return handlers;
+}
+
 void run_handlers(Cleanup*& handlers) {
-  while (const Cleanup* cleanup = handlers) {
+  while (const Cleanup* cleanup = newest_of(handlers, 0)) {
     const Cleanup next = *cleanup;
     handlers = next.next;
     delete cleanup;
@@ -66,6 +73,7 @@ void run_handlers(Cleanup*& handlers) {
 void* run_program(void* /*unused*/) {
   begin_main_thread();
   intercept_terminate();
+  open_standard_input();
   const bool sees_main =
       image().is_instrumented(arch::main_behind(reinterpret_cast<std::uintptr_t>(program.main)));
   if (!sees_main || image().bounds.prebuilt[0] != '\0') {
@@ -79,7 +87,8 @@ void* run_program(void* /*unused*/) {
 
 int add_handler(Cleanup*& handlers, void (*function)(void*), void* argument, std::uintptr_t site) {
   // The order of registration is the order of destruction.
-  if (!port.alone) touch(&handlers, Order::acq_rel, site);
+  newest_of(handlers, site);
+  if (!interruptions_of(0).is_live) require(feature::last_thread_exits);
   prepend(handlers, function, argument);
   return 0;
 }
@@ -97,6 +106,26 @@ CheckedProgram hook_program(int (*main)(int, char**, char**), int count, char** 
           rank_of,
           reword_failure,
           refusal_at};
+}
+
+void exit_if_last_thread() {
+  const auto is_programs = [](Image::Finaliser finalise) {
+    return image().is_instrumented(reinterpret_cast<std::uintptr_t>(finalise));
+  };
+  if (port.thread == 0 &&
+      (exit_handlers != nullptr || std::ranges::any_of(image().finalisers, is_programs))) {
+    if (port.alone) exit_in_order(0);
+    require(feature::last_thread_exits);
+  }
+  if (!has_feature(feature::last_thread_exits)) return;
+  touch(&program, Order::relaxed, 0);
+  thread_attributes.has_ended = true;
+  for (int thread = 0; thread < threads_started(); ++thread) {
+    if (interruptions_of(thread).is_live && !copy_in(thread, thread_attributes).has_ended)
+      return release(&program);
+  }
+  acquire(&program);
+  exit_in_order(0);
 }
 
 void set_program_arguments(int count, char** arguments) {

@@ -1,4 +1,4 @@
-// What the driver needs of the hooks.
+// The program's start and end.
 #pragma once
 
 #include "checker/port/port.hpp"
@@ -9,5 +9,8 @@ namespace lifeguard::checker {
 CheckedProgram hook_program(int (*main)(int, char**, char**), int count, char** arguments);
 
 void set_program_arguments(int count, char** arguments);
+
+// Call as a thread ends. After pthread_exit() in main, the last one calls exit().
+void exit_if_last_thread();
 
 }  // namespace lifeguard::checker

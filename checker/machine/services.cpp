@@ -65,7 +65,7 @@ Value thread_with_handle(Execution& execution, Thread& /*thread*/, const Request
   auto found = static_cast<Value>(-1);
   for (const Thread& each : execution.threads) {
     if (execution.slots[each.handle_of].handle == request.other)
-      found = Value{each.phase == Phase::joined} << 64 | each.id();
+      found = Value{each.detached} << 65 | Value{each.phase == Phase::joined} << 64 | each.id();
   }
   return found;
 }

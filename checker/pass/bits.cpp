@@ -70,6 +70,12 @@ void mark_bits(LoadInst& load, bool is_consumed) {
     Emitter emit(change);
     tell(emit, "__lifeguard_bits_set",
          change->getOpcode() == Instruction::And ? emit.CreateNot(other) : other);
+  } else if (const Use* use = sole_use(&load);
+             use != nullptr && is_consumed &&
+             cast<Instruction>(use->getUser())->getOpcode() == Instruction::And) {
+    auto* test = cast<Instruction>(use->getUser());
+    Emitter emit(test);
+    tell(emit, "__lifeguard_bits_used", test->getOperand(1 - use->getOperandNo()));
   } else if (const std::uint64_t used = bits_used(load); is_consumed && used != whole) {
     Emitter emit(load.getNextNode(), load);
     tell(emit, "__lifeguard_bits_used", emit.getInt64(used));

@@ -39,22 +39,30 @@ std::uint64_t size_of_destroyed_element(Function& function) {
   return type != nullptr ? type->getSizeInBits() / 8 : 0;
 }
 
-// Where the members that the class itself declares begin.
-std::uint64_t first_own_member(const Function& destructor) {
-  std::uint64_t first = UINT64_MAX;
+struct Members {
+  std::uint64_t begin = UINT64_MAX;
+  std::uint64_t end = 0;
+};
+
+// Where those that the class itself declares lie.
+Members own_members(const Function& destructor) {
+  Members members;
   const auto* type = dyn_cast<DICompositeType>(destructor.getSubprogram()->getScope());
   for (const DINode* part : type != nullptr ? type->getElements() : DINodeArray()) {
     const auto* member = dyn_cast<DIDerivedType>(part);
     if (member != nullptr && member->getTag() == dwarf::DW_TAG_member && !member->isArtificial() &&
-        !member->isStaticMember())
-      first = std::min(first, member->getOffsetInBits() / 8);
+        !member->isStaticMember()) {
+      members.begin = std::min(members.begin, member->getOffsetInBits() / 8);
+      members.end =
+          std::max(members.end, (member->getOffsetInBits() + member->getSizeInBits()) / 8);
+    }
   }
-  return first;
+  return members;
 }
 
 // They are gone before a base's destructor runs, which may be the one that joins a thread.
 void fill_members_before_bases(Function& destructor, std::uint64_t size) {
-  const std::uint64_t first = first_own_member(destructor);
+  const std::uint64_t first = own_members(destructor).begin;
   Argument* object = destructor.getArg(0);
   for (Instruction* instruction : instructions_of(destructor)) {
     auto* call = dyn_cast<CallBase>(instruction);
@@ -131,7 +139,9 @@ void end_held_value(Function& function) {
 void fill_destroyed_objects(Function& function) {
   // The other variants of a destructor call this one.
   if (is_destructor(function) && function.getName().endswith("D2Ev")) {
-    const std::uint64_t size = function.getArg(0)->getDereferenceableOrNullBytes();
+    std::uint64_t size = function.getArg(0)->getDereferenceableOrNullBytes();
+    // A second parameter tells of virtual bases. They end later, but a final class's size has them.
+    if (function.arg_size() > 1) size = std::min(size, own_members(function).end);
     if (!is_standard(function)) fill_members_before_bases(function, size);
     fill_destroyed_object(function, function.getArg(0), size);
   } else if (const std::uint64_t size = size_of_destroyed_element(function)) {

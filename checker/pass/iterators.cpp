@@ -76,7 +76,8 @@ bool uses_its_operands(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (callee == nullptr || !is_standard(*callee)) return false;
   const StringRef name = callee->getSubprogram()->getName();
-  return name.startswith("operator") && name != "operator=" && !name.startswith("operator()") &&
+  return name.startswith("operator") && name.split('<').first != "operator=" &&
+         !name.startswith("operator()") &&
          (file_of(*callee).endswith("/stl_iterator.h") ||
           file_of(*callee).endswith("/stl_deque.h") ||
           file_of(*callee).endswith("/hashtable_policy.h"));
@@ -145,8 +146,19 @@ bool copies_an_array(const Function& function) {
 // The hooks know a container's layout only with the standard allocator.
 bool has_plain_owner(const Function& function) {
   const DIScope* owner = function.getSubprogram()->getScope();
-  return owner != nullptr && owner->getName().endswith("> >") &&
-         owner->getName().contains(", std::allocator<");
+  StringRef name = owner != nullptr ? owner->getName() : "";
+  if (!name.consume_back("> >")) return false;
+  // Back to the name of its last argument.
+  for (int depth = 1; depth > 0 && !name.empty(); name = name.drop_back())
+    depth += name.back() == '>' ? 1 : name.back() == '<' ? -1 : 0;
+  return name.endswith(", std::allocator");
+}
+
+// Of the container whose member this is. 0 if the debug information does not say.
+std::uint64_t size_of_element(const Function& function) {
+  const auto* owner = dyn_cast<DICompositeType>(function.getSubprogram()->getScope());
+  if (owner == nullptr || owner->getTemplateParams().empty()) return 0;
+  return owner->getTemplateParams()[0]->getType()->getSizeInBits() / 8;
 }
 
 // A container must be given positions of its own.
@@ -198,7 +210,8 @@ void mark_invalidation(Function& function) {
   } else if (of_deque && name == "_M_erase" && function.arg_size() == 3) {
     // The result and the deque come first.
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    emit.call("__lifeguard_deque_erases", emit.getVoidTy(), {function.getArg(2)});
+    emit.call("__lifeguard_deque_erases", emit.getVoidTy(),
+              {function.getArg(1), function.getArg(2), emit.getInt64(size_of_element(function))});
   } else if (of_deque && is({"push_back", "push_front", "emplace_back", "emplace_front"})) {
     for (Instruction* exit : exits_of(function)) {
       Emitter emit(exit);

@@ -21,8 +21,11 @@ bool is_checkable(Type* type) {
 
 // Copying a bit-field merges it with its neighbours' bits, and computes with none of them.
 bool only_sets_bits(const Instruction& user, bool merged = false) {
-  merged |= user.getOpcode() == Instruction::Or;
-  if (!user.isBitwiseLogicOp() && !isa<ZExtInst, SExtInst, TruncInst>(user)) return false;
+  using namespace PatternMatch;
+  merged |= match(&user, m_c_Or(m_And(m_Load(m_Value()), m_Constant()), m_Value()));
+  const bool shifts = match(&user, m_Shift(m_Value(), m_Constant()));
+  if (!user.isBitwiseLogicOp() && !shifts && !isa<ZExtInst, SExtInst, TruncInst>(user))
+    return false;
   return user.getOpcode() != Instruction::Xor && all_of(user.users(), [&](const User* next) {
            return isa<StoreInst>(next) ? merged : only_sets_bits(*cast<Instruction>(next), merged);
          });
@@ -85,7 +88,8 @@ bool is_assigned_at_once(const AllocaInst& local, const Instruction& start) {
   for (const Instruction* next = start.getNextNode(); next != nullptr; next = next->getNextNode()) {
     if (!is_contained(next->operands(), &local)) continue;
     const auto* store = dyn_cast<StoreInst>(next);
-    return store != nullptr && store->getValueOperand()->getType() == local.getAllocatedType();
+    return store != nullptr && store->getPointerOperand() == &local &&
+           store->getValueOperand()->getType() == local.getAllocatedType();
   }
   return false;
 }
@@ -124,8 +128,18 @@ void fill_local(AllocaInst& local) {
   for (Instruction* end : ends) fill_before(end, true);
 }
 
+bool is_standard_type(const AllocaInst& local) {
+  const auto* record = dyn_cast<StructType>(local.getAllocatedType());
+  return record != nullptr && record->hasName() &&
+         (record->getName().contains(".std::") || record->getName().contains(".__gnu_cxx::"));
+}
+
 void mark_use(Emitter& emit, Value* bits, bool as_a_number) {
-  if (bits->getType()->getIntegerBitWidth() > 64) bits = emit.CreateTrunc(bits, emit.getInt64Ty());
+  if (bits->getType()->getIntegerBitWidth() > 64) {
+    Value* low = emit.CreateTrunc(bits, emit.getInt64Ty());
+    Value* high = emit.CreateTrunc(emit.CreateLShr(bits, 64), emit.getInt64Ty());
+    bits = emit.CreateSelect(emit.CreateICmpEQ(low, high), low, emit.getInt64(0));
+  }
   // A short read or copy leaves only the top of a number as it was.
   if (const unsigned half = bits->getType()->getIntegerBitWidth() / 2; half >= 16 && as_a_number) {
     bits = emit.CreateTrunc(emit.CreateLShr(bits, half), emit.getIntNTy(half));
@@ -193,11 +207,19 @@ void mark_uses(Function& function) {
   }
 }
 
-// The standard library initialises its own locals.
+// The standard library initialises its own locals, but not the results that the program returns.
 void fill_with_junk(Function& function) {
-  if (is_standard(function)) return;
+  const auto takes_result = [](const Use& use) {
+    const auto* call = dyn_cast<CallBase>(use.getUser());
+    return call != nullptr && call->isArgOperand(&use) &&
+           call->paramHasAttr(use.getOperandNo(), Attribute::StructRet);
+  };
+  const bool is_librarys = is_standard(function);
   for (Instruction* instruction : instructions_of(function)) {
-    if (auto* local = dyn_cast<AllocaInst>(instruction)) fill_local(*local);
+    auto* local = dyn_cast<AllocaInst>(instruction);
+    if (local != nullptr &&
+        (!is_librarys || (!is_standard_type(*local) && any_of(local->uses(), takes_result))))
+      fill_local(*local);
   }
 }
 

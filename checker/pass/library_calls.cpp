@@ -105,6 +105,7 @@ class LibraryCall {
         (callee.contains("4initEP") || callee.contains("C2EP") || callee.contains("C1EP")))
       return;
     const bool writes = !type.rtrim("*&").endswith(" const");
+    if (type == "wchar_t const*") return mark_wide_text(index);
     if (!is_contained<StringRef>({"char const*", "char*", "void const*"}, type))
       return mark_object(index, type, writes);
     Value* start = call_.getArgOperand(index);
@@ -119,14 +120,26 @@ class LibraryCall {
       // Both say where they stopped.
       Value* end = after_.CreateExtractValue(&call_, 0);
       after_.log(kind, start, after_.CreatePtrDiff(after_.getInt8Ty(), end, start));
-    } else if (next != nullptr && next->getType()->isIntegerTy(64) && !name.contains("get") &&
-               !name.contains("extract")) {
+    } else if (writes && (name.contains("extract") || name.startswith("_ZStrs"))) {
+      emit.call("__lifeguard_extracted", emit.getVoidTy(), {call_.getArgOperand(0), start});
+    } else if (name.contains("sgetn")) {
+      emit.log(kind, start, &call_);
+    } else if (next != nullptr && next->getType()->isIntegerTy(64) && !name.contains("get")) {
       emit.log(writes ? kind : LogKind::read_number, start, next);
     } else if (type == "void const*") {
       emit.mark("__lifeguard_as_number", {start});
     } else if (!name.contains("streambuf")) {
       emit.mark("__lifeguard_text", {start, emit.getInt32(static_cast<int>(kind))});
     }
+  }
+
+  // A stream is given it last, or with its length.
+  void mark_wide_text(unsigned index) {
+    Value* last = call_.getArgOperand(call_.arg_size() - 1);
+    if (!call_.getCalledFunction()->getName().contains("ostream")) return;
+    Value* letters = last->getType()->isIntegerTy(64) ? last : before_.getInt64(1);
+    before_.log(LogKind::read, call_.getArgOperand(index),
+                before_.CreateMul(letters, before_.getInt64(sizeof(wchar_t))));
   }
 
   void mark_object(unsigned index, StringRef type, bool writes) {
@@ -183,6 +196,17 @@ bool may_ask_a_facet(const CallBase& call) {
          callee->getName().startswith("_ZNSt6locale");
 }
 
+// std::put_time() and std::get_time() lend their tm to a facet, as its third argument from the end.
+void mark_calendar_time(CallBase& call) {
+  static const Regex takes_time(
+      "^_ZNKSt(8time_put|7__cxx118time_get)I.*(3put|3get)E.*2tmPK[cw]S[0-9A-Z]*_$");
+  const StringRef name = call.getCalledFunction()->getName();
+  if (!name.contains("8time_") || !takes_time.match(name)) return;
+  constexpr std::size_t date_and_time = 6 * sizeof(int);
+  Emitter(&call).log(name.contains("time_put") ? LogKind::read : LogKind::write,
+                     call.getArgOperand(call.arg_size() - 3), date_and_time);
+}
+
 // The seed is the last parameter.
 bool seeds_an_engine(const Function& function) {
   return is_standard(function) && function.getSubprogram()->getName() == "seed" &&
@@ -216,6 +240,12 @@ void mark_library_calls(Function& function) {
     if (callee == nullptr || !callee->isDeclaration()) continue;
     if (checker::acts_as_its_signature_says(callee->getName())) LibraryCall(*call).mark();
     mark_spent_arguments(*call);
+    mark_calendar_time(*call);
+    if (callee->getName() == "__sigsetjmp") {
+      Emitter emit(call);
+      emit.call("__lifeguard_saves_mask", emit.getVoidTy(),
+                {call->getArgOperand(0), call->getArgOperand(1)});
+    }
   }
   if (asks_a_memory_resource(function)) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

@@ -1,5 +1,6 @@
 // Turns the markers that have survived the optimiser into entries of the log.
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -101,6 +102,17 @@ void drop_repeated_reads(Function& function) {
   }
 }
 
+// The optimiser has dropped such a store, which would have faulted.
+bool writes_to_constant(const CallInst& marker) {
+  if (kind_of(marker) != LogKind::write) return false;
+  SmallVector<const Value*, 2> objects;
+  getUnderlyingObjects(marker.getArgOperand(0), objects);
+  return all_of(objects, [](const Value* object) {
+    const auto* global = dyn_cast<GlobalVariable>(object);
+    return global != nullptr && global->isConstant();
+  });
+}
+
 }  // namespace
 
 void lower_logs(Function& function) {
@@ -108,6 +120,8 @@ void lower_logs(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     CallInst* marker = as_call_to(instruction, log_marker);
     if (marker == nullptr) continue;
+    if (writes_to_constant(*marker))
+      Emitter(marker).mark("__lifeguard_writes_constant", {marker->getArgOperand(1)});
     const bool of_number = kind_of(*marker) == LogKind::read_number;
     const auto* size = dyn_cast<ConstantInt>(marker->getArgOperand(1));
     const std::size_t largest = of_number ? sizeof(void*) : checker::largest_log_entry;

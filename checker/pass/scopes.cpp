@@ -113,7 +113,9 @@ MapVector<AllocaInst*, const DIScope*> blocks_of_locals(Function& function) {
   for (Instruction* user : instructions_of(function)) {
     for (Value* operand : user->operands()) {
       auto* local = dyn_cast<AllocaInst>(operand);
-      if (local == nullptr || !local->isStaticAlloca() || blocks.count(local) != 0) continue;
+      if (local == nullptr || !local->isStaticAlloca() || local->isArrayAllocation() ||
+          blocks.count(local) != 0)
+        continue;
       const DIScope* block = declared_in(local);
       if (block == nullptr && is_c(function) && user->getDebugLoc() && !isAllocaPromotable(local))
         block = cast<DIScope>(user->getDebugLoc().getScope());

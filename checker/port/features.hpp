@@ -46,10 +46,16 @@ constexpr Features priorities = 1 << 15;
 constexpr Features crowded_barriers = 1 << 16;
 // A signal's handler calls malloc, printf or the like, so it matters whether it interrupts one.
 constexpr Features unsafe_handlers = 1 << 17;
-// dup2() replaces a file that other threads may be using, so it matters which they get.
+// dup2() replaces a file that other threads may be using, or fcntl() changes whether it blocks. So
+// it matters when their calls begin.
 constexpr Features replaced_files = 1 << 18;
 // A thread's later blocks lie below its earlier ones.
 constexpr Features descending_heap = 1 << 19;
+// The main thread ends before the program, so it matters which thread is the last and runs the exit
+// handlers.
+constexpr Features last_thread_exits = 1 << 20;
+// A thread reads or sets another's name, processors or priority.
+constexpr Features shared_attributes = 1 << 21;
 
 // These are settled before the program starts, so a program that can tell is proved with and
 // without each.
@@ -58,7 +64,7 @@ constexpr Features of_start_up = early_in_second | descending_heap;
 constexpr Features of_behaviour = history | absolute_time | distant_deadlines | interruptions |
                                   address_reuse | file_contents | ends_unsignalled | slot_reuse |
                                   of_start_up | long_delays | priorities | unsafe_handlers |
-                                  replaced_files;
+                                  replaced_files | last_thread_exits | shared_attributes;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

@@ -83,7 +83,8 @@ extern const Handler& acquire;  // What follows happens after every release of t
 extern const Handler& release;
 extern const Handler& is_in_use;  // Whether a thread holds or waits for the object at address.
 extern const Handler& holds;      // Whether the caller holds the mutex at address.
-// The number of the thread with the handle in `other`, or -1. The top half: it has been joined.
+// The number of the thread with the handle in `other`, or -1. The top half has a bit for
+// having been joined, and one for being detached.
 extern const Handler& find_thread;
 extern const Handler& is_preempted;  // The thread in `other`.
 extern const Handler& detach;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <ios>
+#include <istream>
 #include <ostream>
+#include <span>
 #include <streambuf>
 #include <string>
 #include <typeinfo>
@@ -14,7 +16,7 @@ namespace lifeguard::checker {
 namespace {
 
 // The Itanium ABI keeps these before an object's virtual table.
-enum Prefix { virtual_base = -3, offset_to_top = -2, type = -1 };
+enum Prefix { virtual_base = -3, type = -1 };
 
 std::ptrdiff_t prefix_of(const char* object, Prefix word) {
   return (*reinterpret_cast<const std::ptrdiff_t* const*>(object))[word];
@@ -27,19 +29,31 @@ std::string_view type_of(const char* object) {
 
 // std::cout and its kin may be shared for as long as they go straight to C's streams.
 bool is_synchronised(const char* buffer) {
-  return type_of(buffer).find("stdio_sync_filebuf") != std::string_view::npos;
+  return !layout::in_slots(address_of(buffer)) &&
+         type_of(buffer).find("stdio_sync_filebuf") != std::string_view::npos;
+}
+
+// Its get and put areas stand for a buffer. The library only calls one of the program's that has
+// neither, and that may take a lock.
+void log_buffer(const char* buffer, LogKind kind) {
+  const std::span areas(reinterpret_cast<const char* const*>(buffer) + 1, 6);
+  const bool is_only_called =
+      std::ranges::count(areas, nullptr) == std::ssize(areas) &&
+      image().program.contains(*reinterpret_cast<const std::uintptr_t*>(buffer)) &&
+      !type_of(buffer).starts_with("St") && !type_of(buffer).starts_with("NSt");
+  log_entry(areas.data(), areas.size_bytes(), is_only_called ? LogKind::read : kind);
 }
 
 // Input and output first flush the stream that theirs is tied to.
 void read_tied_buffer(const char* state) {
   const std::ostream* tied = reinterpret_cast<const std::ios*>(state)->tie();
   const auto* buffer = tied != nullptr ? reinterpret_cast<const char*>(tied->rdbuf()) : nullptr;
-  if (buffer != nullptr && !is_synchronised(buffer)) log_read(buffer, 1);
+  if (buffer != nullptr && !is_synchronised(buffer)) log_buffer(buffer, LogKind::read);
 }
 
 }  // namespace
 
-// One byte stands for the whole stream, and one for its buffer, which streams may share.
+// Its error flags stand for the whole stream. Streams may share a buffer.
 LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogKind kind) {
   if (object == nullptr) return;  // As in tie(nullptr) and rdbuf(nullptr).
   log_read(object, 1);
@@ -59,8 +73,14 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
     }
     return;
   }
-  log_entry(object + prefix_of(object, offset_to_top), 1, kind);
-  if (buffer != nullptr && is_stream) log_entry(buffer, 1, kind);
+  if (part != StreamPart::buffer)
+    log_entry(state + sizeof(void*) + format_bytes + sizeof(std::ios::iostate), 1, kind);
+  if (buffer != nullptr && part != StreamPart::state) log_buffer(buffer, kind);
+}
+
+// A failed extraction leaves its target as it was.
+LIFEGUARD_HOOK void __lifeguard_extracted(const std::istream* stream, const char* word) {
+  if (!stream->fail()) log_write(word, std::strlen(word) + 1);
 }
 
 // The copies of a directory iterator share one position, to which each begins with a pointer.
@@ -90,6 +110,26 @@ LIFEGUARD_LOGGED(void*, _ZNSt3pmr20set_default_resourceEPNS_15memory_resourceE, 
   if (!port.alone) touch(&default_resource, Order::acq_rel, LIFEGUARD_SITE);
   return LIFEGUARD_NEXT(void*(void*),
                         "_ZNSt3pmr20set_default_resourceEPNS_15memory_resourceE")(resource);
+}
+
+// std::thread's join() and detach(), which clear its id.
+static void clear_thread(void (*join_or_detach)(pthread_t*), pthread_t* id) {
+  log_read(id, sizeof *id);
+  join_or_detach(id);
+  log_write(id, sizeof *id);
+}
+LIFEGUARD_LOGGED(void, _ZNSt6thread4joinEv, (pthread_t * id)) {
+  clear_thread(LIFEGUARD_NEXT(void(pthread_t*), "_ZNSt6thread4joinEv"), id);
+}
+LIFEGUARD_LOGGED(void, _ZNSt6thread6detachEv, (pthread_t * id)) {
+  clear_thread(LIFEGUARD_NEXT(void(pthread_t*), "_ZNSt6thread6detachEv"), id);
+}
+
+// The copies of a locale count their references where we cannot see. The last deletes its facets.
+LIFEGUARD_MODEL(void, _ZNSt6localeD1Ev, (void** locale)) {
+  if (!port.alone && layout::in_heap(address_of(*locale)))
+    touch(*locale, Order::acq_rel, LIFEGUARD_SITE);
+  LIFEGUARD_NEXT(void(void**), "_ZNSt6localeD1Ev")(locale);
 }
 
 LIFEGUARD_HOOK void __lifeguard_string(const std::string* text, LogKind kind) {

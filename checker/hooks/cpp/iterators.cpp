@@ -91,9 +91,18 @@ LIFEGUARD_HOOK void __lifeguard_deque_grew(const DequeMap* map) {
   });
 }
 
-LIFEGUARD_HOOK void __lifeguard_deque_erases(const DequeIterator* position) {
+// Only erasing at an end leaves the other iterators valid.
+LIFEGUARD_HOOK void __lifeguard_deque_erases(std::deque<char>* deque, const DequeIterator* position,
+                                             std::size_t element_bytes) {
+  const DequeIterator first = deque->begin();
+  const DequeIterator end = deque->end();
+  const char* next = position->_M_cur + element_bytes;
+  const bool is_last =
+      next == position->_M_last ? position->_M_node[1] == end._M_cur : next == end._M_cur;
+  const bool is_inside = element_bytes != 0 && position->_M_cur != first._M_cur && !is_last;
   invalidate<DequeIterator>(Container::deque, [&](const DequeIterator& iterator) {
-    return &iterator != position && iterator._M_cur == position->_M_cur;
+    const bool is_its_own = iterator._M_node >= first._M_node && iterator._M_node <= end._M_node;
+    return &iterator != position && (is_inside ? is_its_own : iterator._M_cur == position->_M_cur);
   });
 }
 

@@ -11,7 +11,9 @@ namespace {
 // The library's forms then hand over to the program's, which may do anything.
 bool replaces_new_or_delete() {
   static const bool replaces = std::ranges::any_of(
-      std::array{"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"}, [](const char* name) {
+      std::array{"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "_ZnwmSt11align_val_t",
+                 "_ZnamSt11align_val_t", "_ZdlPvSt11align_val_t", "_ZdaPvSt11align_val_t"},
+      [](const char* name) {
         const Unchecked unchecked;
         return image().is_instrumented(address_of(dlsym(RTLD_DEFAULT, name)));
       });
@@ -26,32 +28,30 @@ void* allocated_by(Allocator allocator, void* block) {
 
 }  // namespace
 
-LIFEGUARD_LOGGED(void*, _Znwm, (std::size_t size)) {
-  return allocated_by(Allocator::new_object, LIFEGUARD_NEXT(void*(std::size_t), "_Znwm")(size));
-}
-
-LIFEGUARD_LOGGED(void*, _Znam, (std::size_t size)) {
-  return allocated_by(Allocator::new_array, LIFEGUARD_NEXT(void*(std::size_t), "_Znam")(size));
-}
-
-LIFEGUARD_LOGGED(void, _ZdaPv, (void* block)) {
-  if (replaces_new_or_delete()) return LIFEGUARD_NEXT(void(void*), "_ZdaPv")(block);
-  expect_allocator(block, Allocator::new_array, LIFEGUARD_SITE);
-  deallocate_for_program(block, LIFEGUARD_SITE);
-}
-
-LIFEGUARD_LOGGED(void, _ZdaPvm, (void* block, std::size_t size)) {
-  if (replaces_new_or_delete())
-    return LIFEGUARD_NEXT(void(void*, std::size_t), "_ZdaPvm")(block, size);
-  expect_allocator(block, Allocator::new_array, LIFEGUARD_SITE);
-  deallocate_for_program(block, LIFEGUARD_SITE);
-}
-
-LIFEGUARD_LOGGED(void, _ZdlPv, (void* block)) {
-  if (replaces_new_or_delete()) return LIFEGUARD_NEXT(void(void*), "_ZdlPv")(block);
-  expect_allocator(block, Allocator::new_object, LIFEGUARD_SITE);
-  deallocate_for_program(block, LIFEGUARD_SITE);
-}
+// Each takes one or two numbers besides a block: a size, an alignment, or both.
+#define LIFEGUARD_NEW(symbol, allocator)                                                      \
+  LIFEGUARD_LOGGED(void*, symbol, (std::size_t size, std::size_t alignment)) {                \
+    return allocated_by(Allocator::allocator, LIFEGUARD_NEXT(void*(std::size_t, std::size_t), \
+                                                             #symbol)(size, alignment));      \
+  }
+#define LIFEGUARD_DELETE(symbol, allocator)                                                        \
+  LIFEGUARD_LOGGED(void, symbol, (void* block, std::size_t first, std::size_t second)) {           \
+    if (replaces_new_or_delete())                                                                  \
+      return LIFEGUARD_NEXT(void(void*, std::size_t, std::size_t), #symbol)(block, first, second); \
+    expect_allocator(block, Allocator::allocator, LIFEGUARD_SITE);                                 \
+    deallocate_for_program(block, LIFEGUARD_SITE);                                                 \
+  }
+LIFEGUARD_NEW(_Znwm, new_object)
+LIFEGUARD_NEW(_ZnwmSt11align_val_t, new_object)
+LIFEGUARD_NEW(_Znam, new_array)
+LIFEGUARD_NEW(_ZnamSt11align_val_t, new_array)
+LIFEGUARD_DELETE(_ZdlPv, new_object)
+LIFEGUARD_DELETE(_ZdlPvSt11align_val_t, new_object)
+LIFEGUARD_DELETE(_ZdlPvmSt11align_val_t, new_object)
+LIFEGUARD_DELETE(_ZdaPv, new_array)
+LIFEGUARD_DELETE(_ZdaPvm, new_array)
+LIFEGUARD_DELETE(_ZdaPvSt11align_val_t, new_array)
+LIFEGUARD_DELETE(_ZdaPvmSt11align_val_t, new_array)
 
 LIFEGUARD_LOGGED(void, _ZdlPvm, (void* block, std::size_t size)) {
   if (replaces_new_or_delete())

@@ -192,6 +192,13 @@ LIFEGUARD_MODEL(void*, reallocarray, (void* block, std::size_t count, std::size_
   return reallocate(block, Value{count} * size, LIFEGUARD_SITE);
 }
 
+LIFEGUARD_STATE static bool has_mapped_a_file = false;
+
+static void note_protection(int protection) {
+  if ((protection & PROT_WRITE) == 0)
+    spoil_proof("the program protects some pages, and accesses to them are not looked for");
+}
+
 // Mappings come from the heap too, so that they are rolled back. That of a file is a copy.
 LIFEGUARD_MODEL(void*, mmap,
                 (void* at, std::size_t size, int protection, int flags, int file, off_t offset)) {
@@ -201,6 +208,8 @@ LIFEGUARD_MODEL(void*, mmap,
   if (of_file && (flags & MAP_SHARED) != 0 && (protection & PROT_WRITE) != 0) {
     refuse("the program writes to a file through mmap, which is not modelled");
   }
+  if (!of_file) note_protection(protection);
+  has_mapped_a_file |= of_file;
   const std::size_t page = getpagesize();
   void* block =
       allocate((Value{size} + page - 1) / page * page, page, flag::zeroed, LIFEGUARD_SITE);
@@ -224,14 +233,25 @@ LIFEGUARD_MODEL(int, munmap, (void* block, std::size_t size)) {
   return 0;
 }
 
-// Guard pages and advice change nothing that a correct program can see.
-LIFEGUARD_MODEL(int, mprotect, ()) { return 0; }
-LIFEGUARD_ALIAS(madvise, mprotect);
-LIFEGUARD_ALIAS(posix_madvise, mprotect);
-LIFEGUARD_ALIAS(mlock, mprotect);
-LIFEGUARD_ALIAS(munlock, mprotect);
-LIFEGUARD_ALIAS(mlockall, mprotect);
-LIFEGUARD_ALIAS(malloc_trim, mprotect);
-LIFEGUARD_ALIAS(mallopt, mprotect);
+LIFEGUARD_MODEL(int, mprotect, (void* /*pages*/, std::size_t /*size*/, int protection)) {
+  note_protection(protection);
+  return 0;
+}
+
+LIFEGUARD_MODEL(int, madvise, (void* pages, std::size_t size, int advice)) {
+  if (advice != MADV_DONTNEED) return 0;
+  if (has_mapped_a_file)
+    refuse("the program maps a file and calls madvise(MADV_DONTNEED), which is not modelled");
+  log_write(std::memset(pages, 0, size), size);
+  return 0;
+}
+
+// These change nothing that a program can see.
+LIFEGUARD_MODEL(int, posix_madvise, ()) { return 0; }
+LIFEGUARD_ALIAS(mlock, posix_madvise);
+LIFEGUARD_ALIAS(munlock, posix_madvise);
+LIFEGUARD_ALIAS(mlockall, posix_madvise);
+LIFEGUARD_ALIAS(malloc_trim, posix_madvise);
+LIFEGUARD_ALIAS(mallopt, posix_madvise);
 
 }  // namespace lifeguard::checker

@@ -105,6 +105,12 @@ Result* to_calendar(const time_t* time, Result* result) {
   return Function(time, result);
 }
 
+// It writes only to cut off a trailing slash.
+char* last_part_of(char* path) {
+  const bool is_cut = path != nullptr && std::string_view(path, read_text(path)).ends_with('/');
+  return is_cut ? call_and_log<__xpg_basename, char*>(path) : __xpg_basename(path);
+}
+
 // C++ overloads these.
 constexpr const char* (*last_of)(const char*, int) = std::strrchr;
 constexpr const char* (*text_in)(const char*, const char*) = std::strstr;
@@ -122,7 +128,7 @@ const Model by_signature[]{LIFEGUARD_SAME(strcasecmp),
                            LIFEGUARD_SAME(wcscmp),
                            LIFEGUARD_SAME(wcscasecmp),
                            LIFEGUARD_SAME(dirname),
-                           LIFEGUARD_SAME(__xpg_basename),
+                           Model("__xpg_basename", last_part_of, Callers::program),
                            LIFEGUARD_AS("strrchr", last_of),
                            LIFEGUARD_AS("rindex", last_of),
                            LIFEGUARD_AS("strstr", text_in),

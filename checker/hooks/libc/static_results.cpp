@@ -70,7 +70,20 @@ void refuse_once_threads_start(const char* function) {
 
 }  // namespace
 
-void read_environment() { log_read(&environment_changes, 1); }
+// libc works out local times from the real TZ, which is no part of any state.
+void read_environment() {
+  log_read(&environment_changes, 1);
+  const bool is_changed = environment_changes != nullptr && environment_changes->contains("TZ");
+  static const char* const first_zone = std::getenv("TZ");
+  const char* wanted = is_changed ? environment_changes->at("TZ") : first_zone;
+  const char* present = std::getenv("TZ");
+  if (wanted == present ||
+      (wanted != nullptr && present != nullptr && std::strcmp(wanted, present) == 0))
+    return;
+  const Unchecked unchecked;
+  wanted != nullptr ? setenv("TZ", wanted, 1) : unsetenv("TZ");
+  tzset();
+}
 
 LIFEGUARD_LOGGED(tm*, localtime, (const time_t* time)) {
   enter_calendar(LIFEGUARD_SITE);
@@ -113,7 +126,7 @@ LIFEGUARD_LOGGED(long double, lgammal, (long double number)) {
 }
 LIFEGUARD_ALIAS(gamma, lgamma);
 
-LIFEGUARD_LOGGED(char*, getenv, (const char* name)) {
+LIFEGUARD_MODEL(char*, getenv, (const char* name)) {
   read_text(name);
   read_environment();
   const bool is_changed = environment_changes != nullptr && environment_changes->contains(name);

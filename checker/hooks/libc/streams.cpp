@@ -52,6 +52,7 @@ const NamedState standard_output(standard_streams[1], "stdout");
 const NamedState standard_error(standard_streams[2], "stderr");
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
 LIFEGUARD_STATE std::array<GivenBuffer, 3> standard_buffers{};
+LIFEGUARD_STATE std::array standard_buffering{_IOFBF, _IOFBF, _IONBF};
 
 int standard_descriptor_of(const FILE* file) {
   return file == stdin ? 0 : file == stdout ? 1 : file == stderr ? 2 : -1;
@@ -153,13 +154,17 @@ FILE* stream_on(int descriptor, const char* mode) {
 
 FILE* stream_behind(FILE* stream) {
   const int descriptor = standard_descriptor_of(stream);
-  if (descriptor < 0 || !is_redirected(descriptor)) return stream;
+  if (descriptor < 0) return stream;
   FILE*& stand_in = stand_ins[descriptor];
-  if (stand_in == nullptr) {
+  if (stand_in == nullptr && is_redirected(descriptor)) {
     stand_in = stream_on(descriptor, stream == stdin ? "r" : "w");
-    if (stream == stderr) stream_of(stand_in)->buffering = _IONBF;
+    stream_of(stand_in)->buffering = standard_buffering[descriptor];
   }
-  return stand_in;
+  return stand_in != nullptr ? stand_in : stream;
+}
+
+void open_standard_input() {
+  if (image().imports("stdin")) stand_ins[STDIN_FILENO] = stream_on(STDIN_FILENO, "r");
 }
 
 void log_change_to(FILE* stream) {
@@ -260,6 +265,8 @@ LIFEGUARD_ALIAS(freopen64, freopen);
 LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
   probed(file);
   model_fflush(file);
+  if (const int standard = standard_descriptor_of(file); standard >= 0)
+    return is_redirected(standard) ? close_descriptor(standard, LIFEGUARD_SITE) : 0;
   if (!layout::in_heap(address_of(file))) return 0;
   Stream** link = link_to(file);
   const int descriptor = (*link)->descriptor;
@@ -272,6 +279,8 @@ LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
 // A buffer of the program's would stay in libc after its execution ends.
 LIFEGUARD_MODEL(int, setvbuf, (FILE * file, char* buffer, int buffering)) {
   if (Stream* stream = stream_of(stream_behind(file))) stream->buffering = buffering;
+  if (const int descriptor = standard_descriptor_of(file); descriptor >= 0)
+    standard_buffering[descriptor] = buffering;
   // Without a new buffer, glibc keeps the old one, unless the stream is to have none.
   if (GivenBuffer* given = buffer_of(file); given != nullptr && buffering == _IONBF) {
     *given = {};
@@ -344,7 +353,7 @@ LIFEGUARD_LOGGED(int, fileno, (FILE * file)) {
   return fileno(StreamUse(file, StreamUse::status, LIFEGUARD_SITE));
 }
 LIFEGUARD_LOGGED(int, getchar, ()) {
-  return is_redirected(STDIN_FILENO) ? model_fgetc(stdin) : EOF;
+  return stream_behind(stdin) != stdin ? model_fgetc(stdin) : EOF;
 }
 
 LIFEGUARD_LOGGED(char*, fgets, (char* text, int size, FILE* file)) {

@@ -34,6 +34,8 @@ class StreamUse {
 FILE* stream_on(int descriptor, const char* mode);
 // The stream itself or, for a standard stream that has been redirected, the one that stands in.
 FILE* stream_behind(FILE* stream);
+// Gives stdin a stand-in if the program can ask for its state, which libc would not roll back.
+void open_standard_input();
 // std::cout and its kin call C's functions, but the pass has marked what they read and write.
 inline bool is_for_cpp_stream(std::uintptr_t site) {
   return image().standard_library.contains(site);

@@ -63,7 +63,7 @@ std::uint64_t set_alarm(int which, std::uint64_t delay, std::uint64_t interval,
 
 }  // namespace
 
-int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site) {
+int wait_for_earlier_alarm(Deadline& deadline, std::uintptr_t site) {
   const AlarmClock& alarm_clock = alarm_clocks[ITIMER_REAL];
   if (alarm_clock.due == 0) return 0;
   announce_own_change(site);
@@ -71,12 +71,16 @@ int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site) {
   if (alarm_clock.due == 0 || alarm_clock.due >= deadline.time + (is_relative ? time_now() : 0))
     return 0;
   const Interruptions& own = own_interruptions();
-  return await(
+  const std::uint64_t until_alarm = alarm_clock.due - std::min(alarm_clock.due, time_now());
+  const auto is_over = [&, number = alarm_clock.number, oddly = alarm_clock.has_rung_oddly] {
+    return alarm_clock.number != number || alarm_clock.has_rung_oddly != oddly;
+  };
+  const int error = await(
       {"a sleep", pointer_to<void>(surroundings), site, flag::cancellable | flag::interruptible},
-      [&, number = alarm_clock.number, oddly = alarm_clock.has_rung_oddly] {
-        return (alarm_clock.number != number || alarm_clock.has_rung_oddly != oddly) &&
-               (own.pending & ~own.blocked) == 0;
-      });
+      [&] { return is_over() && (own.pending & ~own.blocked) == 0; });
+  if (error == EINTR && is_relative && is_over())
+    deadline.time -= std::min(deadline.time, until_alarm);
+  return error;
 }
 
 LIFEGUARD_MODEL(unsigned, alarm, (unsigned seconds)) {

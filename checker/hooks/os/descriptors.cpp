@@ -76,8 +76,15 @@ int install(OpenFile* file, bool closes_on_exec, int lowest) {
   return number;
 }
 
+void set_flags(OpenFile& file, int flags) {
+  if (flags != file.flags && !port.alone) require(feature::replaced_files);
+  file.flags = flags;
+}
+
+// Whoever sees the end of a pipe comes after every close of its other end.
 void drop_reference(OpenFile* file) {
-  if (--file->references != 0) return;
+  if (--file->references != 0) return release(&file->references);
+  acquire(&file->references);
   for_each_open_file([&](OpenFile& other) { other.notice(*file, true); });
   delete file;
 }
@@ -256,7 +263,7 @@ LIFEGUARD_MODEL(int, fcntl, (int descriptor, int command, std::intptr_t word)) {
   if (command == F_GETFL || command == F_GETFD)
     return command == F_GETFL ? file->flags : closes_on_exec ? FD_CLOEXEC : 0;
   if (command == F_SETFL) {
-    file->flags = (file->flags & ~changeable) | (argument & changeable);
+    set_flags(*file, (file->flags & ~changeable) | (argument & changeable));
   } else if (command == F_SETFD) {
     closes_on_exec = (argument & FD_CLOEXEC) != 0;
   } else if (command == F_SETLK || command == F_SETLKW) {
@@ -288,7 +295,8 @@ LIFEGUARD_MODEL(int, ioctl, (int descriptor, unsigned long request, int* argumen
   OpenFile* file = use_or_fail(descriptor);
   if (file == nullptr) return -1;
   if (request == FIONBIO)
-    file->flags = read_value(argument) != 0 ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK;
+    set_flags(*file,
+              read_value(argument) != 0 ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK);
   if (request == FIONREAD) write_value(argument, static_cast<int>(file->bytes_waiting()));
   return request == FIONBIO || request == FIONREAD ? 0 : fail_with(ENOTTY);
 }

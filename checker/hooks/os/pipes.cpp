@@ -69,7 +69,10 @@ class PipeEnd final : public OpenFile {
 
   ssize_t write(const char* bytes, std::size_t size, off_t offset) override {
     if (offset >= 0) return -ESPIPE;
-    if (peer == nullptr || !sends_) return sends_ && type_ == SOCK_DGRAM ? -ECONNREFUSED : -EPIPE;
+    if (peer == nullptr || !sends_) {
+      acquire(this);
+      return sends_ && type_ == SOCK_DGRAM ? -ECONNREFUSED : -EPIPE;
+    }
     if (keeps_messages() && size > socket_bytes) return -EMSGSIZE;
     const std::size_t sent = peer->add_packets(size);
     peer->received_.append(bytes, sent);
@@ -90,6 +93,12 @@ class PipeEnd final : public OpenFile {
   void stop_sending() {
     sends_ = false;
     if (peer != nullptr) announce_change(*peer);
+  }
+
+  void stop_receiving() {
+    receives_ = false;
+    announce_change(*this);
+    if (peer != nullptr) peer->stop_sending();
   }
 
   PipeEnd* peer = nullptr;
@@ -134,7 +143,9 @@ class PipeEnd final : public OpenFile {
     }
   }
 
-  bool is_at_end() const { return type_ != SOCK_DGRAM && (peer == nullptr || !peer->sends_); }
+  bool is_at_end() const {
+    return !receives_ || (type_ != SOCK_DGRAM && (peer == nullptr || !peer->sends_));
+  }
 
   std::string received_;
   std::list<std::size_t> packets_;  // The bytes left in each, or in each of a pipe's pages.
@@ -142,6 +153,7 @@ class PipeEnd final : public OpenFile {
   int type_;
   bool is_socket_;
   bool sends_ = true;
+  bool receives_ = true;
   bool is_reset_ = false;  // The peer was closed with bytes unread.
 };
 
@@ -178,7 +190,7 @@ LIFEGUARD_MODEL(int, shutdown, (int descriptor, int how)) {
   auto* end = dynamic_cast<PipeEnd*>(use_descriptor(descriptor));
   if (end == nullptr) return fail_with(ENOTSOCK);
   if (how != SHUT_RD) end->stop_sending();
-  if (how != SHUT_WR && end->peer != nullptr) end->peer->stop_sending();
+  if (how != SHUT_WR) end->stop_receiving();
   return 0;
 }
 

@@ -61,7 +61,8 @@ struct ProcessSignals {
 extern constinit ProcessSignals* process_signals;
 ProcessSignals& signals();
 
-// Sending a signal, and installing its handler, happen before the handler runs.
+// Installing a handler happens before it runs. So does sending the signal, by way of the set in
+// which it is pending.
 const void* channel_of(int signal);
 // Without "SIG".
 const char* signal_name(int signal);

@@ -36,7 +36,7 @@ int wait_for_signal(SignalSet wanted, siginfo_t* info, Deadline deadline, std::u
 }
 
 Disposition set_disposition(int signal, const Disposition& wanted, std::uintptr_t site) {
-  announce_own_change(site);
+  port.alone ? announce_own_change(site) : announce_interruption(site);
   const Disposition old = std::exchange(signals().dispositions[signal], wanted);
   release(channel_of(signal));
   if (signals().is_caught(signal)) expect_from_outside(only(signal), site);
@@ -108,7 +108,10 @@ LIFEGUARD_MODEL(int, raise, (int signal)) {
   return with_errno(signal_thread(port.thread, signal, LIFEGUARD_SITE));
 }
 LIFEGUARD_MODEL(int, pthread_kill, (pthread_t thread, int signal)) {
-  return signal_thread(thread_number(thread, LIFEGUARD_SITE), signal, LIFEGUARD_SITE);
+  const int target = thread_number(thread, LIFEGUARD_SITE);
+  const int error = signal_thread(target, signal, LIFEGUARD_SITE);
+  return error != 0 || interruptions_of(target).is_live ? error
+                                                        : fail_if_detached(thread, LIFEGUARD_SITE);
 }
 LIFEGUARD_MODEL(int, pthread_sigqueue, (pthread_t thread, int signal, sigval value)) {
   return signal_thread(thread_number(thread, LIFEGUARD_SITE), signal, LIFEGUARD_SITE, value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <csetjmp>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -43,7 +44,6 @@ void run_handler(int signal, const Disposition& disposition, bool from_outside,
   disposition.handler(signal, &info, nullptr);
   is_in_handler = was_in_handler;
   log_entry(&info + 1, 1, LogKind::unwound);
-  release(channel_of(signal));
   handles_outside_signal = was_outside;
   own.blocked = before;
 }
@@ -51,7 +51,7 @@ void run_handler(int signal, const Disposition& disposition, bool from_outside,
 // Call right after a step on the surroundings.
 void make_pending(Interruptions& thread, int signal, bool from_outside,
                   std::optional<sigval> value) {
-  release(channel_of(signal));
+  release(&thread.pending);
   if (signals().is_ignored(signal) && (thread.blocked & only(signal)) == 0) return;
   add_pending(thread.pending, signal, value);
   if (from_outside) thread.from_outside |= only(signal);
@@ -87,6 +87,7 @@ int take_signal(SignalSet wanted, bool& from_outside, std::optional<sigval>& val
   pending &= ~only(signal);
   outside &= ~only(signal);
   acquire(channel_of(signal));
+  acquire(&pending);
   std::list<Queued>& queued = signals().queued;
   const auto is_one = [&](const Queued& each) {
     return each.pending_in == &pending && each.signal == signal;
@@ -130,7 +131,7 @@ void signal_process(int signal, bool from_outside, std::uintptr_t site,
     describe(Action::note, formatted("sends SIG%s", signal_name(signal)));
     if (!takers.empty())
       return make_pending(*takers[choice % takers.size()], signal, from_outside, value);
-    release(channel_of(signal));
+    release(&signals().pending);
     add_pending(signals().pending, signal, value);
     if (from_outside) signals().pending_from_outside |= only(signal);
     return;
@@ -157,7 +158,7 @@ int signal_thread(int thread, int signal, std::uintptr_t site, std::optional<sig
   if (signal != 0 && !is_signal(signal)) return EINVAL;
   if (thread < 0 || thread >= threads_started()) return ESRCH;
   if (signal == 0) return 0;
-  if (thread != port.thread) announce_interruption(site);
+  thread == port.thread ? announce_own_change(site) : announce_interruption(site);
   describe(Action::note, formatted("sends SIG%s", signal_name(signal)));
   if (Interruptions& target = interruptions_of(thread); target.is_live)
     make_pending(target, signal, false, value);
@@ -166,6 +167,25 @@ int signal_thread(int thread, int signal, std::uintptr_t site, std::optional<sig
 }
 
 void signal_own_process(int signal) { signal_process(signal, false, 0); }
+
+// libc saves the real mask at the start of this room, and leaves the rest.
+static SignalSet& mask_in(__jmp_buf_tag* place) { return std::end(place->__saved_mask.__val)[-1]; }
+
+// The pass calls it before sigsetjmp().
+LIFEGUARD_HOOK void __lifeguard_saves_mask(__jmp_buf_tag* place, int saves) {
+  if (saves != 0) mask_in(place) = own_interruptions().blocked;
+}
+
+LIFEGUARD_LOGGED(void, siglongjmp, (__jmp_buf_tag * place, int value)) {
+  is_in_handler = handles_outside_signal = false;
+  if (place->__mask_was_saved != 0) {
+    announce_own_change(LIFEGUARD_SITE);
+    own_interruptions().blocked = mask_in(place);
+  }
+  siglongjmp(place, value);
+}
+LIFEGUARD_ALIAS(longjmp, siglongjmp);
+LIFEGUARD_ALIAS(_longjmp, siglongjmp);
 
 bool is_handling_outside_signal() { return handles_outside_signal; }
 

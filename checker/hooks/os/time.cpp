@@ -17,13 +17,15 @@ constexpr std::uint64_t start_of_2027 = 1'798'761'600 * one_second;
 constexpr std::uint64_t uptime = 100'000 * one_second;
 
 // Processor time counts no sleep: it moves only as it is read.
-thread_local std::uint32_t processor_readings = 0;
+thread_local std::uint32_t threads_readings = 0;
+LIFEGUARD_STATE std::uint32_t processes_readings = 0;
 
-std::uint64_t processor_time() {
+std::uint64_t processor_time(bool of_thread, std::uintptr_t site) {
+  if (!of_thread && !port.alone) touch(&processes_readings, Order::relaxed, site);
   constexpr std::uint64_t first_tick = 1'000;
   constexpr std::uint32_t doublings = 20;
   // It speeds up, so that a loop that watches it ends.
-  const std::uint32_t readings = ++processor_readings;
+  const std::uint32_t readings = ++(of_thread ? threads_readings : processes_readings);
   return readings <= doublings ? first_tick << readings
                                : (first_tick << doublings) * (readings - doublings + 1);
 }
@@ -72,8 +74,9 @@ std::uint64_t nanoseconds_since(std::uint64_t start, const timespec& time) {
   return static_cast<std::uint64_t>(std::clamp<__int128_t>(total, 0, never));
 }
 
-// Answers an errno value. An interrupted sleep has all of its time left.
-int sleep_until(Deadline deadline, timespec* left, std::uintptr_t site) {
+// Answers an errno value. An interrupted sleep has all of its time left, less any wait for an
+// alarm.
+[[gnu::always_inline]] inline int sleep_until(Deadline& deadline, std::uintptr_t site) {
   if (deadline.error != 0) return deadline.error;
   end_if_cancelled();
   allow_early_signal(site);
@@ -83,6 +86,11 @@ int sleep_until(Deadline deadline, timespec* left, std::uintptr_t site) {
                                                         flag::cancellable | flag::interruptible,
                                                .site = site,
                                                .deadline = deadline.time}));
+  return error;
+}
+
+int sleep_until(Deadline deadline, timespec* left, std::uintptr_t site) {
+  const int error = sleep_until(deadline, site);
   if (error == EINTR && (deadline.flags & flag::relative) != 0)
     write_value(left, as_timespec(deadline.time));
   return error;
@@ -145,8 +153,9 @@ LIFEGUARD_HOOK std::uint64_t __lifeguard_cycles() {
 
 LIFEGUARD_MODEL(int, clock_gettime, (clockid_t clock, timespec* time)) {
   if (!counts_processor_time(clock) && !start_of(clock)) return fail_with(EINVAL);
-  *time = as_timespec(counts_processor_time(clock) ? processor_time()
-                                                   : read_clock(clock, LIFEGUARD_SITE));
+  *time = as_timespec(counts_processor_time(clock)
+                          ? processor_time(clock == CLOCK_THREAD_CPUTIME_ID, LIFEGUARD_SITE)
+                          : read_clock(clock, LIFEGUARD_SITE));
   // libstdc++ calls this one itself, in the timed waits of futures.
   if (!image().standard_library.contains(LIFEGUARD_SITE)) log_write(time, sizeof *time);
   return 0;
@@ -185,11 +194,12 @@ LIFEGUARD_MODEL(time_t, time, (time_t * copy)) {
 }
 
 LIFEGUARD_MODEL(clock_t, clock, ()) {
-  return static_cast<clock_t>(processor_time() / (one_second / CLOCKS_PER_SEC));
+  return static_cast<clock_t>(processor_time(false, LIFEGUARD_SITE) /
+                              (one_second / CLOCKS_PER_SEC));
 }
 
-LIFEGUARD_MODEL(int, getrusage, (int /*whose*/, rusage* usage)) {
-  const timespec used = as_timespec(processor_time());
+LIFEGUARD_MODEL(int, getrusage, (int whose, rusage* usage)) {
+  const timespec used = as_timespec(processor_time(whose == RUSAGE_THREAD, LIFEGUARD_SITE));
   write_value(usage, {.ru_utime = {used.tv_sec, used.tv_nsec / 1000}});
   return 0;
 }
@@ -208,8 +218,10 @@ LIFEGUARD_MODEL(int, clock_nanosleep,
 }
 
 LIFEGUARD_MODEL(unsigned, sleep, (unsigned seconds)) {
-  return sleep_until(deadline_after(seconds * one_second), nullptr, LIFEGUARD_SITE) == 0 ? 0
-                                                                                         : seconds;
+  Deadline deadline = deadline_after(seconds * one_second);
+  return sleep_until(deadline, LIFEGUARD_SITE) == 0
+             ? 0
+             : static_cast<unsigned>(deadline.time / one_second);
 }
 LIFEGUARD_MODEL(int, usleep, (useconds_t microseconds)) {
   return with_errno(

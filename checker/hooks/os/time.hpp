@@ -26,8 +26,8 @@ Deadline deadline_after(const timespec& length);
 std::uint64_t time_now();
 timespec time_of_day_at(std::uint64_t time);
 
-// A sleep cannot end before an alarm that is due first. Answers 0 or EINTR.
-int wait_for_earlier_alarm(Deadline deadline, std::uintptr_t site);
+// A sleep cannot end before an alarm that is due first. Answers 0, or EINTR and shortens the sleep.
+int wait_for_earlier_alarm(Deadline& deadline, std::uintptr_t site);
 
 // Call before a step that a loop may spin on.
 void rest_if_spinning(bool writes, std::uintptr_t site);

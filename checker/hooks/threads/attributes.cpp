@@ -14,14 +14,20 @@
 namespace lifeguard::checker {
 namespace {
 
+ThreadAttributes& attributes_in(int thread, std::uintptr_t site) {
+  ThreadAttributes& attributes = copy_in(thread, thread_attributes);
+  if (thread != port.thread) require(feature::shared_attributes);
+  if (has_feature(feature::shared_attributes)) touch(&attributes, Order::relaxed, site);
+  return attributes;
+}
+
 ThreadAttributes& attributes_of(pthread_t handle, std::uintptr_t site) {
-  return copy_in(thread_number(handle, site), thread_attributes);
+  return attributes_in(thread_number(handle, site), site);
 }
 
 ThreadAttributes& attributes_of_id(pid_t id) {
   const int thread = id - pretended_process_id;
-  return copy_in(thread >= 0 && thread < threads_started() ? thread : port.thread,
-                 thread_attributes);
+  return attributes_in(thread >= 0 && thread < threads_started() ? thread : port.thread, 0);
 }
 
 std::uint64_t all_processors() {
@@ -146,8 +152,8 @@ LIFEGUARD_MODEL(int, sched_getaffinity, (pid_t id, std::size_t size, cpu_set_t* 
 }
 LIFEGUARD_MODEL(int, sched_getcpu, ()) {
   // A thread may move at any moment. Two processors show both what is shared and what is not.
-  std::uint64_t allowed =
-      thread_attributes.affinity == 0 ? all_processors() : thread_attributes.affinity;
+  std::uint64_t allowed = attributes_in(port.thread, LIFEGUARD_SITE).affinity;
+  if (allowed == 0) allowed = all_processors();
   if (!std::has_single_bit(allowed) && choose(2, LIFEGUARD_SITE) != 0) allowed &= allowed - 1;
   return std::countr_zero(allowed);
 }
@@ -193,7 +199,7 @@ LIFEGUARD_ALIAS(pthread_getconcurrency, pthread_setconcurrency);
 
 LIFEGUARD_MODEL(int, pthread_getattr_np, (pthread_t handle, pthread_attr_t* attributes)) {
   const int thread = thread_number(handle, LIFEGUARD_SITE);
-  const ThreadAttributes& kept = copy_in(thread, thread_attributes);
+  const ThreadAttributes& kept = attributes_in(thread, LIFEGUARD_SITE);
   const std::size_t size = kept.stack_bytes == 0 ? limits::default_stack_bytes : kept.stack_bytes;
   const std::uintptr_t stack = kept.stack_address != 0
                                    ? kept.stack_address

@@ -57,7 +57,9 @@ LIFEGUARD_MODEL(int, mtx_timedlock, (mtx_t * mutex, const timespec* deadline)) {
       lock_mutex(posix(mutex), deadline_at(CLOCK_REALTIME, deadline), LIFEGUARD_SITE));
 }
 LIFEGUARD_MODEL(int, mtx_unlock, (mtx_t * mutex)) {
-  return thrd_result(unlock_mutex(posix(mutex), LIFEGUARD_SITE));
+  if (unlock_mutex(posix(mutex), LIFEGUARD_SITE) == 0) return thrd_success;
+  fail_thread(FailureKind::misuse, "a thread unlocks a mutex that it does not hold",
+              LIFEGUARD_SITE);
 }
 
 LIFEGUARD_MODEL(int, cnd_init, (cnd_t * condition)) {

@@ -123,7 +123,7 @@ LIFEGUARD_MODEL(int, pthread_cancel, (pthread_t handle)) {
   const std::uintptr_t site = LIFEGUARD_SITE;
   Interruptions& target = interruptions_of(thread_number(handle, site));
   announce_interruption(site);
-  if (!target.is_live) return 0;
+  if (!target.is_live) return fail_if_detached(handle, site);
   describe(Action::note, "asks to cancel a thread");
   release(&target);
   target.cancel_requested = true;

@@ -34,9 +34,11 @@ Cleanup** link_to_key(pthread_key_t key) {
   return link;
 }
 
+bool was_created(pthread_key_t key) { return key - PTHREAD_KEYS_MAX < keys.made; }
+
 // A use reads the key's node, and so races with a deletion that is not ordered after it.
 void use_key(pthread_key_t key, std::uintptr_t site) {
-  if (key < PTHREAD_KEYS_MAX || key >= PTHREAD_KEYS_MAX + keys.made) return;
+  if (!was_created(key)) return;
   const Cleanup* node = *link_to_key(key);
   if (node == nullptr)
     fail_thread(FailureKind::misuse, "a pthread_key_t is used after it was deleted", site);
@@ -49,8 +51,12 @@ void run_key_destructors() {
   for (int round = 0; round < PTHREAD_DESTRUCTOR_ITERATIONS; ++round) {
     for (Specific* specific = specifics; specific != nullptr; specific = specific->next) {
       void* value = std::exchange(specific->value, nullptr);
+      if (value == nullptr) continue;
+      static const bool may_be_deleted =
+          image().imports("pthread_key_delete") || image().imports("tss_delete");
+      if (may_be_deleted && !port.alone) touch(&keys, Order::relaxed, 0);
       const Cleanup* key = *link_to_key(specific->key);
-      if (value != nullptr && key != nullptr && key->function != nullptr) key->function(value);
+      if (key != nullptr && key->function != nullptr) key->function(value);
     }
   }
   while (specifics != nullptr) delete std::exchange(specifics, specifics->next);
@@ -67,6 +73,7 @@ LIFEGUARD_HOOK int pthread_key_create(pthread_key_t* key, void (*destructor)(voi
 }
 
 LIFEGUARD_HOOK int pthread_key_delete(pthread_key_t key) noexcept {
+  if (!port.alone) touch(&keys, Order::relaxed, LIFEGUARD_SITE);
   Cleanup** link = link_to_key(key);
   if (*link == nullptr) return EINVAL;
   --keys.in_use;
@@ -84,6 +91,10 @@ LIFEGUARD_HOOK void* pthread_getspecific(pthread_key_t key) noexcept {
 LIFEGUARD_HOOK int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
   if (!port.simulating) return LIFEGUARD_LIBC(pthread_setspecific)(key, value);
   use_key(key, LIFEGUARD_SITE);
+  if (!was_created(key) && image().is_instrumented(LIFEGUARD_SITE) &&
+      image().bounds.prebuilt[0] == '\0')
+    fail_thread(FailureKind::misuse, "a pthread_key_t is used that was never created",
+                LIFEGUARD_SITE);
   Specific*& specific = *place_for(key);
   if (specific == nullptr || specific->key != key) specific = new Specific{specific, key, nullptr};
   specific->value = const_cast<void*>(value);

@@ -65,6 +65,7 @@ class Lifecycle {
     std::memset(object, 0, sizeof *object);
     stamp_of(object) = stamp;
     log_write(object, 1);
+    log_read(reinterpret_cast<const char*>(object + 1) - 1, 1);  // It may have too little room.
     return 0;
   }
 

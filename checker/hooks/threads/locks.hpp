@@ -39,6 +39,8 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline
 int notify(pthread_cond_t* condition, std::uint32_t flags, std::uintptr_t site);
 
 void initialise_semaphore(sem_t* semaphore, unsigned count, std::uintptr_t site);
+void destroy_semaphore(sem_t* semaphore, std::uintptr_t site);
+inline unsigned& count_of(sem_t* semaphore) { return *reinterpret_cast<unsigned*>(semaphore); }
 
 // One wait on a queue, from joining it to waking: unlocks `lock` in between. Answers as step::park.
 struct Wait {

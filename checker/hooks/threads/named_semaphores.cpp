@@ -28,7 +28,7 @@ struct NamedSemaphore {
 // A semaphore outlives its name, and is never freed: another thread may still have it open.
 struct NamedSemaphores {
   std::map<std::string, NamedSemaphore> by_name;
-  Cleanup* all = nullptr;
+  std::map<const sem_t*, int> times_open;
 };
 LIFEGUARD_STATE NamedSemaphores* named_semaphores = nullptr;
 
@@ -56,19 +56,26 @@ LIFEGUARD_MODEL(sem_t*, sem_open, (const char* given, int flags, mode_t mode, un
   if (error == 0 && exists && !known.by_name[name].admits(user)) error = EACCES;
   if (error == 0 && !exists) error = !creates ? ENOENT : count > SEM_VALUE_MAX ? EINVAL : 0;
   if (with_errno(error) != 0) return SEM_FAILED;
-  if (exists) return known.by_name[name].semaphore;
-  auto* made = new sem_t();
-  prepend(known.all, nullptr, made);
-  initialise_semaphore(made, count, LIFEGUARD_SITE);
-  release(&named_semaphores);
-  known.by_name[name] = {made, user, mode};
-  return made;
+  if (!exists) known.by_name[name] = {new sem_t(), user, mode};
+  sem_t* semaphore = known.by_name[name].semaphore;
+  if (known.times_open[semaphore]++ == 0) {
+    initialise_semaphore(semaphore, exists ? count_of(semaphore) : count, LIFEGUARD_SITE);
+    release(&named_semaphores);
+  }
+  return semaphore;
 }
 
 LIFEGUARD_MODEL(int, sem_close, (sem_t * semaphore)) {
-  const Cleanup* entry = named_semaphores == nullptr ? nullptr : named_semaphores->all;
-  while (entry != nullptr && entry->argument != semaphore) entry = entry->next;
-  return entry == nullptr ? fail_with(EINVAL) : 0;
+  if (!port.alone) touch(&named_semaphores, Order::acq_rel, LIFEGUARD_SITE);
+  int& times_open = made_on_demand(named_semaphores).times_open[semaphore];
+  if (times_open == 0) return fail_with(EINVAL);
+  if (--times_open != 0) return 0;
+  // Its memory is unmapped, but its count lasts as long as its name.
+  const unsigned count = count_of(semaphore);
+  destroy_semaphore(semaphore, LIFEGUARD_SITE);
+  count_of(semaphore) = count;
+  release(&named_semaphores);
+  return 0;
 }
 
 LIFEGUARD_MODEL(int, sem_unlink, (const char* given)) {

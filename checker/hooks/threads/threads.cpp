@@ -8,6 +8,7 @@
 
 #include "checker/hooks/imports.hpp"
 #include "checker/hooks/os/time.hpp"
+#include "checker/hooks/program.hpp"
 #include "checker/hooks/scenario.hpp"
 #include "checker/hooks/threads/interruptions.hpp"
 #include "checker/hooks/threads/locks.hpp"
@@ -36,6 +37,7 @@ std::uintptr_t entry_of(void* (*function)(void*), void* argument) {
   // A stack that the program provides is in use up to here.
   if (const ThreadAttributes& own = thread_attributes; own.stack_address != 0)
     log_write(pointer_to<void>(own.stack_address + own.stack_bytes - 1), 1);
+  exit_if_last_thread();
   end_interruptions();
   ask(step::finish, {.operand = address_of(result)});
   __builtin_unreachable();
@@ -83,13 +85,14 @@ Value spawn(void* (*function)(void*), void* argument, Request request) {
 struct FoundThread {
   int number;
   bool is_joined;
+  bool is_detached;
 };
 
 FoundThread find_thread(pthread_t handle, std::uintptr_t site) {
   const Value answer = ask(service::find_thread, {.other = handle});
   if (static_cast<int>(answer) < 0)
     fail_thread(FailureKind::misuse, "a pthread_t that names no thread is used", site);
-  return {static_cast<int>(answer), answer >> 64 != 0};
+  return {static_cast<int>(answer), (answer >> 64 & 1) != 0, answer >> 65 != 0};
 }
 
 int join(pthread_t handle, void** result, Deadline deadline, std::uintptr_t site) {
@@ -125,6 +128,11 @@ int thread_number(pthread_t handle, std::uintptr_t site) {
   if (thread.is_joined)
     fail_thread(FailureKind::misuse, "a pthread_t is used after its thread was joined", site);
   return identified(thread.number);
+}
+
+int fail_if_detached(pthread_t handle, std::uintptr_t site) {
+  if (!find_thread(handle, site).is_detached) return 0;
+  fail_thread(FailureKind::misuse, "a pthread_t is used after its detached thread has ended", site);
 }
 
 int threads_started() { return thread_count; }

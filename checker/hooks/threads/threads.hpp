@@ -10,6 +10,8 @@ void begin_main_thread();
 
 // Fails the calling thread if the handle names none.
 int thread_number(pthread_t handle, std::uintptr_t site);
+// For a thread that has ended. If it was detached, its handle is gone too. Answers 0 otherwise.
+int fail_if_detached(pthread_t handle, std::uintptr_t site);
 int threads_started();
 int join_thread(pthread_t handle, void*& result, Deadline deadline, std::uintptr_t site);
 
@@ -31,6 +33,7 @@ struct ThreadAttributes {
   std::uint8_t priority = 0;
   std::int8_t niceness = 0;
   bool detached = false;
+  bool has_ended = false;  // All but its last step.
 };
 inline constinit thread_local ThreadAttributes thread_attributes;
 

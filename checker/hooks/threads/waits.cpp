@@ -118,7 +118,11 @@ LIFEGUARD_MODEL(int, pthread_barrier_wait, (pthread_barrier_t * barrier)) {
 // The count is the semaphore's first int.
 void initialise_semaphore(sem_t* semaphore, unsigned count, std::uintptr_t site) {
   semaphores.initialise(semaphore, site);
-  std::memcpy(semaphore, &count, sizeof count);
+  count_of(semaphore) = count;
+}
+
+void destroy_semaphore(sem_t* semaphore, std::uintptr_t site) {
+  semaphores.destroy(semaphore, site);
 }
 
 LIFEGUARD_MODEL(int, sem_init, (sem_t * semaphore, int /*shared*/, unsigned count)) {
@@ -149,7 +153,7 @@ LIFEGUARD_MODEL(int, sem_getvalue, (sem_t * semaphore, int* count)) {
   semaphores.check(semaphore, LIFEGUARD_SITE);
   ask(step::touch,
       {.order = Order::relaxed, .site = LIFEGUARD_SITE, .address = address_of(semaphore)});
-  write_value(count, *reinterpret_cast<int*>(semaphore));
+  write_value(count, static_cast<int>(count_of(semaphore)));
   return 0;
 }
 

@@ -118,7 +118,9 @@ constexpr class Unlock final : public SimpleStep {
     SyncObject& lock = execution.objects.of(thread);
     if (lock.holds == 0 ||
         (lock.owner >= 0 ? lock.owner != thread.id() : !gives_up_read_lock(thread))) {
-      if (!request.has(flag::error_checking | flag::recursive)) {
+      // POSIX answers with an error for a recursive mutex, which C++ has no way to pass on.
+      if (!request.has(flag::error_checking) &&
+          (!request.has(flag::recursive) || in_library_header(request.site))) {
         execution.conclusion.fail({FailureKind::misuse},
                                   "a thread unlocks a mutex that it does not hold", event);
       }

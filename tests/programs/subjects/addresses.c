@@ -84,3 +84,14 @@ CASE(last_page_goes_with_the_whole, "use-after-free") {
   munmap(pages, 3 * page);
   pages[2 * page] = 1;
 }
+
+CASE(discarded_page_reads_as_zeros, "verified") {
+  char* pages = three_pages_less_the_second();
+  pages[0] = 1;
+  madvise(pages, getpagesize(), MADV_DONTNEED);
+  assert(pages[0] == 0);
+}
+
+CASE(protected_page_ends_the_proof, "no-bug-found: *protects some pages*") {
+  mprotect(three_pages_less_the_second(), getpagesize(), PROT_NONE);
+}

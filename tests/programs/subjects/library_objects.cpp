@@ -1,0 +1,178 @@
+// Objects that libstdc++'s compiled code works on, and classes and containers of unusual layout.
+#include <array>
+#include <cassert>
+#include <cstdlib>
+#include <ctime>
+#include <deque>
+#include <filesystem>
+#include <future>
+#include <iomanip>
+#include <iostream>
+#include <memory_resource>
+#include <mutex>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "../case.h"
+#include "together.hpp"
+
+static int seen;
+
+CASE(recursive_mutex_is_unlocked_twice, "misuse") {
+  std::recursive_mutex mutex;
+  const std::lock_guard lock(mutex);
+  mutex.unlock();
+}
+
+CASE(thread_is_detached_while_another_looks, "data-race") {
+  std::thread worker([] {});
+  together([&] { worker.detach(); }, [&] { seen = worker.joinable() ? 1 : 0; });
+}
+
+CASE(time_changes_while_it_is_printed, "data-race") {
+  std::tm time{};
+  together([&] { std::ostringstream() << std::put_time(&time, "%H"); }, [&] { time.tm_hour = 1; });
+}
+
+CASE(library_sees_the_environment, "verified") {
+  setenv("TMPDIR", "/", 1);
+  assert(std::filesystem::temp_directory_path() == "/");
+}
+
+struct Separator : std::numpunct<char> {
+  char do_thousands_sep() const override { return letter; }
+  char letter = ',';
+};
+
+CASE(last_copy_of_a_locale_deletes_its_facet, "verified") {
+  const auto start = [](const std::locale& locale) {
+    return std::jthread(
+        [locale] { assert(std::use_facet<std::numpunct<char>>(locale).thousands_sep() == ','); });
+  };
+  std::array<std::jthread, 2> threads;
+  const std::locale locale(std::locale::classic(), new Separator);
+  for (std::jthread& thread : threads) thread = start(locale);
+}
+
+CASE(nothing_is_extracted_into_an_array, "verified") {
+  std::istringstream blank("  ");
+  char word[16];  // NOLINT(*-avoid-c-arrays)
+  assert(!(blank >> word));
+}
+
+CASE(buffer_gives_more_than_fits, "out-of-bounds") {
+  std::vector<char> room(8);
+  std::stringbuf("0123456789abcdef").sgetn(room.data(), 12);
+}
+
+CASE(freed_wide_text_is_printed, "use-after-free") {
+  const wchar_t* text = nullptr;
+  text = std::wstring(20, L'a').append(L"b").c_str();
+  std::wostringstream() << text;
+}
+
+class LockedBuffer : public std::streambuf {
+  int overflow(int letter) override {
+    const std::lock_guard lock(mutex_);
+    ++seen;
+    return letter;
+  }
+
+  std::mutex mutex_;
+};
+
+CASE(streams_share_a_buffer_that_locks, "verified") {
+  LockedBuffer buffer;
+  twice([&] { std::ostream(&buffer) << 'a'; });
+  assert(seen == 2);
+}
+
+CASE(streams_share_a_buffer_of_the_librarys, "data-race") {
+  std::stringbuf buffer;
+  twice([&] { std::ostream(&buffer) << 'a'; });
+}
+
+CASE(output_is_restored_after_its_capture_has_ended, "verified") {
+  std::streambuf* usual = std::cout.rdbuf();
+  {
+    std::ostringstream capture;
+    std::cout.rdbuf(capture.rdbuf());
+    std::cout << "captured";
+  }
+  std::cout.rdbuf(usual);
+}
+
+struct Log final : std::ostringstream {
+  std::string name = "log";
+};
+
+CASE(final_class_has_a_virtual_base, "verified") {
+  Log log;
+  log << log.name;
+}
+
+CASE(strings_are_erased_from_a_vector_with_a_resource, "verified") {
+  std::pmr::vector<std::string> names{"a", "b"};
+  names.erase(names.begin());
+}
+
+CASE(deque_is_erased_in_its_middle, "use-after-free") {
+  std::deque numbers{1, 2, 3, 4};
+  const auto first = numbers.begin();
+  numbers.erase(first + 2);
+  seen = *first;
+}
+
+CASE(deque_is_erased_at_its_ends, "verified") {
+  std::deque numbers{1, 2, 3, 4};
+  const auto second = numbers.begin() + 1;
+  numbers.erase(numbers.begin());
+  numbers.erase(numbers.end() - 1);
+  assert(*second == 2);
+}
+
+CASE(invalid_reverse_iterator_is_assigned, "verified") {
+  std::vector numbers{1};
+  std::vector<int>::const_reverse_iterator last = numbers.rbegin();
+  numbers.push_back(2);
+  last = numbers.rbegin();
+  assert(*last == 2);
+}
+
+struct Totals {
+  long count;
+  long sum;
+  long largest;
+};
+
+static Totals totals_without_largest() {
+  Totals totals;
+  totals.count = totals.sum = 1;
+  return totals;
+}
+
+CASE(unset_member_comes_through_a_future, "uninitialised") {
+  if (std::async(std::launch::deferred, totals_without_largest).get().largest > 0) seen = 1;
+}
+
+struct alignas(64) Slot {
+  int number;
+};
+
+CASE(aligned_array_is_deleted_as_one, "misuse") {
+  const Slot* slots = nullptr;
+  slots = new Slot[2];
+  delete slots;
+}
+
+struct Named {
+  explicit Named(const char* its_name) : name(its_name) {}
+  std::string name;
+  int level : 4;
+};
+
+CASE(unset_signed_bits_are_copied, "verified") {
+  const Named first("first");
+  assert(Named(first).name == "first");
+}
