@@ -135,11 +135,13 @@ bool is_standard_type(const AllocaInst& local) {
 }
 
 void mark_use(Emitter& emit, Value* bits, bool as_a_number) {
-  if (bits->getType()->getIntegerBitWidth() > 64) {
+  // A run of bit-fields may be used at either end. The top of a long double is too short to tell.
+  if (bits->getType()->getIntegerBitWidth() == 128) {
     Value* low = emit.CreateTrunc(bits, emit.getInt64Ty());
     Value* high = emit.CreateTrunc(emit.CreateLShr(bits, 64), emit.getInt64Ty());
     bits = emit.CreateSelect(emit.CreateICmpEQ(low, high), low, emit.getInt64(0));
   }
+  if (bits->getType()->getIntegerBitWidth() > 64) bits = emit.CreateTrunc(bits, emit.getInt64Ty());
   // A short read or copy leaves only the top of a number as it was.
   if (const unsigned half = bits->getType()->getIntegerBitWidth() / 2; half >= 16 && as_a_number) {
     bits = emit.CreateTrunc(emit.CreateLShr(bits, half), emit.getIntNTy(half));

@@ -95,7 +95,8 @@ CASE(system_calls_by_number, "verified") {
   assert(syscall(SYS_epoll_ctl, syscall(SYS_epoll_create1, 0), EPOLL_CTL_ADD,
                  syscall(SYS_eventfd2, 0, 0), &(struct epoll_event){EPOLLIN}) == 0);
   assert(syscall(SYS_openat, AT_FDCWD, "absent", O_RDONLY) == -1 && errno == ENOENT);
-  const long page = syscall(SYS_mmap, NULL, 4096L, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+  const long page =
+      syscall(SYS_mmap, NULL, 4096L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
   assert(*(char*)page == 0 && syscall(SYS_munmap, page, 4096L) == 0);
   assert(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time) == 0);
   assert(syscall(SYS_nanosleep, &(struct timespec){1, 0}, NULL) == 0);
