@@ -35,7 +35,12 @@ void describe(const lifeguard_queue& queue) {
   oracle::outcome(text.c_str());
 }
 
-// The calls must keep their numbers.
+bool is_alike(const lifeguard_queue_call& one, const lifeguard_queue_call& other) {
+  return std::string_view(one.name) == other.name && std::string_view(one.form) == other.form &&
+         std::string_view(one.status) == other.status;
+}
+
+// What the probes have learnt of each call must still hold.
 void take_form(lifeguard_queue& queue, int form) {
   const lifeguard_queue given = std::exchange(queue, {});
   if (given.describe_form[form] != nullptr) given.describe_form[form](&queue);
@@ -43,9 +48,7 @@ void take_form(lifeguard_queue& queue, int form) {
   for (int call = 0; fits && call < given.call_count; ++call) {
     const std::string_view role = given.calls[call].role;
     const bool is_usual = role == "push" || role == "pop" || role == "steal" || role == "close";
-    fits = call < queue.call_count
-               ? std::string_view(given.calls[call].name) == queue.calls[call].name
-               : !is_usual;
+    fits = call < queue.call_count ? is_alike(given.calls[call], queue.calls[call]) : !is_usual;
   }
   if (!fits) oracle::fail("usage", "the queue has no such form");
 }

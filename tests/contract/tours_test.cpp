@@ -104,6 +104,13 @@ TEST(LongTours, LetAQueueDeclineAndNameWhatIsNotCalled) {
   EXPECT_THAT(report.output, HasSubstr("breaks VersatileQueue<int> (not called: rotate()) in"));
 }
 
+TEST(LongTours, LeaveOutAnItemThatChangesWhatACallReturns) {
+  Words stack = versatile_queue;
+  stack[2] = "BoxingStack";
+  const Report report = check(stack, "200");
+  EXPECT_EQ(report.result.verdict, Verdict::verified) << report.output << report.errors;
+}
+
 TEST(LongTours, ReplayAFailure) {
   const Report found = check_with_fault("masks", versatile_queue, {}, "200");
   const Report again =

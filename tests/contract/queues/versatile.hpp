@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdlib>
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string_view>
@@ -129,4 +130,26 @@ class MaskedSpscRing {
   std::array<std::atomic<T>, Capacity> slots_{};
   std::atomic<std::size_t> head_ = 0;
   std::atomic<std::size_t> tail_ = 0;
+};
+
+// It is correct. What its pop returns is itself an item for an int, and not for a string.
+template <class T>
+class BoxingStack {
+ public:
+  void push(T item) {
+    const std::lock_guard lock(mutex_);
+    items_.push_back(std::make_unique<T>(std::move(item)));
+  }
+
+  std::unique_ptr<T> try_pop() {
+    const std::lock_guard lock(mutex_);
+    if (items_.empty()) return nullptr;
+    std::unique_ptr<T> item = std::move(items_.back());
+    items_.pop_back();
+    return item;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<T>> items_;
 };
