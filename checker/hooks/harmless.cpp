@@ -21,7 +21,7 @@ bool is_harmless(std::string_view name) {
       // The calling thread's own, or constant.
       "__errno_location", "__tls_get_addr", "strsignal", "gai_strerror", "strerrorname_np",
       "sigabbrev_np", "pthread_equal", "thrd_equal", "getpagesize", "getuid", "getgid", "getegid",
-      "getauxval", "gnu_get_libc_version", "nl_langinfo", "tzset", "sched_get_priority_min",
+      "getauxval", "gnu_get_libc_version", "nl_langinfo", "sched_get_priority_min",
       "sched_get_priority_max", "__libc_current_sigrtmin", "__libc_current_sigrtmax",
       "__atomic_is_lock_free", "__cxa_finalize",
       // They call back into the program for all that they read of it.

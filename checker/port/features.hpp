@@ -56,15 +56,17 @@ constexpr Features descending_heap = 1 << 19;
 constexpr Features last_thread_exits = 1 << 20;
 // A thread reads or sets another's name, processors or priority.
 constexpr Features shared_attributes = 1 << 21;
+// fflush(NULL) goes through streams that other threads may open and close.
+constexpr Features stream_list = 1 << 22;
 
 // These are settled before the program starts, so a program that can tell is proved with and
 // without each.
 constexpr Features of_start_up = early_in_second | descending_heap;
 // Those that change which executions there are. The others change only how they are searched.
-constexpr Features of_behaviour = history | absolute_time | distant_deadlines | interruptions |
-                                  address_reuse | file_contents | ends_unsignalled | slot_reuse |
-                                  of_start_up | long_delays | priorities | unsafe_handlers |
-                                  replaced_files | last_thread_exits | shared_attributes;
+constexpr Features of_behaviour =
+    history | absolute_time | distant_deadlines | interruptions | address_reuse | file_contents |
+    ends_unsignalled | slot_reuse | of_start_up | long_delays | priorities | unsafe_handlers |
+    replaced_files | last_thread_exits | shared_attributes | stream_list;
 }  // namespace feature
 
 }  // namespace lifeguard::checker

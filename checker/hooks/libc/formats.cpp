@@ -109,6 +109,9 @@ void log_printed(const char* format, va_list values, Span target) {
     } else if (const auto* text = arguments.take<const char*>(position);
                *format == 's' && text != nullptr && length.empty()) {
       read_source(text, limit);
+    } else if (*format == 's' && text != nullptr) {
+      const auto* wide = reinterpret_cast<const wchar_t*>(text);
+      log_read(wide, std::min(wcsnlen(wide, limit) + 1, limit) * sizeof *wide);
     } else if (*format == 'n') {
       log_write(text, size_of_integer(length));
     } else {

@@ -152,8 +152,10 @@ LIFEGUARD_LOGGED(int, fputs, (const char* text, FILE* file)) {
 LIFEGUARD_UNLOCKED(fputs_unlocked, fputs);
 
 LIFEGUARD_LOGGED(int, puts, (const char* text)) {
-  model_fputs(text, stdout);
-  return std::fputc('\n', stream_behind(stdout));
+  read_text(text);
+  const StreamUse stream(stdout, StreamUse::output, LIFEGUARD_SITE);
+  std::fputs(text, stream);
+  return std::fputc('\n', stream);
 }
 
 LIFEGUARD_LOGGED(void, perror, (const char* text)) {

@@ -92,6 +92,8 @@ LIFEGUARD_LOGGED(tm*, localtime, (const time_t* time)) {
   return written(localtime_r(time, &static_results.calendar_time));
 }
 
+LIFEGUARD_LOGGED(void, tzset, ()) { read_environment(); }
+
 LIFEGUARD_LOGGED(tm*, gmtime, (const time_t* time)) {
   enter_calendar(LIFEGUARD_SITE);
   log_read(time, sizeof *time);

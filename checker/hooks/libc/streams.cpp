@@ -38,8 +38,10 @@ struct Stream {
   GivenBuffer given_buffer{};
   std::string unwritten{};
 
-  bool flush() {
-    const std::string bytes = std::exchange(unwritten, {});
+  // Keeps the last few bytes back.
+  bool flush(std::size_t kept = 0) {
+    std::string bytes = std::exchange(unwritten, unwritten.substr(unwritten.size() - kept));
+    bytes.resize(bytes.size() - kept);
     return bytes.empty() ||
            write_descriptor(descriptor, bytes.data(), bytes.size(), -1, 0) == std::ssize(bytes);
   }
@@ -92,10 +94,12 @@ constexpr cookie_io_functions_t stream_functions{
       const bool ends_line =
           stream.buffering == _IOLBF && std::memchr(bytes, '\n', size) != nullptr;
       stream.unwritten.append(bytes, size);
-      const bool waits = stream.buffering != _IONBF && !ends_line &&
-                         stream.unwritten.size() < buffer_bytes &&
-                         order_of_writes_matters(stream.descriptor);
-      return waits || stream.flush() ? static_cast<ssize_t>(size) : 0;
+      const bool waits =
+          stream.buffering != _IONBF && !ends_line && order_of_writes_matters(stream.descriptor);
+      if (waits && stream.unwritten.size() < buffer_bytes) return static_cast<ssize_t>(size);
+      return stream.flush(waits ? stream.unwritten.size() % buffer_bytes : 0)
+                 ? static_cast<ssize_t>(size)
+                 : 0;
     },
     .seek =
         [](void* cookie, off64_t* offset, int origin) {
@@ -110,6 +114,12 @@ int step_on_stream(const Handler& lock_or_unlock, FILE* file, std::uintptr_t sit
   return static_cast<int>(ask(lock_or_unlock, {.flags = flags | flag::recursive,
                                                .site = site,
                                                .address = address_of(file) | phantom_bits}));
+}
+
+// No stream may be closed while fflush(NULL) goes through them all.
+void step_on_list(const Handler& lock_or_unlock, std::uintptr_t site) {
+  if (has_feature(feature::stream_list))
+    step_on_phantom(lock_or_unlock, address_of(&open_streams), site);
 }
 
 void give_buffer(FILE* file) {
@@ -149,6 +159,7 @@ FILE* stream_on(int descriptor, const char* mode) {
   file->_fileno = descriptor;
   __fsetlocking(file, FSETLOCKING_BYCALLER);
   give_buffer(file);
+  if (has_feature(feature::stream_list)) release(&open_streams);
   return file;
 }
 
@@ -189,9 +200,8 @@ StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
   enter_stream(given, site);
   const Stream* ours = stream_of(stream);
   const bool lock_shows = image().locks_streams_itself;
-  locks_ = !port.alone &&
-           (lock_shows || (ours != nullptr &&
-                           (purpose == anything || order_of_writes_matters(ours->descriptor))));
+  locks_ = lock_shows || (!port.alone && ours != nullptr &&
+                          (purpose == anything || order_of_writes_matters(ours->descriptor)));
   if (locks_) step_on_stream(step::lock, stream, site);
   if (lock_shows) log_change_to(stream);
   if (GivenBuffer* buffer = buffer_of(given); buffer != nullptr && buffer->bytes != nullptr) {
@@ -212,7 +222,10 @@ static int open_for(const char* path, const char* mode, std::uintptr_t site) {
   int flags = std::strchr(mode, '+') != nullptr ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
   if (mode[0] != 'r') flags |= O_CREAT | (mode[0] == 'a' ? O_APPEND : O_TRUNC);
   if (std::strchr(mode, 'x') != nullptr) flags |= O_EXCL;
-  return open_path(AT_FDCWD, path, flags, DEFFILEMODE, site);
+  const int descriptor = open_path(AT_FDCWD, path, flags, DEFFILEMODE, site);
+  if (descriptor >= 0 && (flags & (O_APPEND | O_RDWR)) == O_APPEND)
+    file_at(descriptor)->go_to_end();
+  return descriptor;
 }
 
 LIFEGUARD_MODEL(FILE*, fopen, (const char* path, const char* mode)) {
@@ -240,8 +253,12 @@ static int flush_stream(FILE* file, bool is_named, std::uintptr_t site) {
 LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
   if (file != nullptr) return flush_stream(file, true, LIFEGUARD_SITE);
   for (GivenBuffer& buffer : standard_buffers) buffer.holds_output = false;
+  if (open_streams != nullptr && !port.alone) require(feature::stream_list);
+  step_on_list(step::lock, LIFEGUARD_SITE);
+  acquire(&open_streams);
   for (Stream* stream = open_streams; stream != nullptr; stream = stream->next)
     flush_stream(stream->file, false, LIFEGUARD_SITE);
+  step_on_list(step::unlock, LIFEGUARD_SITE);
   return 0;
 }
 LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
@@ -264,16 +281,18 @@ LIFEGUARD_ALIAS(freopen64, freopen);
 
 LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
   probed(file);
-  model_fflush(file);
+  const int flushed = model_fflush(file);
   if (const int standard = standard_descriptor_of(file); standard >= 0)
     return is_redirected(standard) ? close_descriptor(standard, LIFEGUARD_SITE) : 0;
   if (!layout::in_heap(address_of(file))) return 0;
+  step_on_list(step::lock, LIFEGUARD_SITE);
   Stream** link = link_to(file);
   const int descriptor = (*link)->descriptor;
   delete std::exchange(*link, (*link)->next);
+  step_on_list(step::unlock, LIFEGUARD_SITE);
   if (__fwritable(file) == 0) std::free(file->_IO_buf_base);
   std::free(file);
-  return close_descriptor(descriptor, LIFEGUARD_SITE);
+  return close_descriptor(descriptor, LIFEGUARD_SITE) != 0 ? EOF : flushed;
 }
 
 // A buffer of the program's would stay in libc after its execution ends.
@@ -365,10 +384,11 @@ LIFEGUARD_LOGGED(char*, fgets, (char* text, int size, FILE* file)) {
 LIFEGUARD_MODEL(std::size_t, fread,
                 (void* items, std::size_t size, std::size_t count, FILE* file)) {
   if (is_for_cpp_stream(LIFEGUARD_SITE)) return fread(items, size, count, stream_behind(file));
-  const std::size_t items_read =
-      fread(items, size, count, StreamUse(file, StreamUse::anything, LIFEGUARD_SITE));
-  log_write(items, items_read * size);
-  return items_read;
+  // The last item may be read only in part.
+  const std::size_t bytes =
+      fread(items, 1, size * count, StreamUse(file, StreamUse::anything, LIFEGUARD_SITE));
+  log_write(items, bytes);
+  return size == 0 ? 0 : bytes / size;
 }
 LIFEGUARD_UNLOCKED(fread_unlocked, fread);
 

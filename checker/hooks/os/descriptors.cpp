@@ -215,7 +215,7 @@ int replace_descriptor(int descriptor, int copy, std::uintptr_t site) {
 
 bool order_of_writes_matters(int descriptor) {
   const OpenFile* file = file_at(descriptor);
-  return !port.booted || has_feature(feature::file_contents) ||
+  return port.alone || has_feature(feature::file_contents) ||
          (file != nullptr && !file->is_on_disk());
 }
 

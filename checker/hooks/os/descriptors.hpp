@@ -29,6 +29,8 @@ class OpenFile {
   // A file on disk never blocks, and takes its own steps. The rest share the step of kernel().
   virtual bool is_on_disk() const { return false; }
   virtual off_t seek(off_t /*offset*/, int /*origin*/) { return -ESPIPE; }
+  // Unlike a seek, it does not count as a look at the file.
+  virtual void go_to_end() {}
   virtual std::size_t bytes_waiting() const { return 0; }
   // Whether a write of that size can be made although POLLOUT does not hold.
   virtual bool has_room_for(std::size_t /*size*/) const { return false; }
@@ -137,7 +139,7 @@ int replace_descriptor(int descriptor, int copy, std::uintptr_t site);
 // Whether the program has ever closed or replaced this one of the three standard descriptors.
 bool is_redirected(int descriptor);
 
-// False for a file that the program only ever writes to, once threads have started.
+// False for a file that the program only ever writes to, while other threads run.
 bool order_of_writes_matters(int descriptor);
 
 }  // namespace lifeguard::checker

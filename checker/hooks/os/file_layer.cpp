@@ -69,6 +69,11 @@ std::string real_form_of(const std::string& path) {
   return form;
 }
 
+std::string link_on_disk(const std::string& path) {
+  std::error_code ignored;
+  return fs::read_symlink(path, ignored);
+}
+
 std::vector<std::string> list_on_disk(const std::string& path) {
   std::vector<std::string> names;
   std::error_code ignored;
@@ -195,6 +200,10 @@ void enter_file_system(std::uintptr_t site) {
 std::string resolve_path(const std::string& folder, const char* path) {
   return remembered<std::string, real_form_of>(
       path[0] == '/' || folder.empty() ? path : folder + '/' + path);
+}
+
+const std::string& target_of_link(const std::string& path) {
+  return remembered<std::string, link_on_disk>(path);
 }
 
 std::string parent_of(const std::string& path) {

@@ -59,6 +59,8 @@ void enter_file_system(std::uintptr_t site);
 
 // Absolute, and with the real disk's links followed.
 std::string resolve_path(const std::string& folder, const char* path);
+// Empty unless the path is a link on the real disk.
+const std::string& target_of_link(const std::string& path);
 std::string parent_of(const std::string& path);
 
 // Null if there is nothing at the path.

@@ -65,7 +65,7 @@ class DiskFile final : public OpenFile {
   }
 
   ssize_t write(const char* bytes, std::size_t size, off_t offset) override {
-    if (inode.kind != Kind::file) return static_cast<ssize_t>(size);
+    if (inode.kind != Kind::file) return path == "/dev/full" ? -ENOSPC : static_cast<ssize_t>(size);
     inode.begin_change(0);
     const off_t place = (flags & O_APPEND) != 0 ? inode.size() : offset < 0 ? position_ : offset;
     inode.write(bytes, size, place);
@@ -78,6 +78,8 @@ class DiskFile final : public OpenFile {
     offset += origin == SEEK_CUR ? position_ : origin == SEEK_END ? inode.size() : 0;
     return offset < 0 ? -EINVAL : position_ = offset;
   }
+
+  void go_to_end() override { position_ = inode.size(); }
 
   void describe(struct stat& status) override {
     inode.observe(0);
@@ -236,14 +238,21 @@ LIFEGUARD_MODEL(int, fchmod, (int descriptor, mode_t mode)) {
   return opened == nullptr ? -1 : 0;
 }
 
-LIFEGUARD_MODEL(int, mkstemps, (char* pattern, int suffix)) {
+LIFEGUARD_MODEL(int, mkostemps, (char* pattern, int suffix, int flags)) {
   const int error = create_unique(pattern, suffix, Kind::file, LIFEGUARD_SITE);
-  return error != 0 ? fail_with(error) : open_path(AT_FDCWD, pattern, O_RDWR, 0, LIFEGUARD_SITE);
+  return error != 0 ? fail_with(error)
+                    : open_path(AT_FDCWD, pattern, O_RDWR | (flags & (O_APPEND | O_CLOEXEC)), 0,
+                                LIFEGUARD_SITE);
+}
+LIFEGUARD_MODEL(int, mkstemps, (char* pattern, int suffix)) {
+  return model_mkostemps(pattern, suffix, 0);
 }
 LIFEGUARD_MODEL(int, mkstemp, (char* pattern)) { return model_mkstemps(pattern, 0); }
 LIFEGUARD_ALIAS(mkstemp64, mkstemp);
-LIFEGUARD_ALIAS(mkostemp, mkstemp);
-LIFEGUARD_ALIAS(mkostemp64, mkstemp);
+LIFEGUARD_MODEL(int, mkostemp, (char* pattern, int flags)) {
+  return model_mkostemps(pattern, 0, flags);
+}
+LIFEGUARD_ALIAS(mkostemp64, mkostemp);
 LIFEGUARD_MODEL(char*, mkdtemp, (char* pattern)) {
   return with_errno(create_unique(pattern, 0, Kind::folder, LIFEGUARD_SITE)) == 0 ? pattern
                                                                                   : nullptr;

@@ -52,8 +52,11 @@ LIFEGUARD_MODEL(int, faccessat, (int folder, const char* given)) {
   return path.empty() || find_inode(path) == nullptr ? fail_with(ENOENT) : 0;
 }
 LIFEGUARD_MODEL(int, access, (const char* path)) { return model_faccessat(AT_FDCWD, path); }
-LIFEGUARD_MODEL(ssize_t, readlink, (const char* path)) {
-  return model_access(path) == 0 ? fail_with(EINVAL) : -1;
+LIFEGUARD_MODEL(ssize_t, readlink, (const char* path, char* text, std::size_t size)) {
+  if (model_access(path) != 0) return -1;
+  const std::size_t length = target_of_link(path).copy(text, size);
+  log_write(text, length);
+  return length == 0 ? fail_with(EINVAL) : static_cast<ssize_t>(length);
 }
 // The limits of Linux's usual file systems.
 LIFEGUARD_MODEL(long, fpathconf, (int descriptor, int name)) {

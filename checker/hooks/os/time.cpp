@@ -23,11 +23,9 @@ LIFEGUARD_STATE std::uint32_t processes_readings = 0;
 std::uint64_t processor_time(bool of_thread, std::uintptr_t site) {
   if (!of_thread && !port.alone) touch(&processes_readings, Order::relaxed, site);
   constexpr std::uint64_t first_tick = 1'000;
-  constexpr std::uint32_t doublings = 20;
   // It speeds up, so that a loop that watches it ends.
-  const std::uint32_t readings = ++(of_thread ? threads_readings : processes_readings);
-  return readings <= doublings ? first_tick << readings
-                               : (first_tick << doublings) * (readings - doublings + 1);
+  const std::uint64_t readings = ++(of_thread ? threads_readings : processes_readings);
+  return first_tick * readings * readings;
 }
 
 // Just before a whole second, adding to tv_nsec without a carry goes wrong. Early in one, two
@@ -167,7 +165,9 @@ LIFEGUARD_MODEL(int, clock_getres, (clockid_t clock, timespec* resolution)) {
   return 0;
 }
 
-LIFEGUARD_MODEL(int, pthread_getcpuclockid, (pthread_t /*thread*/, clockid_t* clock)) {
+LIFEGUARD_MODEL(int, pthread_getcpuclockid, (pthread_t thread, clockid_t* clock)) {
+  if (thread != port.handle)
+    refuse("the program asks for another thread's processor time, which is not modelled");
   write_value(clock, CLOCK_THREAD_CPUTIME_ID);
   return 0;
 }

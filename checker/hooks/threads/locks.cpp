@@ -95,6 +95,15 @@ int lock_mutex(pthread_mutex_t* mutex, Deadline deadline, std::uintptr_t site) {
   return error == 0 && is_robust(mutex) ? after_robust_lock(mutex, site) : error;
 }
 
+void before_wait_with(pthread_mutex_t* mutex) {
+  if (is_robust(mutex)) before_robust_unlock(mutex);
+}
+
+int lock_after_wait(pthread_mutex_t* mutex, std::uint32_t flags, std::uintptr_t site) {
+  step_on(step::lock, mutex, site, flags);
+  return is_robust(mutex) ? after_robust_lock(mutex, site) : 0;
+}
+
 int unlock_mutex(pthread_mutex_t* mutex, std::uintptr_t site) {
   const std::uint32_t flags = flags_of(mutex, site);
   if (!is_robust(mutex)) return step_on(step::unlock, mutex, site, flags);
@@ -234,6 +243,8 @@ LIFEGUARD_MODEL(int, pthread_spin_init, (pthread_spinlock_t * lock)) {
   return 0;
 }
 LIFEGUARD_MODEL(int, pthread_spin_destroy, (pthread_spinlock_t * lock)) {
+  if (ask(service::is_in_use, {.address = address_of(lock)}) != 0)
+    fail_thread(FailureKind::misuse, "a spin lock is destroyed while it is held", LIFEGUARD_SITE);
   write_value(lock, 0);
   return 0;
 }

@@ -31,6 +31,9 @@ int step_until(const Handler& handler, const volatile void* object, std::uintptr
 std::uint32_t flags_of(const pthread_mutex_t* mutex, std::uintptr_t site);
 int lock_mutex(pthread_mutex_t* mutex, Deadline deadline, std::uintptr_t site);
 int unlock_mutex(pthread_mutex_t* mutex, std::uintptr_t site);
+// Call around a wait on a condition variable.
+void before_wait_with(pthread_mutex_t* mutex);
+int lock_after_wait(pthread_mutex_t* mutex, std::uint32_t flags, std::uintptr_t site);
 // Call as a thread ends.
 void abandon_robust_mutexes();
 

@@ -43,6 +43,7 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline
       ask(service::holds, {.address = address_of(mutex)}) == 0)
     return EPERM;
   const std::uint32_t timing = deadline.flags == 0 ? 0 : flag::timed | flag::rechecks;
+  before_wait_with(mutex);
   int error =
       wait_unlocked({address_of(condition), address_of(mutex), site,
                      flag::spurious | flag::cancellable | timing, lock_flags, deadline.time});
@@ -51,9 +52,9 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline
     ask(step::notify, {.flags = flag::hidden, .site = site, .address = address_of(condition)});
     error = ECANCELED;
   }
-  step_on(step::lock, mutex, site, lock_flags);
+  const int lock_error = lock_after_wait(mutex, lock_flags, site);
   if (error == ECANCELED) end_cancelled_thread();
-  return error == EINTR ? 0 : error;
+  return lock_error != 0 || error == EINTR ? lock_error : error;
 }
 
 int notify(pthread_cond_t* condition, std::uint32_t flags, std::uintptr_t site) {

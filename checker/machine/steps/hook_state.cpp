@@ -11,6 +11,7 @@ void synchronise(Execution& execution, Thread& thread) {
   SyncObject& object = execution.objects.of(thread);
   const Order order = thread.request.order;
   if (acquires(order)) object.hand_to(thread);
+  thread.actor.time |= object.time;
   if (releases(order)) object.take_from(thread);
   if (order != Order::acq_rel) execution.require_clocks();
   execution.accesses.access_object(thread, AccessKind::atomic_read, -1);

@@ -256,3 +256,59 @@ static char path[] = "/usr/bin/program";
 static void expect_base_name(void) { assert(strcmp(basename(path), "program") == 0); }
 
 CASE(base_name_only_reads, "verified") { run_both(expect_base_name, expect_base_name); }
+
+CASE(time_zone_is_set_for_its_variables, "verified") {
+  setenv("TZ", "EST5", 1);
+  tzset();
+  assert(timezone == 5L * 3600);
+}
+
+CASE(a_few_readings_take_little_processor_time, "verified") {
+  for (int reading = 0; reading < 30; ++reading) assert(clock() < CLOCKS_PER_SEC / 100);
+}
+
+static void sleep_and_post(void) {
+  usleep(100000);
+  sem_post(&done);
+}
+
+CASE(count_of_a_semaphore_shows_no_post_early, "verified") {
+  sem_init(&done, 0, 0);
+  const struct timespec due = soon(CLOCK_MONOTONIC);
+  const pthread_t thread = spawn(sleep_and_post);
+  sem_getvalue(&done, &count);
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  assert(count == 0 || now.tv_sec > due.tv_sec ||
+         (now.tv_sec == due.tv_sec && now.tv_nsec >= due.tv_nsec));
+  join(thread);
+}
+
+CASE(spin_lock_is_destroyed_while_held, "misuse") {
+  pthread_spinlock_t lock;
+  pthread_spin_init(&lock, 0);
+  pthread_spin_lock(&lock);
+  pthread_spin_destroy(&lock);
+}
+
+static pthread_mutex_t robust;
+static pthread_cond_t counted = PTHREAD_COND_INITIALIZER;
+
+static void count_and_die(void) {
+  pthread_mutex_lock(&robust);
+  count_one();
+  pthread_cond_signal(&counted);
+}
+
+CASE(owner_of_a_robust_mutex_dies_during_a_wait, "verified") {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&robust, &attributes);
+  pthread_mutex_lock(&robust);
+  const pthread_t thread = spawn(count_and_die);
+  int error = 0;
+  while (count == 0) error = pthread_cond_wait(&counted, &robust);
+  assert(error == EOWNERDEAD);
+  join(thread);
+}
