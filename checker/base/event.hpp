@@ -82,7 +82,7 @@ struct StuckThread {
   std::uintptr_t address = 0;
   int holder = -1;  // Holds the lock, or is being joined.
   std::vector<Frame> stack;
-  std::string call;  // For Action::await.
+  std::string call;  // For Action::await. Otherwise as Event::text.
   std::vector<int> other_holders{};
 };
 

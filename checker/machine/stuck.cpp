@@ -87,7 +87,8 @@ void conclude_stuck(Execution& execution) {
          execution.tracer.stack_of(thread.id()),
          request.is(step::await)
              ? pointer_to<const char>(static_cast<std::uintptr_t>(request.expected))
-             : "a sleep",
+         : request.is(step::sleep) ? "a sleep"
+                                   : name_of_last_resort(request.address & ~phantom_bits),
          holders});
   }
   reword_failure(execution);

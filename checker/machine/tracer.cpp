@@ -8,9 +8,6 @@
 
 namespace lifeguard::checker {
 
-namespace {
-
-// For memory in which the explainer may find no variable.
 const char* name_of_last_resort(std::uintptr_t address) {
   if (layout::in_slots(address) && layout::in_stack(address, layout::owner(address)))
     return "an unnamed local";
@@ -19,8 +16,6 @@ const char* name_of_last_resort(std::uintptr_t address) {
   }
   return "";
 }
-
-}  // namespace
 
 void Tracer::observe(Observer observer, int first_event) {
   observer_ = std::move(observer);
@@ -69,6 +64,7 @@ int Tracer::show_step(const Thread& thread, Action action, std::uint64_t value, 
   Event event = event_of(thread, action);
   if (action == Action::detach) event.address = event.size = 0;
   event.value = value;
+  event.text = name_of_last_resort(event.address);
   event.other = other;
   return emit(std::move(event));
 }

@@ -9,6 +9,9 @@
 
 namespace lifeguard::checker {
 
+// For memory in which the explainer may find no variable. Empty if there is none.
+const char* name_of_last_resort(std::uintptr_t address);
+
 class Tracer {
  public:
   using Observer = std::function<void(const Event&)>;

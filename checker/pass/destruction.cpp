@@ -140,8 +140,10 @@ void fill_destroyed_objects(Function& function) {
   // The other variants of a destructor call this one.
   if (is_destructor(function) && function.getName().endswith("D2Ev")) {
     std::uint64_t size = function.getArg(0)->getDereferenceableOrNullBytes();
-    // A second parameter tells of virtual bases. They end later, but a final class's size has them.
-    if (function.arg_size() > 1) size = std::min(size, own_members(function).end);
+    // A final class's size takes in its tail padding, where a neighbour may live, and its virtual
+    // bases, which end later. A second parameter tells of those.
+    const std::uint64_t end = own_members(function).end;
+    if (end != 0 || function.arg_size() > 1) size = std::min(size, end);
     if (!is_standard(function)) fill_members_before_bases(function, size);
     fill_destroyed_object(function, function.getArg(0), size);
   } else if (const std::uint64_t size = size_of_destroyed_element(function)) {

@@ -16,7 +16,8 @@ bool is_assigned_once(const AllocaInst& variable) {
 }
 
 // Where the element is used by way of a pointer variable or a reference.
-void find_uses(Value& element, bool is_direct, SmallVectorImpl<Instruction*>& found) {
+void find_uses(Value& element, bool is_direct, const DominatorTree& dominators,
+               SmallVectorImpl<Instruction*>& found) {
   for (Use& use : element.uses()) {
     auto* user = cast<Instruction>(use.getUser());
     auto* member = dyn_cast<GetElementPtrInst>(user);
@@ -25,12 +26,14 @@ void find_uses(Value& element, bool is_direct, SmallVectorImpl<Instruction*>& fo
       if (!is_direct) found.push_back(user);
     } else if (member != nullptr && member->getSourceElementType()->isStructTy() &&
                member->getNumIndices() > 1) {
-      find_uses(*member, is_direct, found);
+      find_uses(*member, is_direct, dominators, found);
     } else if (isa<StoreInst>(user)) {
       auto* variable = dyn_cast<AllocaInst>(user->getOperand(1));
       if (variable == nullptr || !is_assigned_once(*variable)) continue;
       for (User* copy : variable->users()) {
-        if (isa<LoadInst>(copy)) find_uses(*copy, false, found);
+        // Any other load may get what an earlier round of a loop stored.
+        if (isa<LoadInst>(copy) && dominators.dominates(user, cast<Instruction>(copy)))
+          find_uses(*copy, false, dominators, found);
       }
     } else if (call != nullptr && call->isArgOperand(&use) &&
                (call->getParamDereferenceableBytes(use.getOperandNo()) != 0 ||
@@ -57,7 +60,7 @@ void check_elements_taken_by_address(Function& function) {
         isa<Constant>(element->getOperand(2)))
       continue;
     SmallVector<Instruction*, 4> uses;
-    find_uses(*element, true, uses);
+    find_uses(*element, true, dominators, uses);
     for (Instruction* use : uses) {
       if (dominators.dominates(element, use))
         check_index(use, element->getOperand(2), array->getNumElements());
@@ -76,7 +79,7 @@ void check_indexed_pointers(Function& function) {
     const auto* index = dyn_cast<ConstantInt>(element->getOperand(1));
     if (index != nullptr && index->getValue().abs().ule(1)) continue;
     SmallVector<Instruction*, 4> uses;
-    find_uses(*element, false, uses);
+    find_uses(*element, false, dominators, uses);
     for (Instruction* use : uses) {
       if (dominators.dominates(element, use))
         Emitter(use).mark("__lifeguard_reach", {element->getPointerOperand(), element});

@@ -173,6 +173,8 @@ void mark_ownership(Function& function) {
       emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(0), pointer(1)});
     if (name == "splice" && function.arg_size() > 3)
       emit.call("__lifeguard_list_owns", emit.getVoidTy(), {pointer(2), pointer(3)});
+  } else if (function.getName().startswith("_ZNSt7__cxx114listI") && name == "_M_create_node") {
+    emit.call("__lifeguard_list_has_own_allocator", emit.getVoidTy(), {});
   } else if (function.getName().startswith("_ZNSt6vectorI") &&
              !function.getName().startswith("_ZNSt6vectorIb") && has_plain_owner(function)) {
     if (name != "erase" && name != "insert" && name != "emplace") return;

@@ -249,7 +249,9 @@ void mark_library_calls(Function& function) {
   }
   if (asks_a_memory_resource(function)) {
     Emitter emit(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    emit.call("__lifeguard_resource", emit.getVoidTy(), {function.getArg(0)});
+    emit.call(
+        "__lifeguard_resource", emit.getVoidTy(),
+        {function.getArg(0), emit.getInt32(function.getName().contains("deallocate") ? 1 : 0)});
   }
   // A semaphore reads the clock until it has seen its deadline pass.
   if (function.getName().startswith("_ZNSt8__detail14__timed_waiter") && is_destructor(function)) {

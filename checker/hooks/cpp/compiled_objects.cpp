@@ -90,10 +90,10 @@ LIFEGUARD_HOOK void __lifeguard_directory(const char* const* iterator, LogKind k
 }
 
 // One byte stands for the whole state of a resource that takes no lock.
-LIFEGUARD_HOOK void __lifeguard_resource(const char* resource) {
+LIFEGUARD_HOOK void __lifeguard_resource(const char* resource, int deallocates) {
   log_read(resource, 1);
   const std::string_view name = type_of(resource);
-  const bool changes = name == "NSt3pmr25monotonic_buffer_resourceE" ||
+  const bool changes = (name == "NSt3pmr25monotonic_buffer_resourceE" && deallocates == 0) ||
                        name == "NSt3pmr28unsynchronized_pool_resourceE";
   if (changes) log_write(resource + sizeof(void*), 1);
 }

@@ -26,13 +26,17 @@ std::size_t size_of_block_at(const void* start) {
              : 0;
 }
 
+// Then a node need not be a block.
+LIFEGUARD_STATE bool lists_have_own_allocators = false;
+
 // A list's header is no block like its nodes, and has their number where they have an element.
 bool is_header(const ListNode* node) {
   if (node->_M_next == node) return true;
   const std::size_t node_bytes = size_of_block_at(node->_M_next);
   if (node_bytes == 0 || size_of_block_at(node) == node_bytes) return false;
   // The only element of a list that is a block itself may be a 1, and so look just the same.
-  if (node->_M_next == node->_M_prev && size_of_block_at(node) != 0) return false;
+  if (node->_M_next == node->_M_prev && (size_of_block_at(node) != 0 || lists_have_own_allocators))
+    return false;
   std::size_t left = static_cast<const std::__detail::_List_node_header*>(node)->_M_size;
   const ListNode* other = node->_M_next;
   for (; other != node && left > 0 && size_of_block_at(other) == node_bytes; --left)
@@ -108,6 +112,8 @@ void check_step_in_tree(const TreeNode* node, bool is_forward, std::uintptr_t si
 void check_tree_owns(const TreeNode& header, const TreeNode* node, std::uintptr_t site) {
   if (!is_dead(node) && header_of(node) != &header) fail_with_foreign_iterator(site);
 }
+
+LIFEGUARD_HOOK void __lifeguard_list_has_own_allocator() { lists_have_own_allocators = true; }
 
 LIFEGUARD_HOOK void __lifeguard_list_step(const ListNode* node, int is_forward) {
   if (is_dead(node)) return;

@@ -52,6 +52,8 @@ LIFEGUARD_STATE std::array<char, 3> standard_streams{};  // Each stands for one 
 const NamedState standard_input(standard_streams[0], "stdin");
 const NamedState standard_output(standard_streams[1], "stdout");
 const NamedState standard_error(standard_streams[2], "stderr");
+const NamedState output_lock(*stdout, "stdout's lock");
+const NamedState error_lock(*stderr, "stderr's lock");
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
 LIFEGUARD_STATE std::array<GivenBuffer, 3> standard_buffers{};
 LIFEGUARD_STATE std::array standard_buffering{_IOFBF, _IOFBF, _IONBF};

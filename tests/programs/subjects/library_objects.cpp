@@ -8,6 +8,8 @@
 #include <future>
 #include <iomanip>
 #include <iostream>
+#include <list>
+#include <memory>
 #include <memory_resource>
 #include <mutex>
 #include <sstream>
@@ -175,4 +177,48 @@ struct Named {
 CASE(unset_signed_bits_are_copied, "verified") {
   const Named first("first");
   assert(Named(first).name == "first");
+}
+
+CASE(threads_give_memory_back_to_a_monotonic_resource, "verified") {
+  std::pmr::monotonic_buffer_resource arena;
+  void* first = arena.allocate(8);
+  void* second = arena.allocate(8);
+  together([&] { arena.deallocate(first, 8); }, [&] { arena.deallocate(second, 8); });
+}
+
+template <class T>
+struct Pooled {
+  using value_type = T;
+  Pooled() = default;
+  template <class Other>
+  explicit Pooled(const Pooled<Other>& /*other*/) {}
+
+  static T* allocate(std::size_t /*count*/) {
+    alignas(T) static std::array<std::byte, sizeof(T)> room;
+    return reinterpret_cast<T*>(room.data());
+  }
+  static void deallocate(T* /*node*/, std::size_t /*count*/) {}
+  bool operator==(const Pooled&) const = default;
+};
+
+CASE(pooled_list_holds_a_single_one, "verified") {
+  std::vector<std::list<int, Pooled<int>>> edges(2);
+  edges[0].push_back(1);
+  assert(*edges[0].begin() == 1);
+}
+
+struct Padded final {
+  ~Padded() { seen = tag; }
+  long id = 0;
+  char tag = 0;
+};
+
+CASE(neighbour_lives_in_a_final_classes_padding, "verified") {
+  struct {
+    [[no_unique_address]] Padded padded;
+    int count = 1;
+  } both;
+  both.padded.~Padded();
+  assert(both.count == 1);
+  std::construct_at(&both.padded);
 }

@@ -111,3 +111,14 @@ CASE(last_of_many_bits_is_set_and_tested, "verified") {
   entry.is_valid = 0;
   assert(!entry.is_valid);
 }
+
+CASE(pointer_lags_a_round_behind_its_index, "verified") {
+  int numbers[3] = {1, 2, 3};
+  const int* previous;
+  for (int at = 0; at <= 3; ++at) {
+    const int* present = &numbers[at];
+    if (at > 0) seen += *previous;
+    previous = present;
+  }
+  assert(seen == 6);
+}
