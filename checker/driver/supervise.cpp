@@ -70,13 +70,14 @@ report::Result search_each_start_up(Session& session) {
   const auto matters = [](Features start_up) {
     return (start_up & ~shared_status().can_tell) == 0;
   };
-  for (auto next = left.begin();
-       is_proof(result) && (next = std::ranges::find_if(left, matters)) != left.end();
-       left.erase(next)) {
+  while (is_proof(result)) {
+    const auto next = std::ranges::find_if(left, matters);
+    if (next == left.end()) break;
     shared_status().stop = shared_status().interrupted.load();
     session.first_features |= *next;
     report::Result earlier = std::exchange(result, search_one_start_up(session));
     session.first_features &= ~*next;
+    left.erase(next);
     result.executions += earlier.executions;
     result.states += earlier.states;
     result.search_seconds = std::max(result.search_seconds, earlier.search_seconds);

@@ -16,10 +16,9 @@ std::uintptr_t Heap::allocate(Thread& thread, const Request& request) {
   const std::size_t most_needed = room + alignment - granule;
   constexpr std::size_t smallest_shelf = 8192;
   const bool descends = parts_.model.has(feature::descending_heap) && most_needed <= megabyte;
-  const std::size_t growth = !descends ? most_needed
-                             : most_needed <= thread.shelf.size()
-                                 ? 0
-                                 : std::max(smallest_shelf, 4 * most_needed);
+  const std::size_t new_shelf =
+      most_needed <= thread.shelf.size() ? 0 : std::max(smallest_shelf, 4 * most_needed);
+  const std::size_t growth = descends ? new_shelf : most_needed;
   state.bytes_taken += growth;
   if (state.bytes_taken > limits::heap_bytes - megabyte) {
     parts_.conclusion.refuse(

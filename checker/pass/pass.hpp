@@ -81,6 +81,7 @@ void check_members(llvm::Function& function);              // members.cpp
 void mark_uses(llvm::Function& function);                  // junk.cpp
 void mark_library_calls(llvm::Function& function);         // library_calls.cpp
 void mark_accesses(llvm::Function& function);              // accesses.cpp
+void mark_suspensions(llvm::Function& function);           // suspensions.cpp
 void replace_machine_code(llvm::Function& function);       // machine_code.cpp
 void replace_atomics(llvm::Function& function);            // atomics.cpp
 void fill_destroyed_objects(llvm::Function& function);     // destruction.cpp

@@ -91,9 +91,9 @@ struct BeforeOptimising : PassInfoMixin<BeforeOptimising> {
       if (function.isDeclaration()) continue;
       for (const auto stage :
            {keep_as_written, end_frame_chains, complete_scopes, check_indices, check_members,
-            mark_uses, mark_library_calls, mark_accesses, replace_machine_code, replace_atomics,
-            fill_destroyed_objects, fill_with_junk, watch_iterators, separate_coroutine_locals,
-            end_locals_when_unwinding}) {
+            mark_uses, mark_library_calls, mark_accesses, mark_suspensions, replace_machine_code,
+            replace_atomics, fill_destroyed_objects, fill_with_junk, watch_iterators,
+            separate_coroutine_locals, end_locals_when_unwinding}) {
         stage(function);
       }
     }

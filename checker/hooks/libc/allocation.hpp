@@ -9,6 +9,8 @@ namespace lifeguard::checker {
 
 // For a block that the program will own, so that it may be a fault or a freed block's address.
 void* allocate_for_program(std::size_t size, std::uintptr_t site);
+// Whole pages, of zeros.
+void* allocate_pages(std::size_t size, std::uintptr_t site);
 void deallocate_for_program(void* block, std::uintptr_t site);
 
 // Each has its own way to give a block back. A block that a library allocated has none.

@@ -1,6 +1,7 @@
 // Objects that libstdc++'s compiled code works on, and classes and containers of unusual layout.
 #include <array>
 #include <cassert>
+#include <coroutine>
 #include <cstdlib>
 #include <ctime>
 #include <deque>
@@ -221,4 +222,28 @@ CASE(neighbour_lives_in_a_final_classes_padding, "verified") {
   both.padded.~Padded();
   assert(both.count == 1);
   std::construct_at(&both.padded);
+}
+
+struct Lazy : std::coroutine_handle<> {
+  struct promise_type {
+    Lazy get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+};
+
+static Lazy finish_at_once() { co_return; }
+
+CASE(coroutine_finishes_while_another_thread_asks, "data-race") {
+  const Lazy lazy = finish_at_once();
+  together([&] { lazy.resume(); }, [&] { seen = lazy.done() ? 1 : 0; });
+}
+
+CASE(coroutine_is_asked_after_a_join, "verified") {
+  const Lazy lazy = finish_at_once();
+  together([&] { lazy.resume(); });
+  assert(lazy.done());
+  lazy.destroy();
 }
