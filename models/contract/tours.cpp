@@ -14,6 +14,16 @@ using Tours = std::vector<Tour>;
 
 std::string one_task(Writer program) { return program.add(submit, 0).add(await, 0).text(); }
 
+bool can_be_filled(const Offer& offer) {
+  return offer.knows_size && offer.chooses_capacity && offer.fills_when_tight;
+}
+
+Writer with_full_queue(const Offer& offer) {
+  Writer program(offer, 1, 0, tight_capacity);
+  const int held = program.workers();
+  return program.hold(0, held).each(submit, held, held + tight_capacity);
+}
+
 // The worker that is left must find each task, wherever the pool has put it.
 std::string all_but_one_held(const Offer& offer, int workers) {
   Writer program(offer, workers, rule::bound);
@@ -71,20 +81,35 @@ Tour foreign_exception(const Offer& offer) {
           .declining_failures = aborts_on_throw.failures};
 }
 
+// Few samples let a timeout come before the workers are released.
+Tour submitting_when_full(const Offer& offer, int call, Tour tour) {
+  Writer full = with_full_queue(offer).add(use, call);
+  const int held = full.workers();
+  const int late = held + tight_capacity;
+  tour.needs = "blocked-submitters";
+  tour.samples = 400;
+  tour.conditions = {
+      Writer(full).each(release, 0, held).add(submit_other, late).add(await, late).end()};
+  full.fork(1, {{submit_other, late}}).each(release, 0, held).add(join, 1);
+  tour.programs = {full.add(await, late).end()};
+  return tour;
+}
+
 void add_submit(const Offer& offer, const OtherUse& other, Tour tour, Tours& tours) {
   const int count = other.kind == OtherUse::Kind::batch ? std::clamp(offer.room, 1, 5) : 1;
   const auto start = [&](int workers, int rules = 0) {
     return Writer(offer, workers, rules).add(use, other.number);
   };
   Tour plain = tour;
-  Writer twice = start(offer.workers);
-  twice.add(submit_other, count - 1);
-  plain.conditions = {other.is_usual ? Writer(twice).end()
-                                     : Writer(twice).each(await, 0, count).text()};
+  Writer once = start(offer.workers).add(submit_other, 0);
+  plain.conditions = {other.is_usual ? once.end() : once.add(await, 0).text()};
+  Writer twice = start(offer.workers).add(submit_other, count - 1);
   twice.each(await, 0, count).add(submit_other, 2 * count - 1);
   plain.programs = {Writer(twice).each(await, count, 2 * count).end(), Writer(twice).end()};
   if (offer.wait) plain.programs.push_back(twice.add(wait).end());
   tours.push_back(plain);
+  if (other.may_say_no && count == 1 && can_be_filled(offer))
+    tours.push_back(submitting_when_full(offer, other.number, tour));
   if (!offer.knows_size || offer.room < std::max(count + 1, offer.workers)) return;
 
   // The call must return while its tasks are queued. One that runs them, or waits, declines.
@@ -138,6 +163,17 @@ Tour clearing(const Offer& offer, int call, Tour tour) {
   return tour;
 }
 
+// It must wake a thread that waits for the room that it has made.
+Tour clearing_when_full(const Offer& offer, int call, Tour tour) {
+  Writer full = with_full_queue(offer);
+  const int held = full.workers();
+  tour.needs = "blocked-submitters";
+  tour.conditions = {Writer(full).add(clear, call).each(release, 0, held).end()};
+  full.fork(1, {{submit, held + tight_capacity}}).add(clear, call).each(release, 0, held);
+  tour.programs = {full.add(join, 1).end()};
+  return tour;
+}
+
 }  // namespace
 
 std::vector<Tour> pool_tours(const Offer& offer, const std::vector<OtherUse>& uses) {
@@ -167,6 +203,7 @@ std::vector<Tour> pool_tours(const Offer& offer, const std::vector<OtherUse>& us
         break;
       case OtherUse::Kind::clear:
         if (offer.knows_size) tours.push_back(clearing(offer, other.number, tour));
+        if (can_be_filled(offer)) tours.push_back(clearing_when_full(offer, other.number, tour));
         break;
     }
   }

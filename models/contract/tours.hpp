@@ -19,6 +19,7 @@ struct OtherUse {
   std::string words{};      // For a reader: "submit(a task of 200 bytes)".
   int number = 0;           // Subject::other_call() knows it by this.
   bool is_usual = false;    // The scenarios submit with it too, so its name does not mislead.
+  bool may_say_no = false;  // It only tries, or has a timeout, and returns a bool.
 };
 
 std::vector<Tour> pool_tours(const Offer& offer, const std::vector<OtherUse>& uses);

@@ -212,6 +212,9 @@ class Client {
       std::iota(numbers.begin() + 1, numbers.end(), actor.next_item);
       oracle::note("%s items %d to %d", function.name, actor.next_item, end - 1);
       function.call(queue_, numbers.data());
+      // Perhaps its result counts something else, such as the items that are left.
+      if (numbers[0] == 0 && actors_.size() == 1)
+        oracle::fail("refused-item", "%s() took nothing, although there was room", function.name);
       for (; numbers[0] > 0 && actor.next_item < end; --numbers[0])
         record(actor, true, actor.next_item++);
     }
@@ -224,6 +227,7 @@ class Client {
       oracle::note("%s", function.name);
       function.call(queue_, numbers.data());
       for (int i = 1; i <= numbers[0]; ++i, --wanted) record(actor, false, receive(numbers[i]));
+      if (has_step(program_, Op::close)) return;
     }
   }
 

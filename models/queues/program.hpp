@@ -31,7 +31,7 @@ enum class Op : char {
   empty = 'e',      // Tries to pop until there is nothing.
   take_rest = 'E',  // Waits for as many items as there should be.
   push_many = 'B',  // Two items, as often as it takes.
-  pop_many = 'A',   // Until it has at least two.
+  pop_many = 'A',   // Until it has at least two, or only once if the queue is to be closed.
   clear = 'K',
   ask = 'Q',
   measure = 'N',  // Asks for the size, or whether it is empty, and checks the answer.

@@ -40,6 +40,17 @@ class CallTours {
     return tour_;
   }
 
+  // After a close it may throw, but must not wait.
+  [[nodiscard]] Tour closing() const {
+    const Step step{Op::pop_many, call_};
+    const Step close{Op::close, *offer_.close};
+    Tour tour{.use = tour_.use, .call = tour_.call, .needs = "close"};
+    tour.conditions = {program(0, 0, {close, step})};
+    tour.programs = {program(0, 0, {close}, {{step}})};
+    tour.declining_failures = "terminate";
+    return tour;
+  }
+
  private:
   // So many items have passed through, and so many more are in the queue.
   [[nodiscard]] std::string program(int laps, int prefill, const Program& own,
@@ -112,7 +123,11 @@ std::vector<Tour> queue_tours(const Offer& offer, const std::vector<Variation>& 
   for (const Variation& variation : variations) add_variation(variation, tours);
   // Only a deque's owner may use most of its functions.
   if (!offer.steals.empty()) return tours;
-  for (const OtherCall& call : calls) tours.push_back(CallTours(offer, call).write());
+  for (const OtherCall& call : calls) {
+    CallTours writer(offer, call);
+    if (call.role == "pop-many" && offer.close) tours.push_back(writer.closing());
+    tours.push_back(writer.write());
+  }
   return tours;
 }
 

@@ -70,6 +70,31 @@ TEST(LongTours, LetAPoolDeclineAndNameWhatIsNotCalled) {
   }
 }
 
+TEST(LongTours, FindFaultsThatNeedAFullQueueOrAnOddBatch) {
+  const Words bounded{source_path("tests/contract/pools/bounded.hpp"), "--calls", "1", "--scenario",
+                      "wait,blocked-submitters,programs"};
+  expect_each_found({{"timeout-is-acceptance", "with submit_for(", "no-progress"},
+                     {"drops-the-odd-one", "with submit_batch(", "no-progress"},
+                     {"clear-wakes-nobody", "with clear()", "stuck-submit"}},
+                    bounded);
+  const Report sound = check_with_fault("none", bounded, {}, "200");
+  EXPECT_EQ(sound.exit_code, 0) << sound.output << sound.errors;
+}
+
+TEST(LongTours, WakeABatchPopAtACloseAndMisreadNoCount) {
+  const Words closable{source_path("tests/contract/queues/closable.hpp"),
+                       "--queue",
+                       "ClosableQueue",
+                       "--calls",
+                       "1",
+                       "--scenario",
+                       "close,programs"};
+  expect_each_found({{"batch-ignores-close", "with pop_all()", "stuck-call"}}, closable);
+  const Report sound = check_with_fault("none", closable, {}, "200");
+  EXPECT_EQ(sound.exit_code, 0) << sound.output << sound.errors;
+  EXPECT_THAT(sound.output, HasSubstr("not called: push_many()"));
+}
+
 TEST(Tours, FindFaultsInAQueuesOtherCalls) {
   expect_each_found({{"emplace-wakes-a-producer", "with emplace()", "stuck-pop"},
                      {"bulk-pop-wakes-one", "with pop_bulk()", "stuck-push"}},

@@ -21,6 +21,15 @@ std::vector<std::string> sentences_in(std::string comment) {
   return sentences;
 }
 
+// Each from where its comment starts.
+std::vector<std::string> comment_lines(const std::string& text) {
+  static const RE2 line(R"((?m)((?://|/\*|^[ \t]*\*).*))", RE2::Latin1);
+  std::vector<std::string> lines;
+  re2::StringPiece rest(text);
+  for (std::string found; RE2::FindAndConsume(&rest, line, &found);) lines.push_back(found);
+  return lines;
+}
+
 bool claims_safety(const std::string& sentence) {
   static const RE2 claim(
       R"((?i)thread[- ]?safe|call(ed|able)?( \w+)? (from|by) (any|multiple|several|many) thread)",
@@ -69,13 +78,24 @@ bool warns_against_threads(const std::string& comment) {
 }
 
 bool asks_for_power_of_two(const std::string& text) {
-  static const RE2 line(
-      R"((?im)^(.*(?://|/\*|^\s*\*).*(?:powers?[- ]of[- ](?:2|two)|2\s*\^|pow2).*)$)", RE2::Latin1);
-  re2::StringPiece rest(text);
-  for (std::string found; RE2::FindAndConsume(&rest, line, &found);) {
-    if (!has_word(found, "round rounds rounded rounding")) return true;
+  static const RE2 power(R"((?i)powers?[- ]of[- ](?:2|two)|2\s*\^|pow2)", RE2::Latin1);
+  return std::ranges::any_of(comment_lines(text), [](const std::string& line) {
+    return RE2::PartialMatch(line, power) && !has_word(line, "round rounds rounded rounding");
+  });
+}
+
+int most_workers_in_comments(const std::string& text) {
+  static const RE2 of_workers("(?i)worker|thread", RE2::Latin1);
+  static const RE2 limit(
+      R"((?i)(?:at most|up to|more than|exceed|max\w*(?: of| is)?|limit\w*(?: to| of| is)?|<=|)"
+      R"(between \d+ and|\b1 ?(?:\.\.\.?|-|,|to)):? ?(\d+))",
+      RE2::Latin1);
+  for (const std::string& line : comment_lines(text)) {
+    int most = 0;
+    if (RE2::PartialMatch(line, of_workers) && RE2::PartialMatch(line, limit, &most) && most > 1)
+      return most;
   }
-  return false;
+  return 0;
 }
 
 }  // namespace lifeguard::gate

@@ -16,4 +16,7 @@ bool warns_against_threads(const std::string& comment);
 // Whether a comment in this source text asks for a power of two, which the code may not check.
 bool asks_for_power_of_two(const std::string& text);
 
+// As in "at most 8 threads" or "workers: between 1 and 8". 0 if none says.
+int most_workers_in_comments(const std::string& text);
+
 }  // namespace lifeguard::gate

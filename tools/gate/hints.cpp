@@ -72,12 +72,11 @@ int named_limit(const std::string& text, std::string_view things, std::string_vi
 
 // As a named constant, in a comment, or as an array in a C header, where the caller sees it.
 int stated_worker_limit(const std::string& text, const Declarations& declarations) {
-  static const RE2 remark(R"((?i)(?:at most|up to|max\w*(?: of)?) (\d+) (?:worker|thread))",
-                          RE2::Latin1);
   static const RE2 array(R"(pthread_t\s+\w+\[(\d+)\])", RE2::Latin1);
   int limit = named_limit(text, "thread threads worker workers maxthreads pool",
                           "per queue task tasks job jobs idle stack name");
-  if (limit != 0 || RE2::PartialMatch(text, remark, &limit)) return limit;
+  if (limit == 0) limit = most_workers_in_comments(text);
+  if (limit != 0) return limit;
   for (const std::filesystem::path& file : own_files(declarations)) {
     if (file.extension() == ".h" && RE2::PartialMatch(support::read_file(file), array, &limit))
       break;

@@ -75,6 +75,10 @@ std::vector<Choices> arguments_for(const Declaration& function, Kind kind) {
   return needs_tasks ? std::vector<Choices>() : arguments;
 }
 
+bool may_fail(const Declaration& function) {
+  return has_word(function.name, "try for until timed timeout");
+}
+
 // One use for each choice of each argument, with the first choice of the others.
 void add_uses(const Declaration& function, Kind kind, const std::vector<Choices>& arguments,
               Uses& uses) {
@@ -86,9 +90,13 @@ void add_uses(const Declaration& function, Kind kind, const std::vector<Choices>
         code.push_back((i == varied ? choice : arguments[i].front()).code);
         words.push_back((i == varied ? choice : arguments[i].front()).words);
       }
-      const OtherUse use{kind, function.name, fmt::format("{}", fmt::join(code, ", ")),
+      const OtherUse use{kind,
+                         function.name,
+                         fmt::format("{}", fmt::join(code, ", ")),
                          fmt::format("{}({})", function.name, fmt::join(words, ", ")),
-                         static_cast<int>(uses.size())};
+                         static_cast<int>(uses.size()),
+                         false,
+                         may_fail(function) && function.result.canonical == "bool"};
       if (std::ranges::count(uses, use.words, &OtherUse::words) == 0) uses.push_back(use);
     }
   }
@@ -96,8 +104,7 @@ void add_uses(const Declaration& function, Kind kind, const std::vector<Choices>
 
 // A number that comes back from a call that may fail could mean anything.
 bool has_unclear_status(const Declaration& function) {
-  return has_word(function.name, "try for until timed timeout") &&
-         (function.result.is_integer || !function.result.enumerators.empty());
+  return may_fail(function) && (function.result.is_integer || !function.result.enumerators.empty());
 }
 
 void add_submits(const Declaration& function, Uses& uses) {
@@ -108,7 +115,7 @@ void add_submits(const Declaration& function, Uses& uses) {
   const bool has_time = std::ranges::any_of(function.parameters, [](const Parameter& parameter) {
     return !short_time_for(parameter).empty();
   });
-  if (has_time && !has_word(function.name, "try for until timed timeout")) return;
+  if (has_time && !may_fail(function)) return;
   const Kind kind = is_batch ? Kind::batch : Kind::submit;
   add_uses(function, kind, arguments_for(function, kind), uses);
 }
