@@ -3,6 +3,7 @@
 #include "checker/driver/order_search.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "checker/driver/child.hpp"
 #include "checker/driver/order_edits.hpp"
@@ -16,6 +17,8 @@ using report::Verdict;
 
 constexpr int most_searches = 8;
 constexpr std::uint64_t steps_for_replays = 400'000;
+// Past this there is no advice: waiting for it must not cost the finding itself.
+constexpr std::uint64_t most_steps_for_a_cure = 10 * steps_for_replays;
 constexpr std::uint64_t steps_for_a_search = 1'000'000;
 
 report::Result holding(OrderChanges changes) {
@@ -69,7 +72,7 @@ class CureChooser {
         edits_(edits),
         failures_(failures) {}
 
-  // Empty if not even seq_cst everywhere helps.
+  // Empty if not even seq_cst everywhere helps, or if the failures are too long to tell.
   OrderChanges choose() {
     edits_.set({});
     machine_.boot();
@@ -89,7 +92,7 @@ class CureChooser {
         change = kept;
       }
     }
-    return cure;
+    return has_given_up() ? OrderChanges() : cure;
   }
 
  private:
@@ -108,20 +111,31 @@ class CureChooser {
   }
 
   bool cures(const OrderChanges& changes) {
+    if (has_given_up()) return false;
     edits_.set(changes);
     return std::ranges::all_of(failures_, [&](const Token& failure) { return passes(failure); });
   }
 
   bool has_steps_left() const { return campaign_.steps < steps_for_replays; }
+  bool has_given_up() const { return campaign_.steps >= most_steps_for_a_cure; }
 
-  // Leaving out one at a time gives a set with none to spare. A smaller one may lie elsewhere.
-  OrderChanges fewest_of(const OrderChanges& all) {
-    OrderChanges cure = all;
-    for (std::size_t index = cure.size(); index-- > 0;) {
-      OrderChanges fewer = cure;
-      fewer.erase(fewer.begin() + index);
-      if (cures(fewer)) cure = std::move(fewer);
+  // Leaves out ever shorter runs of changes, as delta debugging does.
+  OrderChanges with_none_to_spare(OrderChanges cure) {
+    for (std::size_t run = std::bit_floor(cure.size()); run > 0; run /= 2) {
+      for (std::size_t end = cure.size(); end > 0;) {
+        const std::size_t begin = end - std::min(run, end);
+        OrderChanges fewer = cure;
+        fewer.erase(fewer.begin() + begin, fewer.begin() + end);
+        if (cures(fewer)) cure = std::move(fewer);
+        end = begin;
+      }
     }
+    return cure;
+  }
+
+  // A smaller set may lie outside one that has none to spare.
+  OrderChanges fewest_of(const OrderChanges& all) {
+    OrderChanges cure = with_none_to_spare(all);
     for (std::size_t count = 1; count < cure.size(); ++count) {
       std::vector<char> is_chosen(all.size());
       std::fill_n(is_chosen.begin(), count, 1);

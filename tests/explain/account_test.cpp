@@ -102,6 +102,37 @@ TEST(Account, FindsTheFewestAndWeakestOrdersThatCure) {
                               line_of("// weak-orders"), line_of("atomic_load_explicit(&ready"))));
 }
 
+TEST(Account, FindsTheCureAmongAThousandOperations) {
+  std::string additions;
+  for (int line = 0; line < 1000; ++line)
+    additions += "atomic_fetch_add_explicit(&count, 1, memory_order_relaxed);\n";
+  const support::TemporaryDirectory folder;
+  const auto file = folder.path() / "many.c";
+  support::write_file(file, R"(
+    #include <pthread.h>
+    #include <stdatomic.h>
+    int data;
+    atomic_int ready, count;
+    void* send(void* unused) {
+      data = 1;
+      atomic_store_explicit(&ready, 1, memory_order_relaxed);
+      return unused;
+    }
+    int main(void) {
+      pthread_t sender;
+      pthread_create(&sender, NULL, send, NULL);
+      for (int round = 0; round < 10; round++) {)" +
+                                additions + R"(}
+      int seen = atomic_load_explicit(&ready, memory_order_relaxed) ? data : 1;
+      pthread_join(sender, NULL);
+      return seen - 1;
+    })");
+  const Report report = run_for_report({"run", file});
+  ASSERT_TRUE(report.result.failure && report.result.failure->cure) << report.output;
+  EXPECT_EQ(report.result.failure->kind, "data-race");
+  EXPECT_EQ(report.result.failure->cure->changes.size(), 2U);
+}
+
 TEST(Account, FindsOrdersThatAreStrongerThanNeeded) {
   const report::Result result = run("strong-orders", {"--weaken-orders"}).result;
   EXPECT_EQ(result.verdict, report::Verdict::verified);
