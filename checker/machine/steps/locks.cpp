@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "checker/machine/step.hpp"
+#include "checker/port/image.hpp"
 
 namespace lifeguard::checker {
 namespace {
