@@ -91,8 +91,11 @@ std::optional<Portfolio::Outlook> Portfolio::outlook() const {
 
 bool Portfolio::is_out_of_reach() const {
   constexpr std::size_t long_execution = 3000;
+  // Starting and ending many threads makes an execution long, and a proof hardly harder.
+  constexpr std::size_t steps_to_start_and_end = 4;
   const std::optional<Outlook> ahead = outlook();
-  if (!ahead) return sampler_.longest() > long_execution;
+  if (!ahead)
+    return sampler_.longest() > long_execution + steps_to_start_and_end * sampler_.most_threads();
   // An early forecast may be thirty times too high. They get better as the proof goes on.
   constexpr double margin = 100;
   const double left = is_measuring() ? Seconds(campaign_.time_left()).count() : budget_seconds_;
