@@ -16,8 +16,8 @@ foreach(target lifeguard_machine lifeguard_hooks lifeguard_runtime)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # The checker is only useful when fast, so it is optimised in every build type.
   target_compile_options(${target} PRIVATE ${LIFEGUARD_WARNINGS} -Wno-missing-field-initializers
-                         -O2 -fvisibility=hidden -ftls-model=initial-exec -fno-stack-protector
-                         -fno-semantic-interposition -U_FORTIFY_SOURCE)
+                         -O2 -ftree-vectorize -fvisibility=hidden -ftls-model=initial-exec
+                         -fno-stack-protector -fno-semantic-interposition -U_FORTIFY_SOURCE)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIFEGUARD_RUNTIME_UNITY}
                         UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${target} PRIVATE fmt::fmt-header-only)

@@ -77,9 +77,10 @@ class Atomics {
   Store& store_at(int location, int distance);
 
   // Calls visit(store, distance, permits) for each coherent place, newest first. permits(access)
-  // says whether that access may take the place.
+  // says whether that access may take the place. Stores made before `first_step` are left out.
   template <class Visit>
-  void for_each_place(int location, const Actor& actor, Visit visit) const;
+  void for_each_place(int location, const Actor& actor, std::uint32_t first_step,
+                      Visit visit) const;
 
   // Returns the store made, if the access writes.
   Store* perform(int location, Actor& actor, int distance, AtomicAccess access, Value value);
@@ -120,16 +121,26 @@ class Atomics {
 };
 
 template <class Visit>
-void Atomics::for_each_place(int location, const Actor& actor, Visit visit) const {
+void Atomics::for_each_place(int location, const Actor& actor, std::uint32_t first_step,
+                             Visit visit) const {
   const ScratchClocks scratch;
   Missed missed;
   int distance = 0;
-  for (int place = state.locations[location].newest;; ++distance) {
+  const int newest = state.locations[location].newest;
+  // The next store to visit, at this place or an older one. Passing a store costs much more.
+  const auto next_wanted = [&](int place) {
+    while (place >= 0 && state.stores[place].step < first_step) place = state.stores[place].older;
+    return place;
+  };
+  for (int place = newest, wanted = next_wanted(newest); wanted >= 0; ++distance) {
     const Store& store = state.stores[place];
-    visit(store, distance, [&](AtomicAccess access) {
-      return distance == 0 || permits(location, actor, place, missed, access);
-    });
-    if (store.older < 0 || store.seen.reached_by(actor.now)) return;
+    if (place == wanted) {
+      visit(store, distance, [&](AtomicAccess access) {
+        return distance == 0 || permits(location, actor, place, missed, access);
+      });
+      wanted = next_wanted(store.older);
+    }
+    if (wanted < 0 || store.seen.reached_by(actor.now)) return;
     if (rules.store_buffers && (!actor.lags() || store.step <= actor.view)) return;
     missed.add(store);
     place = store.older;

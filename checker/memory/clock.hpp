@@ -87,10 +87,13 @@ class Frontier {
   void add(Frontier other) { inverted_ |= other.inverted_; }
 
   bool reached_by(Clock clock) const {
-    for (int thread = 0, end = size(); thread < end; ++thread) {
-      if (clock[thread] >= (*this)[thread]) return true;
-    }
-    return false;
+    const std::span own = inverted_.epochs();
+    const std::span others = clock.epochs();
+    // With no early exit, the loop takes several threads at once.
+    unsigned reached = 0;
+    for (std::size_t thread = 0, end = std::min(own.size(), others.size()); thread < end; ++thread)
+      reached |= others[thread] >= ~own[thread] ? 1 : 0;
+    return reached != 0;
   }
 
  private:

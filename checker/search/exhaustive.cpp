@@ -24,8 +24,7 @@ ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
       continue;
     }
     if (campaign_.is_over() || campaign_.steps >= last_step) {
-      if (depth_ > 0)
-        path_.assign(system_.schedule().begin(), system_.schedule().begin() + top().steps);
+      if (depth_ > 0) remember_path();
       paused_at_ = campaign_.steps;
       return Progress::unfinished;
     }
@@ -34,8 +33,9 @@ ExhaustiveSearch::Progress ExhaustiveSearch::advance(std::uint64_t steps) {
       continue;
     }
 
+    if (!return_to_top()) continue;
+    at_top_ = false;
     Node& node = top();
-    if (!std::exchange(at_top_, false)) system_.restore(depth_ - 1);
     node.taken = node.untried.back();
     node.untried.pop_back();
     node.below = {};
@@ -67,7 +67,7 @@ void ExhaustiveSearch::begin() {
   has_backtracked_ = false;
   forecaster_ = {};
   if (campaign_.on_new_pass) campaign_.on_new_pass();
-  depth_ = 0;
+  depth_ = saved_ = 0;
   open_.clear();
   buckets_ = {};
   restart_system();
@@ -79,23 +79,42 @@ void ExhaustiveSearch::begin() {
 void ExhaustiveSearch::resume() {
   last_branch_at_ += campaign_.steps - paused_at_;
   restart_system();
-  for (std::size_t slot = 0; slot < depth_; ++slot) {
-    for (std::size_t at = system_.schedule().size(); at < nodes_[slot].steps; ++at) {
+  saved_ = 0;
+  replay_unsaved_nodes();
+}
+
+void ExhaustiveSearch::remember_path() {
+  path_.assign(system_.schedule().begin(), system_.schedule().begin() + top().steps);
+}
+
+bool ExhaustiveSearch::return_to_top() {
+  if (at_top_) return true;
+  if (saved_ < depth_) remember_path();
+  system_.restore(saved_ - 1);
+  return replay_unsaved_nodes();
+}
+
+bool ExhaustiveSearch::replay_unsaved_nodes() {
+  for (; saved_ < depth_; ++saved_) {
+    for (std::size_t at = system_.schedule().size(); at < nodes_[saved_].steps; ++at) {
       const Move move = path_[at];
       options_.clear();
       if (system_.status() == Status::running && move.thread < system_.threads()) {
         system_.options(move.thread, not_postponed, options_);
       }
       if (std::ranges::count(options_, move.option) == 0 && !system_.takes_distant_deadline(move)) {
-        if (generation() != generation_) return begin();
-        obstacle_ = "the program is not deterministic: one schedule ran in two different ways";
-        return;
+        if (generation() != generation_) {
+          begin();
+        } else {
+          obstacle_ = "the program is not deterministic: one schedule ran in two different ways";
+        }
+        return false;
       }
       campaign_.step(move);
     }
-    system_.save(slot);
+    system_.save(saved_);
   }
-  at_top_ = true;
+  return at_top_ = true;
 }
 
 // A pass that has gone stale still learns, so it goes on until it has been quiet for a while.
@@ -117,13 +136,14 @@ bool ExhaustiveSearch::list_more_branches() {
     return false;
   }
   if (node.opened < std::ssize(node.candidates)) {
-    if (!std::exchange(at_top_, true)) system_.restore(depth_ - 1);
+    if (!return_to_top()) return false;
     open_candidates(node);
     return !node.untried.empty();
   }
   const auto spins = [&](const Candidate& each) { return cache_.is_spin_site(each.site); };
   if (std::ranges::any_of(node.candidates, spins)) {
-    system_.restore(depth_ - 1);
+    at_top_ = false;
+    if (!return_to_top()) return false;
     node.deadline_came = at_top_ = look_for_livelock();
     if (node.deadline_came) {
       node.untried.emplace_back();
@@ -162,6 +182,7 @@ void ExhaustiveSearch::open_candidates(Node& node) {
 
 void ExhaustiveSearch::leave_node() {
   const Node& node = nodes_[--depth_];
+  saved_ = std::min(saved_, depth_);
   below() |= node.footprint;
   if (node.is_first_choice) forecaster_.note_finished(own_steps_);
   if (node.lowest_reached < node.index) return finish_branch(node.lowest_reached);

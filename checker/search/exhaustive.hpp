@@ -98,6 +98,10 @@ class ExhaustiveSearch {
   bool cuts_detours() const;
   void begin();
   void resume();
+  // Each is false if the search cannot go on from the top node.
+  bool return_to_top();
+  bool replay_unsaved_nodes();
+  void remember_path();
   bool should_begin_again();
   bool list_more_branches();
   void open_candidates(Node& node);
@@ -137,7 +141,8 @@ class ExhaustiveSearch {
 
   std::vector<Node> nodes_;
   std::size_t depth_ = 0;
-  bool at_top_ = false;  // The system is in the top node's state.
+  std::size_t saved_ = 0;  // The nodes that have a snapshot. They are the first ones.
+  bool at_top_ = false;    // The system is in the top node's state.
   SubtreeFootprint whole_;
   std::vector<OpenState> open_;
   std::array<std::uint32_t, 8192> buckets_{};  // One more than an index in open_.

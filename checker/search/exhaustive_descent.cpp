@@ -197,7 +197,7 @@ bool ExhaustiveSearch::has_met(Digest key) {
 // levels further down, or in the next spell in which every state has one.
 bool ExhaustiveSearch::wants_key() const {
   constexpr std::uint64_t spell = 1024;
-  constexpr std::uint64_t one_in = 8;
+  const std::uint64_t one_in = 8 * (1 + system_.threads() / crowd);
   return new_in_a_row_ / spell % one_in == 0 || depth_ % one_in == 0 || !plan_.caches;
 }
 
@@ -246,7 +246,8 @@ std::size_t ExhaustiveSearch::bytes_with_next_node() {
 ExhaustiveSearch::Node& ExhaustiveSearch::push_node(bool offers_choice) {
   const std::uint32_t forced_nodes = offers_choice || depth_ == 0 ? 0 : top().forced_nodes + 1;
   const std::size_t bytes = bytes_with_next_node();
-  system_.save(depth_);
+  // A crowd costs more to save than to run again, and most of its nodes are never returned to.
+  if (depth_ == 0 || (saved_ == depth_ && system_.threads() < crowd)) system_.save(saved_++);
   at_top_ = true;
   if (nodes_.size() == depth_) nodes_.emplace_back();
   Node& node = nodes_[depth_++];

@@ -75,6 +75,20 @@ TEST(Exhaustive, NoReductionLosesAnEnding) {
   }
 }
 
+// The states of a crowd are saved only when the search comes back to them.
+TEST(Exhaustive, ACrowdOfIdleThreadsChangesNoEnding) {
+  Random random(2);
+  for (int round = 0; round < 50; ++round) {
+    ToySystem::Program program = random_program(random);
+    ToySystem few(program);
+    search_all(few, {.reduces = false, .caches = false});
+    program.resize(40);
+    ToySystem crowd(program);
+    search_all(crowd);
+    ASSERT_EQ(crowd.endings, few.endings) << round;
+  }
+}
+
 TEST(Exhaustive, TellsADeadlockFromALivelockFromAWait) {
   const auto failures_of = [](ToySystem::Verb wait, int variable_set) {
     ToySystem system({{{wait, 0}}, {{write, variable_set}}});

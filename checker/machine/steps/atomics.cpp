@@ -219,9 +219,8 @@ constexpr class AtomicStep final : public Step {
     const AtomicAccess success{!is_store(request), !is_load(request), request.order};
     const AtomicAccess failure{true, false, request.failure_order};
     execution.atomics.for_each_place(
-        open_location(execution, thread), thread.actor,
+        open_location(execution, thread), thread.actor, only_newer ? since + 1 : 0,
         [&](const Store& store, int distance, auto permits) {
-          if (only_newer && store.step <= since) return;
           const Option option = distance << option_index_shift | (distance > 0 ? stale_option : 0);
           const bool fails = is_swap(request) && store.value != request.expected;
           if (permits(fails ? failure : success)) options.push_back(option);
@@ -301,7 +300,7 @@ constexpr class AtomicStep final : public Step {
     if (!execution.model.has(feature::history)) return reading;
     Use use = no_use;
     if (execution.model.fidelity == Fidelity::sampling) return use;
-    execution.atomics.for_each_place(location, thread.actor, [&](const Store& store, int, auto) {
+    execution.atomics.for_each_place(location, thread.actor, 0, [&](const Store& store, int, auto) {
       if (store.value == thread.request.expected) use = reading;
     });
     return use;
