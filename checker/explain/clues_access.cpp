@@ -126,6 +126,14 @@ void find_unordered_accesses(Case& found) {
   const int earlier = found.ending.earlier;
   const int later = found.ending.event;
   if (earlier == none || later == none) return;
+  if (found.ending.failure->kind == checker::FailureKind::misuse) {
+    found.add({later}, weight::direct,
+              fmt::format("the handler {} {}", verb_for(flow[later]), flow.what(later)), {earlier});
+    found.add({earlier}, weight::likely,
+              fmt::format("{} {} {} without blocking the signal", flow.who(earlier),
+                          verb_for(flow[earlier]), flow.what(earlier)));
+    return;
+  }
   const bool is_race = found.ending.failure->kind == checker::FailureKind::data_race;
   if (is_race) find_missing_guards(found, earlier, later);
   for (const auto& [access, rival] : {std::pair(later, earlier), std::pair(earlier, later)}) {

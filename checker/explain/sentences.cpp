@@ -113,6 +113,9 @@ Diagnosis diagnose_event(const Story& story, const checker::Ending& ending) {
       diagnosis.details = describe_overrun(story, fatal);
   } else if (ending.failure->kind == checker::FailureKind::data_race) {
     describe_race(story, story.records.at(ending.earlier), fatal, ending, diagnosis);
+  } else if (ending.failure->kind == checker::FailureKind::misuse) {
+    diagnosis.highlights[ending.earlier].remark = "interrupted here";
+    diagnosis.highlights[ending.event].remark = "in the handler";
   } else {
     describe_bad_use(story, story.records.at(ending.earlier), fatal, ending, diagnosis);
   }

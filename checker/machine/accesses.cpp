@@ -25,7 +25,7 @@ void Accesses::access(Thread& thread, Span bytes, AccessKind kind, int event) {
   if (race == 0) return;
   // A relaxed atomic hands over an address without ordering anything.
   if (!parts_.model.has(feature::history)) parts_.bounds.check_for_stale_local(thread, race, event);
-  report_race(race, event);
+  report_race(thread, race, event);
 }
 
 void Accesses::access_object(Thread& thread, AccessKind kind, int event) {
@@ -41,7 +41,7 @@ void Accesses::access_object(Thread& thread, AccessKind kind, int event) {
 
 void Accesses::end_life(Thread& thread, Span bytes, int event) {
   const std::uintptr_t race = record(thread, bytes, AccessKind::write, event);
-  if (race != 0 && !overlooks_races_with_end_of_life && report_race(race, event)) {
+  if (race != 0 && !overlooks_races_with_end_of_life && report_race(thread, race, event)) {
     parts_.conclusion.details.races_with_end_of_life = true;
   }
   if (!parts_.model.has(feature::clocks) || !parts_.conclusion.is_running() ||
@@ -123,7 +123,8 @@ std::uintptr_t Accesses::record(Thread& thread, Span bytes, AccessKind kind, int
                                Obstacle::limit);
       return 0;
     }
-    const CellAccess part{cell, bytes_in_cell(cell, bytes), kind, event};
+    const CellAccess part{cell, bytes_in_cell(cell, bytes), kind, event,
+                          thread.interrupted.shares(cell * 8) ? thread.interrupted.epoch : 0};
     const bool writes = kind == AccessKind::write;
     if (writes && parts_.model.has(feature::history) && !thread.unpublished().contains(cell * 8))
       parts_.usage.note(cell, Usage::rewritten);
@@ -151,19 +152,30 @@ Usage::Entry Accesses::learn(const Thread& thread, std::uintptr_t cell, Usage::H
 }
 
 // Without clocks in a state's hash, a race is found by stopping one thread right after its access.
-// Two accesses that both follow taking one lock cannot race, so need no such stop.
+// Two accesses that both follow taking one lock cannot race, so need no such stop. A race with a
+// signal's handler always needs one.
 inline void Accesses::expose(Thread& thread, const CellAccess& access) {
-  if (parts_.model.has(feature::clocks) || parts_.model.fidelity == Fidelity::sampling) return;
+  const Model& model = parts_.model;
+  const bool has_signals = model.has(feature::interruptions);
+  if ((model.has(feature::clocks) && !has_signals) || model.fidelity == Fidelity::sampling) return;
   const bool writes = (conflicts_of(access.kind) & bit_of(AccessKind::read)) != 0;
   Footprint touched;
   (writes ? touched.writes : touched.reads) = parts_.contention.bit_of_cell(access.cell);
   footprint |= touched;
-  if (thread.guard != 0 && parts_.usage.guarded_only_by(access.cell, thread.guard)) return;
+  if (thread.guard != 0 && !has_signals && parts_.usage.guarded_only_by(access.cell, thread.guard))
+    return;
   thread.exposed |= touched;
   thread.exposed_hash += hash_of(access.cell, access.bytes << 8 | bit_of(access.kind));
 }
 
-bool Accesses::report_race(std::uintptr_t address, int event) {
+bool Accesses::report_race(const Thread& thread, std::uintptr_t address, int event) {
+  if (races.rival_thread() == thread.id()) {
+    parts_.conclusion.fail({FailureKind::misuse},
+                           "a signal handler shares a variable that is neither atomic nor volatile "
+                           "with the code that it has interrupted",
+                           event, races.rival_event());
+    return false;
+  }
   if (!parts_.conclusion.fail({FailureKind::data_race}, "", event, races.rival_event()))
     return false;
   parts_.conclusion.details.address = address;

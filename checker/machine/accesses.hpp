@@ -55,7 +55,7 @@ class Accesses {
   Usage::Entry learn(const Thread& thread, std::uintptr_t cell, Usage::Halves halves,
                      AccessKind kind);
   void expose(Thread& thread, const CellAccess& access);
-  bool report_race(std::uintptr_t address, int event);
+  bool report_race(const Thread& thread, std::uintptr_t address, int event);
 
   Parts parts_;
 };

@@ -125,6 +125,8 @@ Digest Fingerprinter::digest_thread_here(const Thread& thread, Detail detail, in
   }
   if (thread.exposed_hash != 0 && thread.phase != Phase::joined)
     digest += digest_of(exposed, name, thread.exposed_hash);
+  if (thread.interrupted.epoch != 0)
+    digest += digest_of(exposed, name, thread.interrupted.exposed_hash, 1);
   const int id = thread.id();
   if (id < std::ssize(postponed_) && postponed_[id] != not_postponed &&
       readiness_of(execution_, thread) != Readiness::blocked &&

@@ -102,7 +102,7 @@ void read_log(Execution& execution, Thread& thread) {
     });
   } else if (execution.model.fidelity == Fidelity::complete) {
     read_unless([](Entry, Usage::Halves, AccessKind, std::uintptr_t) { return false; });
-  } else if (thread.twin.is_twin) {
+  } else if (thread.twin.is_twin || thread.interrupted.epoch != 0) {
     read_unless([&](Entry known, Usage::Halves halves, AccessKind kind, std::uintptr_t address) {
       return Usage::is_routine(known, halves, thread.user_at(address), kind);
     });

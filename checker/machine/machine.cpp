@@ -167,6 +167,11 @@ Value Machine::interrupt(Thread& thread) {
       (!thread.never_blocks && step_of(thread).readiness(execution_, thread) != Readiness::ready);
   thread.dependency.does = thread.queue >= 0 ? reading : thread.dependency.does;
   thread.queue = thread.waker = -1;
+  const Slot& slot = execution_.slots[thread.id()];
+  thread.interrupted = {thread.actor.epoch(),
+                        thread.exposed_hash,
+                        {slot.stack_limit, address_of(thread.stack_pointer)},
+                        address_of(slot.error_number)};
   port.request = thread.request;
   return was_blocked ? 1 : 0;
 }
@@ -220,7 +225,7 @@ Value Machine::interrupt(Thread& thread) {
 
   // A sample needs a new epoch only after publishing the old one.
   const bool same_epoch = model.fidelity == Fidelity::sampling && !model.has(feature::history) &&
-                          !taken.manner.publishes;
+                          !model.has(feature::interruptions) && !taken.manner.publishes;
   if ((had_company || !execution_.threads.alone()) && !same_epoch)
     execution_.timeline.advance(thread.actor);
   port.answer.value = answer;

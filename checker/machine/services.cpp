@@ -44,6 +44,12 @@ Value release_to(Execution& execution, Thread& thread, const Request& request) {
   return 0;
 }
 
+// A later handler is ordered after this one.
+void leave_handler(Execution& execution, Thread& thread, const Request& /*request*/) {
+  thread.interrupted = {};
+  execution.timeline.advance(thread.actor);
+}
+
 Value is_held_or_awaited(Execution& execution, Thread& /*thread*/, const Request& request) {
   const int object = execution.objects.at(request.address);
   return execution.objects[object].holds != 0 ||
@@ -227,6 +233,7 @@ const Handler& service::invalidate = service_of<destroy_iterators>;
 const Handler& service::junk_used = service_of<note_junk>;
 const Handler& service::acquire = service_of<acquire_from, true>;
 const Handler& service::release = service_of<release_to, true>;
+const Handler& service::end_handler = service_of<leave_handler, true>;
 const Handler& service::is_in_use = service_of<is_held_or_awaited, true>;
 const Handler& service::was_freed = service_of<is_in_a_grave, true>;
 const Handler& service::holds = service_of<is_held_by_caller, true>;

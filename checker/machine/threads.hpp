@@ -78,6 +78,19 @@ struct Barriers {
   bool ignores_serial = false;  // In its present wait. Its place in the code tells that too.
 };
 
+// What a signal's handler has interrupted. The signal could as well have come in the middle of the
+// plain accesses since the thread's last step, so the handler's own are not ordered after those.
+struct Interrupted {
+  Epoch epoch = 0;  // 0 unless a handler is running.
+  std::uint64_t exposed_hash = 0;
+  Span handlers_frames{};
+  std::uintptr_t error_number = 0;  // A handler may use errno, if it puts the value back.
+
+  bool shares(std::uintptr_t address) const {
+    return epoch != 0 && !handlers_frames.contains(address) && address / 8 != error_number / 8;
+  }
+};
+
 // What symmetry.hpp keeps.
 struct Twin {
   std::uint64_t family = 0;
@@ -131,6 +144,7 @@ struct Thread {
   // A Bloom filter of where it has read since it last changed anything.
   std::uint64_t sites_read = 0;
   Barriers barriers;
+  Interrupted interrupted;
   Twin twin;
 
   int id() const { return actor.id; }
@@ -140,6 +154,7 @@ struct Thread {
            !twin.launch.contains(address);
   }
   Usage::User user_at(std::uintptr_t address) const {
+    if (interrupted.shares(address)) return Usage::several(Usage::user_of(id(), 0));
     return stands_for_twins(address) ? Usage::several(user) : user;
   }
   // No other thread can touch these blocks without racing with their allocation.

@@ -4,16 +4,21 @@
 
 namespace lifeguard::checker {
 
+inline bool RaceDetector::follows(const Actor& actor, const CellAccess& access, const Record& old) {
+  return old.thread == actor.id ? old.epoch != access.interrupted
+                                : actor.now[old.thread] >= old.epoch;
+}
+
 inline RaceDetector::Finding RaceDetector::compare(const Actor& actor, const CellAccess& access,
                                                    const Record& old) const {
   if (old.cell != access.cell || (old.bytes & access.bytes) == 0) return Finding::recorded;
-  if (old.thread == actor.id) {
-    const bool repeats = old.epoch == actor.epoch() && old.kind == access.kind &&
-                         (access.bytes & ~old.bytes) == 0 && access.event < 0;
+  if (old.thread == actor.id && old.epoch == actor.epoch()) {
+    const bool repeats =
+        old.kind == access.kind && (access.bytes & ~old.bytes) == 0 && access.event < 0;
     return repeats ? Finding::redundant : Finding::recorded;
   }
   const bool conflicts = (conflicts_of(access.kind) & bit_of(old.kind)) != 0;
-  return conflicts && actor.now[old.thread] < old.epoch ? Finding::race : Finding::recorded;
+  return conflicts && !follows(actor, access, old) ? Finding::race : Finding::recorded;
 }
 
 RaceDetector::Finding RaceDetector::check(const Actor& actor, const CellAccess& access) {
@@ -21,6 +26,7 @@ RaceDetector::Finding RaceDetector::check(const Actor& actor, const CellAccess& 
     if (const Finding finding = compare(actor, access, records_[at]);
         finding != Finding::recorded) {
       rival_event_ = records_[at].event;
+      rival_thread_ = records_[at].thread;
       rival_bytes_ = records_[at].bytes & access.bytes;
       return finding;
     }
@@ -43,8 +49,7 @@ RaceDetector::Finding RaceDetector::access(const Actor& actor, const CellAccess&
                      access.kind};
   add_to_sum(records_[added], 1);
   trim(records_[added].next, access.cell, [&](const Record& old) {
-    const bool covered =
-        (conflicts_of(old.kind) & ~conflicts) == 0 && actor.now[old.thread] >= old.epoch;
+    const bool covered = (conflicts_of(old.kind) & ~conflicts) == 0 && follows(actor, access, old);
     return covered ? old.bytes & ~access.bytes : old.bytes;
   });
   own_head(index) = added;

@@ -17,6 +17,7 @@ struct CellAccess {
   std::uint8_t bytes = 0;   // One bit each.
   AccessKind kind = AccessKind::read;
   int event = -1;
+  Epoch interrupted = 0;  // For a signal's handler: its own thread's epoch that it is not after.
 };
 
 class RaceDetector {
@@ -35,6 +36,7 @@ class RaceDetector {
   // Of the last race.
   int rival_event() const { return rival_event_; }
   std::uint8_t rival_bytes() const { return rival_bytes_; }
+  int rival_thread() const { return rival_thread_; }
 
   // Drops a freed cell's accesses: any later one is a use after free.
   void forget(std::uintptr_t cell);
@@ -66,6 +68,7 @@ class RaceDetector {
 
   static constexpr std::uint32_t most_records = 1U << 26;
 
+  static bool follows(const Actor& actor, const CellAccess& access, const Record& old);
   Finding compare(const Actor& actor, const CellAccess& access, const Record& old) const;
   template <class BytesLeft>
   void trim(std::uint32_t& list, std::uintptr_t cell, BytesLeft bytes_left);
@@ -79,6 +82,7 @@ class RaceDetector {
   std::uint32_t frozen_ = 1;
   std::vector<Change> changes_;
   int rival_event_ = -1;
+  int rival_thread_ = -1;
   std::uint8_t rival_bytes_ = 0;
   bool keeps_sums_ = false;
 };

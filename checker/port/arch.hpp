@@ -6,6 +6,8 @@
 #include <ucontext.h>
 
 #include <array>
+#include <bit>
+#include <csetjmp>
 #include <cstdint>
 #include <span>
 
@@ -58,6 +60,11 @@ inline void set_thread_pointer(std::uintptr_t pointer) {
     long call = SYS_arch_prctl;
     asm volatile("syscall" : "+a"(call) : "D"(arch_set_fs), "S"(pointer) : "rcx", "r11", "memory");
   }
+}
+
+// What setjmp() has saved, xor a secret of the process's.
+inline std::uintptr_t scrambled_stack_pointer(const __jmp_buf_tag& place) {
+  return std::rotr(static_cast<std::uintptr_t>(place.__jmpbuf[6]), 17);
 }
 
 inline std::uintptr_t stack_pointer(const ucontext_t& context) {
@@ -133,6 +140,10 @@ inline std::uintptr_t thread_pointer() {
 
 inline void set_thread_pointer(std::uintptr_t pointer) {
   asm volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+}
+
+inline std::uintptr_t scrambled_stack_pointer(const __jmp_buf_tag& place) {
+  return place.__jmpbuf[13];
 }
 
 inline std::uintptr_t stack_pointer(const ucontext_t& context) { return context.uc_mcontext.sp; }

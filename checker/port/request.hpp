@@ -81,8 +81,9 @@ extern const Handler&
     junk_used;  // other: whether it is a destroyed object's. operand: where in the data.
 extern const Handler& acquire;  // What follows happens after every release of the address.
 extern const Handler& release;
-extern const Handler& is_in_use;  // Whether a thread holds or waits for the object at address.
-extern const Handler& holds;      // Whether the caller holds the mutex at address.
+extern const Handler& end_handler;  // A signal's handler is over, or none was to run.
+extern const Handler& is_in_use;    // Whether a thread holds or waits for the object at address.
+extern const Handler& holds;        // Whether the caller holds the mutex at address.
 // The number of the thread with the handle in `other`, or -1. The top half has a bit for
 // having been joined, and one for being detached.
 extern const Handler& find_thread;

@@ -137,6 +137,13 @@ LIFEGUARD_HOOK void __lifeguard_string(const std::string* text, LogKind kind) {
   log_entry(text->data(), text->size() + 1, kind);
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): std::_Hash_bytes.
+LIFEGUARD_LOGGED(std::size_t, _ZSt11_Hash_bytesPKvmm,
+                 (const void* bytes, std::size_t size, std::size_t seed)) {
+  use_data(bytes, size, 1);
+  return std::_Hash_bytes(bytes, size, seed);
+}
+
 // The characters that a string drops are destroyed. A constructor has not yet set the old length.
 LIFEGUARD_HOOK void __lifeguard_string_length(std::string* text, std::size_t length) {
   const std::size_t old_length = std::min(text->size(), text->capacity());

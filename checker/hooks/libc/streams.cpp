@@ -52,6 +52,10 @@ LIFEGUARD_STATE std::array<char, 3> standard_streams{};  // Each stands for one 
 const NamedState standard_input(standard_streams[0], "stdin");
 const NamedState standard_output(standard_streams[1], "stdout");
 const NamedState standard_error(standard_streams[2], "stderr");
+LIFEGUARD_STATE std::array<bool, 3> closed_streams{};
+const NamedState closed_input(closed_streams[0], "stdin");
+const NamedState closed_output(closed_streams[1], "stdout");
+const NamedState closed_error(closed_streams[2], "stderr");
 const NamedState output_lock(*stdout, "stdout's lock");
 const NamedState error_lock(*stderr, "stderr's lock");
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
@@ -200,6 +204,11 @@ StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
   FILE* const stream = stream_;
   optional_cancellation_point(site);
   enter_stream(given, site);
+  if (const int standard = standard_descriptor_of(given); standard >= 0) {
+    if (closed_streams[standard])
+      fail_thread(FailureKind::misuse, "a standard stream is used after fclose", site);
+    log_read(&closed_streams[standard], 1);
+  }
   const Stream* ours = stream_of(stream);
   const bool lock_shows = image().locks_streams_itself;
   locks_ = lock_shows || (!port.alone && ours != nullptr &&
@@ -253,6 +262,9 @@ static int flush_stream(FILE* file, bool is_named, std::uintptr_t site) {
 }
 
 LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
+  // For input, it moves the descriptor back over what libc has read ahead.
+  if (stream_of(file) != nullptr && __fwritable(file) == 0)
+    return fflush(StreamUse(file, StreamUse::anything, LIFEGUARD_SITE));
   if (file != nullptr) return flush_stream(file, true, LIFEGUARD_SITE);
   for (GivenBuffer& buffer : standard_buffers) buffer.holds_output = false;
   if (open_streams != nullptr && !port.alone) require(feature::stream_list);
@@ -267,10 +279,13 @@ LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
 
 LIFEGUARD_MODEL(FILE*, freopen, (const char* path, const char* mode, FILE* file)) {
   const bool is_standard = !layout::in_heap(address_of(file));
+  // glibc lets a closed standard stream be opened again.
+  if (const int standard = standard_descriptor_of(file); standard >= 0 && closed_streams[standard])
+    write_value(&closed_streams[standard], false);
   const StreamUse use(file, StreamUse::anything, LIFEGUARD_SITE);
   if (path == nullptr || (!is_standard && stream_of(file) == nullptr))
     refuse("the program calls freopen with no file, or on memory, which is not modelled");
-  model_fflush(file);
+  flush_stream(file, true, LIFEGUARD_SITE);
   const int opened = open_for(path, mode, LIFEGUARD_SITE);
   if (opened < 0) return nullptr;
   if (!is_standard) start_afresh(file, mode);
@@ -283,9 +298,11 @@ LIFEGUARD_ALIAS(freopen64, freopen);
 
 LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
   probed(file);
-  const int flushed = model_fflush(file);
-  if (const int standard = standard_descriptor_of(file); standard >= 0)
+  const int flushed = flush_stream(file, true, LIFEGUARD_SITE);
+  if (const int standard = standard_descriptor_of(file); standard >= 0) {
+    write_value(&closed_streams[standard], true);
     return is_redirected(standard) ? close_descriptor(standard, LIFEGUARD_SITE) : 0;
+  }
   if (!layout::in_heap(address_of(file))) return 0;
   step_on_list(step::lock, LIFEGUARD_SITE);
   Stream** link = link_to(file);

@@ -121,8 +121,8 @@ class DiskFile final : public OpenFile {
 };
 
 int truncate_inode(Inode* inode, off_t size, std::uintptr_t site) {
-  if (inode == nullptr || inode->kind != Kind::file || size < 0)
-    return fail_with(inode == nullptr ? ENOENT : EINVAL);
+  if (inode == nullptr) return -1;
+  if (inode->kind != Kind::file || size < 0) return fail_with(EINVAL);
   inode->begin_change(site);
   inode->resize(size);
   return 0;
@@ -168,10 +168,21 @@ std::string enter_at(int folder, const char* path, std::uintptr_t site) {
   return path[0] == '\0' ? "" : resolve_path(base == nullptr ? "" : base->path, path);
 }
 
+static int why_missing(std::string path) {
+  if (path.empty()) return ENOENT;
+  while (path != "/" && find_inode(path) == nullptr) path = parent_of(path);
+  return find_inode(path)->kind == Kind::folder ? ENOENT : ENOTDIR;
+}
+
+Inode* find_or_fail(const std::string& path) {
+  Inode* inode = path.empty() ? nullptr : find_inode(path);
+  if (inode == nullptr) fail_with(why_missing(path));
+  return inode;
+}
+
 int create_inode(const std::string& path, Kind kind, mode_t mode) {
   const Inode* parent = path.empty() ? nullptr : find_inode(parent_of(path));
-  if (parent == nullptr || parent->kind != Kind::folder)
-    return parent == nullptr ? ENOENT : ENOTDIR;
+  if (parent == nullptr || parent->kind != Kind::folder) return why_missing(path);
   if (find_inode(path) != nullptr) return EEXIST;
   if (const int error = why_unwritable(parent_of(path)); error != 0) return error;
   auto* made = new Inode(kind, mode & ALLPERMS & ~creation_mask);
@@ -187,8 +198,8 @@ int open_path(int folder, const char* given, int flags, mode_t mode, std::uintpt
     const int error = create_inode(path, Kind::file, mode);
     if (error != 0 && (error != EEXIST || (flags & O_EXCL) != 0)) return fail_with(error);
   }
-  Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
+  Inode* inode = find_or_fail(path);
+  if (inode == nullptr) return -1;
   const bool writes = (flags & O_ACCMODE) != O_RDONLY;
   if (inode->kind == Kind::device && !writes)
     refuse("the program reads from a named pipe or a device, which is not modelled");
@@ -226,8 +237,8 @@ LIFEGUARD_MODEL(mode_t, umask, (mode_t mask)) {
 }
 LIFEGUARD_MODEL(int, chmod, (const char* given, mode_t mode)) {
   const std::string path = enter_at(AT_FDCWD, given, LIFEGUARD_SITE);
-  Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
+  Inode* inode = find_or_fail(path);
+  if (inode == nullptr) return -1;
   inode->permissions = mode & ALLPERMS;
   return 0;
 }
@@ -259,7 +270,8 @@ LIFEGUARD_MODEL(char*, mkdtemp, (char* pattern)) {
 }
 
 LIFEGUARD_MODEL(int, truncate, (const char* path, off_t size)) {
-  return truncate_inode(find_inode(enter_at(AT_FDCWD, path, LIFEGUARD_SITE)), size, LIFEGUARD_SITE);
+  return truncate_inode(find_or_fail(enter_at(AT_FDCWD, path, LIFEGUARD_SITE)), size,
+                        LIFEGUARD_SITE);
 }
 LIFEGUARD_MODEL(int, ftruncate, (int descriptor, off_t size)) {
   Inode* inode = inode_at(descriptor);

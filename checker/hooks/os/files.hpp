@@ -9,6 +9,8 @@ namespace lifeguard::checker {
 
 // Takes the file system's step, and returns the path in full.
 std::string enter_at(int folder, const char* path, std::uintptr_t site);
+// Null, with errno set, if there is nothing at the path.
+Inode* find_or_fail(const std::string& path);
 // Answers an errno value.
 int create_inode(const std::string& path, Inode::Kind kind, mode_t mode);
 

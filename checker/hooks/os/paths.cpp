@@ -30,8 +30,8 @@ void move_tree(const std::string& from, const std::string& to) {
 
 LIFEGUARD_MODEL(int, fstatat, (int folder, const char* given, struct stat* status)) {
   const std::string path = enter_at(folder, given, LIFEGUARD_SITE);
-  Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
+  Inode* inode = find_or_fail(path);
+  if (inode == nullptr) return -1;
   struct stat facts {};
   inode->observe(LIFEGUARD_SITE);
   inode->describe(facts);
@@ -48,8 +48,7 @@ LIFEGUARD_ALIAS(lstat64, stat);
 
 // Every file may be read and written, and links have already been followed.
 LIFEGUARD_MODEL(int, faccessat, (int folder, const char* given)) {
-  const std::string path = enter_at(folder, given, LIFEGUARD_SITE);
-  return path.empty() || find_inode(path) == nullptr ? fail_with(ENOENT) : 0;
+  return find_or_fail(enter_at(folder, given, LIFEGUARD_SITE)) == nullptr ? -1 : 0;
 }
 LIFEGUARD_MODEL(int, access, (const char* path)) { return model_faccessat(AT_FDCWD, path); }
 LIFEGUARD_MODEL(ssize_t, readlink, (const char* path, char* text, std::size_t size)) {
@@ -102,8 +101,8 @@ LIFEGUARD_MODEL(int, link, (const char* old_name, const char* new_name)) {
   read_text(new_name);
   const std::string from = enter_at(AT_FDCWD, old_name, LIFEGUARD_SITE);
   const std::string to = resolve_path("", new_name);
-  Inode* inode = from.empty() ? nullptr : find_inode(from);
-  if (inode == nullptr) return fail_with(ENOENT);
+  Inode* inode = find_or_fail(from);
+  if (inode == nullptr) return -1;
   if (inode->kind == Inode::Kind::folder)
     return fail_with(find_inode(to) != nullptr ? EEXIST : EPERM);
   if (const int error = create_inode(to, inode->kind, 0); error != 0) return fail_with(error);
@@ -118,8 +117,8 @@ LIFEGUARD_MODEL(int, symlink, (const char* /*target*/, const char* name)) {
 
 LIFEGUARD_MODEL(int, unlinkat, (int folder, const char* given, int flags)) {
   const std::string path = enter_at(folder, given, LIFEGUARD_SITE);
-  const Inode* inode = path.empty() ? nullptr : find_inode(path);
-  if (inode == nullptr) return fail_with(ENOENT);
+  const Inode* inode = find_or_fail(path);
+  if (inode == nullptr) return -1;
   const bool is_folder = inode->kind == Inode::Kind::folder;
   if (is_folder != ((flags & AT_REMOVEDIR) != 0)) return fail_with(is_folder ? EISDIR : ENOTDIR);
   if (is_folder && !names_in_folder(path).empty()) return fail_with(ENOTEMPTY);
@@ -138,8 +137,10 @@ LIFEGUARD_MODEL(int, rename, (const char* old_name, const char* new_name)) {
   read_text(new_name);
   const std::string from = enter_at(AT_FDCWD, old_name, LIFEGUARD_SITE);
   const std::string to = resolve_path("", new_name);
-  const Inode* moved = from.empty() ? nullptr : find_inode(from);
-  if (moved == nullptr || find_inode(parent_of(to)) == nullptr) return fail_with(ENOENT);
+  const Inode* moved = find_or_fail(from);
+  const Inode* folder = moved != nullptr ? find_or_fail(parent_of(to)) : nullptr;
+  if (folder == nullptr) return -1;
+  if (folder->kind != Inode::Kind::folder) return fail_with(ENOTDIR);
   if (from == to) return 0;
   if (to.starts_with(from + '/')) return fail_with(EINVAL);
   if (const Inode* replaced = find_inode(to)) {

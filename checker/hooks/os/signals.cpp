@@ -44,6 +44,7 @@ void run_handler(int signal, const Disposition& disposition, bool from_outside,
   disposition.handler(signal, &info, nullptr);
   is_in_handler = was_in_handler;
   log_entry(&info + 1, 1, LogKind::unwound);
+  ask(service::end_handler);
   handles_outside_signal = was_outside;
   own.blocked = before;
 }
@@ -177,6 +178,17 @@ LIFEGUARD_HOOK void __lifeguard_saves_mask(__jmp_buf_tag* place, int saves) {
 }
 
 LIFEGUARD_LOGGED(void, siglongjmp, (__jmp_buf_tag * place, int value)) {
+  // libc scrambles the stack pointers that it saves, but all in the same way.
+  std::jmp_buf here;
+  _setjmp(here);
+  log_read(place, sizeof place->__jmpbuf);
+  use_data(&place->__mask_was_saved, sizeof(int), sizeof(int));
+  if ((arch::scrambled_stack_pointer(*place) ^ arch::scrambled_stack_pointer(*here)) >=
+      layout::slot_bytes) {
+    fail_thread(FailureKind::misuse, "longjmp goes to a place that this thread has not saved",
+                LIFEGUARD_SITE);
+  }
+  if (is_in_handler) ask(service::end_handler);
   is_in_handler = handles_outside_signal = false;
   if (place->__mask_was_saved != 0) {
     announce_own_change(LIFEGUARD_SITE);

@@ -67,6 +67,7 @@ Value resume_after_interruption() {
     const Request request = port.request;
     const bool was_blocked = port.answer.value != 0;
     const Handled handled = handle_pending_signals();
+    ask(service::end_handler);
     // A wait on a queue must take its lock again before it does anything else.
     if (request.is(step::park)) return cancels_at(interruptions, request) ? ECANCELED : EINTR;
     if (cancels_at(interruptions, request)) end_cancelled_thread();

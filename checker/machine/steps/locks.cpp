@@ -56,8 +56,15 @@ class Locking final : public OneWayStep {
     } else {
       ++thread.more_read_locks;
     }
-    execution.accesses.access_object(thread, AccessKind::atomic_read,
-                                     execution.tracer.show(thread, manner.when_stuck));
+    const int event = execution.tracer.show(thread, manner.when_stuck);
+    execution.accesses.access_object(thread, AccessKind::atomic_read, event);
+    // POSIX allows it. C++ does not, as it deadlocks wherever a waiting writer holds readers back.
+    if (!is_exclusive() && !request.has(flag::attempt) &&
+        std::ranges::count(thread.read_locks, thread.dependency.object) > 1 &&
+        in_library_header(request.site)) {
+      execution.conclusion.fail({FailureKind::misuse},
+                                "a thread calls lock_shared() on a mutex that it holds", event);
+    }
     if (is_exclusive() && Usage::can_guard(request.address)) {
       thread.guard = request.address;
       thread.user = Usage::user_of(thread.id(), request.address);

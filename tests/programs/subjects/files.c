@@ -374,3 +374,53 @@ CASE(stream_lock_is_tried_in_vain, "assertion") {
   run_both(try_to_log, try_to_log);
   assert(lines_tried == 2);
 }
+
+CASE(path_leads_through_a_file, "verified") {
+  struct stat status;
+  close(creat("plain", S_IRWXU));
+  assert(open("plain/inner", O_RDONLY) == -1 && errno == ENOTDIR);
+  assert(stat("plain/inner/most", &status) == -1 && errno == ENOTDIR);
+  assert(mkdir("plain/inner/most", S_IRWXU) == -1 && errno == ENOTDIR);
+  assert(rename("plain", "plain/inner") == -1 && errno == ENOTDIR);
+  assert(stat("absent/inner", &status) == -1 && errno == ENOENT);
+}
+
+CASE(flushing_input_gives_back_what_was_read_ahead, "verified") {
+  const int descriptor = creat("letters", S_IRWXU);
+  assert(write(descriptor, "abc", 3) == 3);
+  FILE* file = fopen("letters", "r");
+  assert(fgetc(file) == 'a' && fflush(file) == 0);
+  assert(lseek(fileno(file), 0, SEEK_CUR) == 1);
+  assert(fgetc(file) == 'b');
+  fclose(file);
+}
+
+static void say_goodbye(void) { puts("goodbye"); }
+static void close_output(void) { fclose(stdout); }
+
+CASE(output_is_used_after_it_is_closed, "misuse") {
+  close_output();
+  say_goodbye();
+}
+
+CASE(output_is_closed_last, "verified") {
+  run_both(say_goodbye, say_goodbye);
+  close_output();
+}
+
+static int compare_numbers(const void* left, const void* right) {
+  return *(const int*)left - *(const int*)right;
+}
+
+static int* find_five(int first, int second, int third) {
+  static int numbers[3];
+  memcpy(numbers, (int[]){first, second, third}, sizeof numbers);
+  return bsearch(&(int){5}, numbers, 3, sizeof(int), compare_numbers);
+}
+
+CASE(unsorted_items_are_searched, "misuse") { find_five(10, 20, 5); }
+
+CASE(sorted_items_are_searched, "verified") {
+  assert(find_five(1, 5, 9) != NULL);
+  assert(find_five(1, 7, 9) == NULL);
+}

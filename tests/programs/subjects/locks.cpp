@@ -319,3 +319,9 @@ LARGE_CASE(pool_at_a_demo_size) {
   }
   assert(count == 100);
 }
+
+CASE(takes_a_shared_lock_twice, "misuse") {
+  std::shared_mutex mutex;
+  const std::shared_lock outer(mutex);
+  const std::shared_lock inner(mutex);
+}

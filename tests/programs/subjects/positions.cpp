@@ -237,3 +237,17 @@ CASE(reverse_iterator_follows_its_erases, "verified") {
   }
   assert(history.end() - history.begin() == 2);
 }
+
+CASE(unsorted_strings_are_subtracted, "crash") {
+  const std::vector<std::string> all{"a", "b"};
+  const std::vector<std::string> seen_so_far{"b", "a"};
+  std::vector<std::string> missing(2);
+  std::set_difference(all.begin(), all.end(), seen_so_far.begin(), seen_so_far.end(),
+                      missing.begin());
+}
+
+CASE(unwritten_characters_are_hashed, "uninitialised") {
+  char name[8];
+  name[0] = 'a';
+  seen = static_cast<int>(std::hash<std::string_view>()({name, sizeof name}));
+}

@@ -351,3 +351,69 @@ CASE(raised_handler_allocates, "verified") {
   use_the_heap();
   raise(SIGUSR1);
 }
+
+static long events;
+static volatile sig_atomic_t has_signalled;
+
+static void count_event(int signal) { events += signal; }
+static void count_own_event(void) { ++events; }
+
+static void signal_during(Body* body, void (*handler)(int)) {
+  signal(SIGUSR1, handler);
+  const pthread_t thread = spawn(body);
+  pthread_kill(thread, SIGUSR1);
+  pthread_kill(thread, SIGUSR1);
+  join(thread);
+}
+
+CASE(handler_shares_a_plain_counter, "misuse") { signal_during(count_own_event, count_event); }
+CASE(handler_follows_its_earlier_self, "verified") { signal_during(do_nothing, count_event); }
+
+static void count_with_signals_blocked(void) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  ++events;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+CASE(handler_is_blocked_around_a_counter, "verified") {
+  signal_during(count_with_signals_blocked, count_event);
+}
+
+static void note_signal(int signal) {
+  const int saved = errno;
+  char text[32];
+  memset(text, 0, sizeof text);
+  has_signalled = write(-signal, text, sizeof text) != 0;
+  errno = saved;
+}
+
+static void use_frames_and_errno(void) {
+  char text[256];
+  errno = 0;
+  snprintf(text, sizeof text, "%d", has_signalled);
+  events = strtol(text, NULL, 10);
+}
+
+CASE(handler_uses_a_flag_its_frames_and_errno, "verified") {
+  signal_during(use_frames_and_errno, note_signal);
+}
+
+CASE(raised_signal_interrupts_nothing, "verified") {
+  signal(SIGUSR1, count_event);
+  const pthread_t thread = spawn(do_nothing);
+  ++events;
+  raise(SIGUSR1);
+  ++events;
+  join(thread);
+}
+
+static jmp_buf on_error;
+static void give_up(void) { longjmp(on_error, 1); }
+
+CASE(jumps_to_another_threads_stack, "misuse") {
+  if (setjmp(on_error) != 0) exit(0);
+  join(spawn(give_up));
+}

@@ -6,6 +6,7 @@
 #pragma GCC system_header
 
 #include <bits/c++config.h>
+#include <bits/stringfwd.h>
 
 // The library's own, which defines these as empty.
 #include_next <debug/debug.h>
@@ -52,7 +53,15 @@
 
 #if __cplusplus >= 201703L
 
-// In an array of numbers under `<`, each element must stand in order with the one at `earlier`.
+template <class Element>
+inline constexpr bool __lifeguard_is_string = false;
+template <>
+inline constexpr bool __lifeguard_is_string<std::string&> = true;
+template <>
+inline constexpr bool __lifeguard_is_string<const std::string&> = true;
+
+// In an array of numbers or strings under `<`, each element must stand in order with the one at
+// `earlier`.
 template <class Iterator, class InOrder>
 constexpr auto __lifeguard_is_in_order(Iterator first, Iterator last, int earlier(int),
                                        InOrder in_order, int)
@@ -60,8 +69,9 @@ constexpr auto __lifeguard_is_in_order(Iterator first, Iterator last, int earlie
   constexpr int integer = 1;
   constexpr int real = 8;
   constexpr int kind = __builtin_classify_type(*first);
-  if constexpr ((kind == integer || kind == real) &&
-                __is_same(decltype(*first), decltype(*first)&)) {
+  if constexpr ((kind == integer || kind == real ||
+                 __lifeguard_is_string<decltype(*first)>)&&__is_same(decltype(*first),
+                                                                     decltype(*first)&)) {
     for (int at = 1; at < 32 && at < last - first; ++at) {
       if (!in_order(first[earlier(at)], first[at])) return false;
     }
@@ -77,19 +87,19 @@ constexpr bool __lifeguard_is_in_order(const Iterator&, const Iterator&, int(int
 #undef __glibcxx_requires_heap
 #undef __glibcxx_requires_sorted
 #undef __glibcxx_requires_sorted_set
-#define __glibcxx_requires_heap(first, last)                           \
-  do {                                                                 \
-    const bool the_range_is_a_heap = ::__lifeguard_is_in_order(        \
-        first, last, [](int at) { return (at - 1) / 2; },              \
-        [](auto parent, auto child) { return !(parent < child); }, 0); \
-    __glibcxx_assert(the_range_is_a_heap);                             \
-  } while (false)
-#define __glibcxx_requires_sorted(first, last)                           \
+#define __glibcxx_requires_heap(first, last)                             \
   do {                                                                   \
-    const bool the_range_is_sorted = ::__lifeguard_is_in_order(          \
-        first, last, [](int at) { return at - 1; },                      \
-        [](auto earlier, auto later) { return !(later < earlier); }, 0); \
-    __glibcxx_assert(the_range_is_sorted);                               \
+    const bool the_range_is_a_heap = ::__lifeguard_is_in_order(          \
+        first, last, [](int at) { return (at - 1) / 2; },                \
+        [](auto& parent, auto& child) { return !(parent < child); }, 0); \
+    __glibcxx_assert(the_range_is_a_heap);                               \
+  } while (false)
+#define __glibcxx_requires_sorted(first, last)                             \
+  do {                                                                     \
+    const bool the_range_is_sorted = ::__lifeguard_is_in_order(            \
+        first, last, [](int at) { return at - 1; },                        \
+        [](auto& earlier, auto& later) { return !(later < earlier); }, 0); \
+    __glibcxx_assert(the_range_is_sorted);                                 \
   } while (false)
 // As in the library, two ranges of different types need not each be sorted by their own order.
 #define __glibcxx_requires_sorted_set(first, last, other)      \
