@@ -25,7 +25,7 @@ bool is_harmless(std::string_view name) {
       "sched_get_priority_max", "__libc_current_sigrtmin", "__libc_current_sigrtmax",
       "__atomic_is_lock_free", "__cxa_finalize",
       // They call back into the program for all that they read of it.
-      "lfind", "twalk", "tdestroy",
+      "bsearch", "lfind", "twalk", "tdestroy",
       // The pass marks where a jump back to these unwinds to.
       "setjmp", "_setjmp", "__sigsetjmp"};
   return std::ranges::count(names, name) != 0;

@@ -150,6 +150,8 @@ class LibraryCall {
     if (std::optional part = stream_part(type)) {
       static const Regex manipulator("St[0-9]+_(Set(w|precision|base|iosflags)|Resetiosflags)$");
       if (manipulator.match(call_.getCalledFunction()->getName())) part = StreamPart::format;
+      if (call_.getCalledFunction()->getName().contains("7copyfmt"))
+        before_.call("__lifeguard_format", emit.getVoidTy(), {object, kind_number});
       before_.call("__lifeguard_stream", emit.getVoidTy(),
                    {object, emit.getInt32(static_cast<int>(*part)), kind_number});
     } else if (type.endswith("directory_iterator")) {

@@ -56,7 +56,8 @@ constexpr Features descending_heap = 1 << 19;
 constexpr Features last_thread_exits = 1 << 20;
 // A thread reads or sets another's name, processors or priority.
 constexpr Features shared_attributes = 1 << 21;
-// fflush(NULL) goes through streams that other threads may open and close.
+// fflush(NULL) goes through streams that other threads may open and close, or a standard stream is
+// closed while they run.
 constexpr Features stream_list = 1 << 22;
 
 // These are settled before the program starts, so a program that can tell is proved with and

@@ -51,7 +51,14 @@ void read_tied_buffer(const char* state) {
   if (buffer != nullptr && !is_synchronised(buffer)) log_buffer(buffer, LogKind::read);
 }
 
+constexpr std::size_t format_bytes = 2 * sizeof(std::streamsize) + sizeof(std::ios::fmtflags);
+
 }  // namespace
+
+// A stream's precision, width and flags come first, and whatever sets one takes no lock.
+LIFEGUARD_HOOK void __lifeguard_format(const char* state, LogKind kind) {
+  log_entry(state + sizeof(void*), format_bytes, kind);
+}
 
 // Its error flags stand for the whole stream. Streams may share a buffer.
 LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogKind kind) {
@@ -64,13 +71,9 @@ LIFEGUARD_HOOK void __lifeguard_stream(const char* object, StreamPart part, LogK
           ? object
           : reinterpret_cast<const char*>(reinterpret_cast<const std::ios*>(state)->rdbuf());
   if (part == StreamPart::stream && kind == LogKind::write) read_tied_buffer(state);
-  // Its precision, width and flags come first, and a manipulator that sets one takes no lock.
-  constexpr std::size_t format_bytes = 2 * sizeof(std::streamsize) + sizeof(std::ios::fmtflags);
   if (buffer != nullptr && is_synchronised(buffer)) {
-    if (is_stream) {
-      log_entry(state + sizeof(void*), format_bytes,
-                part == StreamPart::format ? LogKind::write : LogKind::read);
-    }
+    if (is_stream)
+      __lifeguard_format(state, part == StreamPart::format ? LogKind::write : LogKind::read);
     return;
   }
   if (part != StreamPart::buffer)

@@ -61,8 +61,8 @@ LIFEGUARD_LOGGED(void, _ZdlPvm, (void* block, std::size_t size)) {
   if (layout::in_heap(address) && address_map::starts_block(address) &&
       address_map::size_of(address) != std::max<std::size_t>(size, 1)) {
     fail_thread(FailureKind::crash,
-                "an object is deleted as one of another size, as through a base class with no "
-                "virtual destructor",
+                "a block is freed with the wrong size, as by a delete through a base class with no "
+                "virtual destructor, or a deallocate with the wrong count",
                 LIFEGUARD_SITE);
   }
   deallocate_for_program(block, LIFEGUARD_SITE);

@@ -53,16 +53,18 @@ const NamedState standard_input(standard_streams[0], "stdin");
 const NamedState standard_output(standard_streams[1], "stdout");
 const NamedState standard_error(standard_streams[2], "stderr");
 LIFEGUARD_STATE std::array<bool, 3> closed_streams{};
-const NamedState closed_input(closed_streams[0], "stdin");
-const NamedState closed_output(closed_streams[1], "stdout");
-const NamedState closed_error(closed_streams[2], "stderr");
+const NamedState closed_input(closed_streams[0], "stdin's closed flag");
+const NamedState closed_output(closed_streams[1], "stdout's closed flag");
+const NamedState closed_error(closed_streams[2], "stderr's closed flag");
 const NamedState output_lock(*stdout, "stdout's lock");
 const NamedState error_lock(*stderr, "stderr's lock");
 LIFEGUARD_STATE std::array<FILE*, 3> stand_ins{};
 LIFEGUARD_STATE std::array<GivenBuffer, 3> standard_buffers{};
 LIFEGUARD_STATE std::array standard_buffering{_IOFBF, _IOFBF, _IONBF};
 
+// glibc lets a program assign a stream of its own to stdout.
 int standard_descriptor_of(const FILE* file) {
+  if (layout::in_heap(address_of(file))) return -1;
   return file == stdin ? 0 : file == stdout ? 1 : file == stderr ? 2 : -1;
 }
 
@@ -126,6 +128,18 @@ int step_on_stream(const Handler& lock_or_unlock, FILE* file, std::uintptr_t sit
 void step_on_list(const Handler& lock_or_unlock, std::uintptr_t site) {
   if (has_feature(feature::stream_list))
     step_on_phantom(lock_or_unlock, address_of(&open_streams), site);
+}
+
+bool is_closed_standard_stream(const FILE* file) {
+  const int standard = standard_descriptor_of(file);
+  return standard >= 0 && closed_streams[standard];
+}
+
+void expect_open(const FILE* file, std::uintptr_t site) {
+  if (is_closed_standard_stream(file))
+    fail_thread(FailureKind::misuse, "a standard stream is used after fclose", site);
+  const int standard = standard_descriptor_of(file);
+  if (standard >= 0 && has_feature(feature::stream_list)) log_read(&closed_streams[standard], 1);
 }
 
 void give_buffer(FILE* file) {
@@ -204,11 +218,7 @@ StreamUse::StreamUse(FILE* given, Purpose purpose, std::uintptr_t site)
   FILE* const stream = stream_;
   optional_cancellation_point(site);
   enter_stream(given, site);
-  if (const int standard = standard_descriptor_of(given); standard >= 0) {
-    if (closed_streams[standard])
-      fail_thread(FailureKind::misuse, "a standard stream is used after fclose", site);
-    log_read(&closed_streams[standard], 1);
-  }
+  expect_open(given, site);
   const Stream* ours = stream_of(stream);
   const bool lock_shows = image().locks_streams_itself;
   locks_ = lock_shows || (!port.alone && ours != nullptr &&
@@ -262,6 +272,8 @@ static int flush_stream(FILE* file, bool is_named, std::uintptr_t site) {
 }
 
 LIFEGUARD_MODEL(int, fflush, (FILE * file)) {
+  // std::cout flushes itself at exit, whatever has become of stdout.
+  if (is_closed_standard_stream(file) && is_for_cpp_stream(LIFEGUARD_SITE)) return 0;
   // For input, it moves the descriptor back over what libc has read ahead.
   if (stream_of(file) != nullptr && __fwritable(file) == 0)
     return fflush(StreamUse(file, StreamUse::anything, LIFEGUARD_SITE));
@@ -280,8 +292,8 @@ LIFEGUARD_UNLOCKED(fflush_unlocked, fflush);
 LIFEGUARD_MODEL(FILE*, freopen, (const char* path, const char* mode, FILE* file)) {
   const bool is_standard = !layout::in_heap(address_of(file));
   // glibc lets a closed standard stream be opened again.
-  if (const int standard = standard_descriptor_of(file); standard >= 0 && closed_streams[standard])
-    write_value(&closed_streams[standard], false);
+  if (is_closed_standard_stream(file))
+    write_value(&closed_streams[standard_descriptor_of(file)], false);
   const StreamUse use(file, StreamUse::anything, LIFEGUARD_SITE);
   if (path == nullptr || (!is_standard && stream_of(file) == nullptr))
     refuse("the program calls freopen with no file, or on memory, which is not modelled");
@@ -300,6 +312,7 @@ LIFEGUARD_MODEL(int, fclose, (FILE * file)) {
   probed(file);
   const int flushed = flush_stream(file, true, LIFEGUARD_SITE);
   if (const int standard = standard_descriptor_of(file); standard >= 0) {
+    if (!port.alone) require(feature::stream_list);
     write_value(&closed_streams[standard], true);
     return is_redirected(standard) ? close_descriptor(standard, LIFEGUARD_SITE) : 0;
   }

@@ -5,7 +5,6 @@
 #include <ctime>
 #include <cwchar>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "checker/hooks/hook.hpp"
@@ -268,20 +267,5 @@ LIFEGUARD_LOGGED(void, qsort_r,
 }
 // Both ABIs let a function ignore an argument too many.
 LIFEGUARD_ALIAS(qsort, qsort_r);
-
-// The items below the key must come first, and those above it last. The first few are tested.
-LIFEGUARD_LOGGED(void*, bsearch,
-                 (const void* key, const char* items, std::size_t count, std::size_t size,
-                  __compar_fn_t compare)) {
-  constexpr std::size_t tested = 32;
-  int last_side = 1;
-  for (std::size_t place = 0; place < std::min(count, tested); ++place) {
-    const int side = std::clamp(compare(key, items + place * size), -1, 1);
-    if (side > std::exchange(last_side, side))
-      fail_thread(FailureKind::misuse, "bsearch is given items that are out of order",
-                  LIFEGUARD_SITE);
-  }
-  return bsearch(key, items, count, size, compare);
-}
 
 }  // namespace lifeguard::checker

@@ -57,6 +57,10 @@ struct ProcessSignals {
   }
 };
 
+// What sigaltstack() was given. Handlers do not run on it, but it must be alive for them.
+constexpr stack_t no_signal_stack{nullptr, SS_DISABLE, 0};
+inline constinit thread_local stack_t signal_stack = no_signal_stack;
+
 // Null until signals() is first called.
 extern constinit ProcessSignals* process_signals;
 ProcessSignals& signals();

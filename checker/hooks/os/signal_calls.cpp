@@ -80,7 +80,16 @@ LIFEGUARD_MODEL(sighandler_t, __sysv_signal, (int signal, sighandler_t handler))
   return install_handler(signal, handler, SA_RESETHAND | SA_NODEFER, LIFEGUARD_SITE);
 }
 // Handlers run on the thread's own stack, and a real overflow is a failure whatever they do.
-LIFEGUARD_MODEL(int, sigaltstack, ()) { return 0; }
+LIFEGUARD_MODEL(int, sigaltstack, (const stack_t* given, stack_t* old)) {
+  const stack_t before = signal_stack;
+  if (given != nullptr) {
+    const bool disables = (read_value(&given->ss_flags) & SS_DISABLE) != 0;
+    signal_stack = disables ? no_signal_stack
+                            : stack_t{read_value(&given->ss_sp), 0, read_value(&given->ss_size)};
+  }
+  write_value(old, before);
+  return 0;
+}
 
 LIFEGUARD_MODEL(int, pthread_sigmask, (int how, const sigset_t* given, sigset_t* old)) {
   if (given != nullptr && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)

@@ -38,6 +38,8 @@ void run_handler(int signal, const Disposition& disposition, bool from_outside,
   const bool was_outside =
       std::exchange(handles_outside_signal, handles_outside_signal || from_outside);
   describe(Action::note, formatted("handles SIG%s", signal_name(signal)));
+  if ((disposition.flags & SA_ONSTACK) != 0 && signal_stack.ss_size != 0)
+    log_read(static_cast<char*>(signal_stack.ss_sp) + signal_stack.ss_size - 1, 1);
   siginfo_t info = info_about(signal, value);
   log_entry(&info + 1, 1, LogKind::enter_library);
   const bool was_in_handler = std::exchange(is_in_handler, true);

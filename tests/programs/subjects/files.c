@@ -403,24 +403,20 @@ CASE(output_is_used_after_it_is_closed, "misuse") {
   say_goodbye();
 }
 
-CASE(output_is_closed_last, "verified") {
-  run_both(say_goodbye, say_goodbye);
+static void close_output_later(void) {
+  take_a_turn();
   close_output();
 }
 
-static int compare_numbers(const void* left, const void* right) {
-  return *(const int*)left - *(const int*)right;
+static void print_unless_late(void) {
+  if (turns == 0) say_goodbye();
 }
 
-static int* find_five(int first, int second, int third) {
-  static int numbers[3];
-  memcpy(numbers, (int[]){first, second, third}, sizeof numbers);
-  return bsearch(&(int){5}, numbers, 3, sizeof(int), compare_numbers);
+CASE(output_is_closed_beside_its_user, "data-race") {
+  run_both(print_unless_late, close_output_later);
 }
 
-CASE(unsorted_items_are_searched, "misuse") { find_five(10, 20, 5); }
-
-CASE(sorted_items_are_searched, "verified") {
-  assert(find_five(1, 5, 9) != NULL);
-  assert(find_five(1, 7, 9) == NULL);
+CASE(output_is_closed_last, "verified") {
+  run_both(say_goodbye, say_goodbye);
+  close_output();
 }

@@ -2,6 +2,7 @@
 #include <array>
 #include <cassert>
 #include <coroutine>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <deque>
@@ -246,4 +247,16 @@ CASE(coroutine_is_asked_after_a_join, "verified") {
   together([&] { lazy.resume(); });
   assert(lazy.done());
   lazy.destroy();
+}
+
+CASE(format_is_saved_while_it_is_set, "data-race") {
+  std::thread setter([] { std::cout.precision(2); });
+  std::ios saved(nullptr);
+  saved.copyfmt(std::cout);
+  setter.join();
+}
+
+CASE(cout_outlives_a_closed_stdout, "verified") {
+  std::cout << "goodbye\n";
+  std::fclose(stdout);
 }

@@ -417,3 +417,25 @@ CASE(jumps_to_another_threads_stack, "misuse") {
   if (setjmp(on_error) != 0) exit(0);
   join(spawn(give_up));
 }
+
+static void* handle_on_own_stack(void) {
+  const stack_t stack = {.ss_sp = malloc(SIGSTKSZ), .ss_size = SIGSTKSZ};
+  sigaltstack(&stack, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
+  return stack.ss_sp;
+}
+
+CASE(signal_stack_is_freed_too_early, "use-after-free") {
+  free(handle_on_own_stack());
+  raise(SIGUSR1);
+}
+
+CASE(signal_stack_is_given_up_first, "verified") {
+  void* const block = handle_on_own_stack();
+  stack_t old;
+  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &old);
+  assert(old.ss_sp == block);
+  free(block);
+  raise(SIGUSR1);
+}
