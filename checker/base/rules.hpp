@@ -31,8 +31,9 @@ struct Rules {
   // The clock runs ahead of the program's sleeps and waits by less than the horizon in all. An
   // expectation that fails only with more is then no bug, but it still prevents a proof.
   bool limits_delays = false;
-  int exit_status = 0;  // The one that counts as success.
-  bool leaks = false;   // An unreachable block at the end is a failure.
+  bool outside_signals = true;  // A user may send SIGINT and its kin at any moment.
+  int exit_status = 0;          // The one that counts as success.
+  bool leaks = false;           // An unreachable block at the end is a failure.
   MemoryModel memory_model = MemoryModel::rc11;
   std::size_t most_steps = SIZE_MAX;  // In one execution, if that is below the machine's own limit.
 

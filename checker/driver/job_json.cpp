@@ -31,6 +31,7 @@ void fields(auto& field, Job& job) {
   field("horizon_seconds", job.horizon_seconds);
   field("fair_clock", job.fair_clock);
   field("limits_delays", job.limits_delays);
+  field("outside_signals", job.outside_signals);
   field("exit_status", job.exit_status);
   field("leaks", job.leaks);
   field("ignore_races", job.ignore_races);

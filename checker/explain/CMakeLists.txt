@@ -1,4 +1,5 @@
 find_library(DW_LIBRARY dw REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
 
 lifeguard_add_library(lifeguard_explain
   SOURCES clues_access.cpp clues_calls.cpp clues_causes.cpp clues_condition.cpp clues_guards.cpp
@@ -8,5 +9,5 @@ lifeguard_add_library(lifeguard_explain
           short_names.cpp sleeper.cpp story.cpp stuck.cpp suspects.cpp thread_names.cpp types.cpp
           wrappers.cpp
   PUBLIC lifeguard_report
-  PRIVATE fmt::fmt-header-only ${DW_LIBRARY})
+  PRIVATE fmt::fmt-header-only ${DW_LIBRARY} ${ELF_LIBRARY})
 target_compile_options(lifeguard_explain PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -125,7 +125,11 @@ void examine_wake_up(Case& found, int woken) {
   const auto is_retest = [&](int event) {
     const Spot test = flow.test_of(event);
     return test && std::ranges::any_of(looks, [&](int each) {
-             return flow.test_of(each) && same_line(flow.line(flow.test_of(each)), flow.line(test));
+             // A do-while loop has a test of its own.
+             const bool goes_round = flow.variable(each) == flow.variable(event) &&
+                                     has_word(flow.code.line(flow.line(test)), "while");
+             return goes_round || (flow.test_of(each) &&
+                                   same_line(flow.line(flow.test_of(each)), flow.line(test)));
            });
   };
   const int next = flow.after(woken, [&](int event) {

@@ -248,6 +248,24 @@ std::optional<StaticVariable> DebugInfo::global_at(std::uintptr_t address) {
   return look_up(globals_, address);
 }
 
+std::optional<Symbol> DebugInfo::symbol_at(std::uintptr_t address) const {
+  Elf* file = dwarf_getelf(dwarf_);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(file, section)) != nullptr;) {
+    const Elf64_Shdr& header = *elf64_getshdr(section);
+    if (header.sh_type != SHT_SYMTAB) continue;
+    const auto* first = static_cast<const Elf64_Sym*>(elf_getdata(section, nullptr)->d_buf);
+    for (const Elf64_Sym& symbol : std::span(first, header.sh_size / sizeof *first)) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT ||
+          address - symbol.st_value >= symbol.st_size)
+        continue;
+      const std::string_view name = elf_strptr(file, header.sh_link, symbol.st_name);
+      // A library's has its version appended.
+      return Symbol{symbol.st_value, symbol.st_size, std::string(name.substr(0, name.find('@')))};
+    }
+  }
+  return {};
+}
+
 std::optional<StaticVariable> DebugInfo::thread_local_at(std::uintptr_t address) {
   if (thread_locals_.empty()) return {};
   const auto block = reinterpret_cast<std::uintptr_t>(describe_executable().dlpi_tls_data);

@@ -46,6 +46,12 @@ struct StaticVariable {
   std::string_view symbol{};
 };
 
+struct Symbol {
+  std::uintptr_t address = 0;
+  std::size_t size = 0;
+  std::string name;
+};
+
 // The executable is not position-independent, so addresses need no adjusting.
 class DebugInfo {
  public:
@@ -61,6 +67,9 @@ class DebugInfo {
   const std::string& source_text(const std::string& file);
 
   std::optional<StaticVariable> global_at(std::uintptr_t address);
+
+  // A variable that the linker knows by name.
+  std::optional<Symbol> symbol_at(std::uintptr_t address) const;
 
   // Looks among the calling thread's own.
   std::optional<StaticVariable> thread_local_at(std::uintptr_t address);

@@ -1,8 +1,5 @@
 #include "checker/explain/objects.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 #include <functional>
@@ -191,25 +188,23 @@ Object* Objects::find(std::uintptr_t address) {
       debug_.in_image(address) ? debug_.global_at(address) : debug_.thread_local_at(address);
   return fixed
              ? variable_at(fixed->address, fixed->variable, debug_.in_image(address) ? -1 : thread_)
-             : exported_at(address);
+             : symbol_at(address);
 }
 
-// A library's variable, such as std::cout, has a symbol but no debug information.
-Object* Objects::exported_at(std::uintptr_t address) {
+// A library's variable, such as std::cout, has a symbol but no debug information. So has the guard
+// of a function's static variable.
+Object* Objects::symbol_at(std::uintptr_t address) {
   if (!debug_.in_image(address)) return nullptr;
   if (Object* known = covering(variables_, address)) return known;
-  Dl_info info{};
-  void* symbol = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(address), &info, &symbol, RTLD_DL_SYMENT) == 0 ||
-      symbol == nullptr)
-    return nullptr;
-  const auto* entry = static_cast<const ElfW(Sym)*>(symbol);
-  if (ELF64_ST_TYPE(entry->st_info) != STT_OBJECT) return nullptr;
+  const std::optional<Symbol> symbol = debug_.symbol_at(address);
+  const bool is_about_a_type = symbol && symbol->name.starts_with("_ZT");
+  if (!symbol || is_about_a_type) return nullptr;
   Object& object = objects_.emplace_back(
-      Object{.address = reinterpret_cast<std::uintptr_t>(info.dli_saddr),
-             .size = entry->st_size,
+      Object{.address = symbol->address,
+             .size = symbol->size,
              .naming = Naming::variable,
-             .name = exported_names_.emplace_back(boost::core::demangle(info.dli_sname))});
+             .name = symbol_names_.emplace_back(boost::core::demangle(symbol->name.c_str()))});
+  object.standard = symbol->name.starts_with("_ZGV");
   replace_overlapped(variables_, object);
   return &object;
 }

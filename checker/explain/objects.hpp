@@ -79,7 +79,7 @@ class Objects {
 
   Object* find(std::uintptr_t address);
   Object* find_on_stack(std::uintptr_t address);
-  Object* exported_at(std::uintptr_t address);
+  Object* symbol_at(std::uintptr_t address);
   Object* overrun_at(std::uintptr_t address);
   Object* variable_at(std::uintptr_t address, const Variable& variable, int owner);
 
@@ -92,7 +92,7 @@ class Objects {
 
   DebugInfo& debug_;
   std::deque<Object> objects_;
-  std::deque<std::string> exported_names_;
+  std::deque<std::string> symbol_names_;
   std::map<std::uintptr_t, Object*> blocks_;
   std::map<std::uintptr_t, Object*> variables_;  // The latest at each address.
   std::vector<std::vector<checker::Frame>> stacks_;

@@ -159,7 +159,11 @@ class StuckDiagnoser {
     std::vector<std::string> holders{holder};
     for (const int other : stuck.other_holders) holders.push_back(story_.threads[other]);
     std::string deed = !holder_stuck ? "never unlocked" : holders.size() > 1 ? "hold" : "holds";
-    if (taken == none) deed = "is waiting to write";
+    if (taken == none) {
+      const bool waits_too =
+          holder_stuck && record(stuck_thread(stuck.holder)->event).address == blocked.address;
+      deed = waits_too ? "is waiting to write" : "is initialising";
+    }
     if (taken != none && holder_stuck && record(taken).action == Action::lock_shared)
       deed += " for reading";
     if (stuck.holder == blocked.thread) return {rank, "lock", object + ", which it already holds"};

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 
 #include "checker/hooks/cpp/exceptions.hpp"
@@ -70,7 +72,24 @@ void run_handlers(Cleanup*& handlers) {
   exit_at_once(status);
 }
 
+// The program may change its arguments, so it gets a copy on pages that can be rolled back.
+char** copy_of_arguments() {
+  constexpr std::size_t page = 4096;
+  alignas(page) static std::array<char*, 2 * megabyte / sizeof(char*)> room;
+  char* next = reinterpret_cast<char*>(room.data() + program.count + 1);
+  for (int index = 0; index < program.count; ++index) {
+    const std::size_t size = std::strlen(program.arguments[index]) + 1;
+    if (address_of(next) + size > address_of(&room + 1))
+      refuse("the program's arguments take more than 2 MB");
+    room[index] = static_cast<char*>(std::memcpy(next, program.arguments[index], size));
+    next += size;
+  }
+  port.arguments = {address_of(&room), (address_of(next) + page - 1) & -page};
+  return room.data();
+}
+
 void* run_program(void* /*unused*/) {
+  char** const arguments = copy_of_arguments();
   begin_main_thread();
   intercept_terminate();
   open_standard_input();
@@ -80,9 +99,9 @@ void* run_program(void* /*unused*/) {
     log_entry(__builtin_dwarf_cfa(), 1, LogKind::enter_library);
   }
   for (const Image::Initialiser initialise : image().initialisers)
-    initialise(program.count, program.arguments, environ);
+    initialise(program.count, arguments, environ);
   if (sees_main) log_entry(__builtin_dwarf_cfa(), 1, LogKind::unwound);
-  exit_in_order(program.main(program.count, program.arguments, environ));
+  exit_in_order(program.main(program.count, arguments, environ));
 }
 
 int add_handler(Cleanup*& handlers, void (*function)(void*), void* argument, std::uintptr_t site) {

@@ -92,7 +92,7 @@ BuildStep compile_step(FileKind language, const Program& program) {
   extend(words, default_compile_flags(program.instrumentation));
   for (const std::string& flag : program.flags) {
     const bool other_language = flag.starts_with("-std=") && cpp == (flag.find("++") == flag.npos);
-    if (!other_language && !flag.starts_with("-Wl,")) words.push_back(flag);
+    if (!other_language && !flag.starts_with("-Wl,")) words.push_back(as_clang_spells(flag));
   }
   extend(words, required_compile_flags(program, compiler.is_for_x86_64));
   // The quick selector leaves many calls alike, and merged they would have no source line.

@@ -59,6 +59,14 @@ bool names_input_to_linker(std::string_view flag) {
          !RE2::PartialMatch(text, output);
 }
 
+std::string as_clang_spells(std::string flag) {
+  static const RE2 cpp23(R"(^(--?std=(?:c|gnu)\+\+)23$)");
+  static const RE2 c23("^(--?std=(?:c|gnu))23$");
+  RE2::Replace(&flag, cpp23, "\\12b");
+  RE2::Replace(&flag, c23, "\\12x");
+  return flag;
+}
+
 bool defeats_checker(std::string_view flag) {
   constexpr std::array starts{"-static", "-fsanitize=", "--coverage", "-fprofile-",
                               "-mllvm",  "-fplugin",    "-pg"};

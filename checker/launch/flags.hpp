@@ -23,6 +23,9 @@ bool asks_for_libcxx(std::string_view flag);
 // As -Wl,--whole-archive,libpool.a does.
 bool names_input_to_linker(std::string_view flag);
 
+// clang 16 knows C23 and C++23 only by their working names, which g++ 12 knows too.
+std::string as_clang_spells(std::string flag);
+
 // Whether the flag would keep code from the pass, or put code in the program that it cannot see.
 bool defeats_checker(std::string_view flag);
 

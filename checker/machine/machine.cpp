@@ -29,6 +29,7 @@ void follow_program_memory(Execution& execution) {
     data.size() > large ? execution.world.add_quiet(data) : execution.world.add(data);
   }
   for (const Span data : image().library_data) execution.world.add_quiet(data);
+  execution.world.add_quiet(port.arguments);
   execution.world.add(execution.program.hook_state);
   execution.slots.follow(address_of(execution.threads[0].stack_pointer));
 }
@@ -179,7 +180,9 @@ Value Machine::interrupt(Thread& thread) {
 [[gnu::always_inline]] inline Value Machine::perform(Thread& thread, Option option) {
   if (thread.request.has(flag::timed)) count_waste(execution_, thread);
   excuse_hold_up_before(execution_, thread);
+  const std::uint64_t slept = thread.actor.time.slept;
   const Value answer = step_of(thread).perform(execution_, thread, option);
+  if (thread.actor.time.slept > slept) settle_stores_if_time_moved(execution_, thread);
   excuse_hold_up_after(execution_, thread);
   return answer;
 }

@@ -51,6 +51,15 @@ void apply_memory_model(Execution& execution, Thread& thread) {
     execution.conclusion.refuse("the order of all stores matters", Obstacle::store_order);
 }
 
+void settle_stores_if_time_moved(Execution& execution, const Thread& sleeper) {
+  const auto is_as_far = [&](const Thread& other) {
+    return &other != &sleeper && other.actor.time.slept >= sleeper.actor.time.slept;
+  };
+  if (!port.rules.fair_clock || std::ranges::any_of(execution.threads, is_as_far)) return;
+  for (int location = 0; location < std::ssize(execution.atomics.state.locations); ++location)
+    execution.atomics.truncate(location, 1);
+}
+
 Digest digest_store_order(Execution& execution) {
   std::uint32_t earliest_view = UINT32_MAX;
   for (const Thread& thread : execution.threads) {

@@ -20,6 +20,10 @@ inline bool has_store_buffers(const Execution& execution) {
   return port.rules.memory_model == MemoryModel::tso && execution.model.has(feature::history);
 }
 
+// Call when the thread has slept. The fair clock moves only while no thread can run, and by then
+// every store has reached them all.
+void settle_stores_if_time_moved(Execution& execution, const Thread& sleeper);
+
 // Drops the stores that no load can go back to, and hashes the order of the others.
 Digest digest_store_order(Execution& execution);
 

@@ -102,6 +102,7 @@ struct Port {
   bool orders_blocks = false;  // In some execution, by their addresses.
   int thread = 0;              // If the program will see it, or the handle, call identified().
   pthread_t handle{};
+  Span arguments{};  // Those that main() was given.
   Features features = 0;
   std::uint64_t steps = 0;  // In all executions.
   Narration narration;

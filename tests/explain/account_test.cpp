@@ -168,6 +168,7 @@ TEST(Account, NamesACoroutinesFrameASharedNumberAndThreadsThatShareALambda) {
   EXPECT_TRUE(has(message("coroutine"), "answer()"));
   EXPECT_TRUE(has(message("shared"), "data race on *hits"));
   EXPECT_TRUE(has(message("lambda"), "left writes it"));
+  EXPECT_TRUE(has(message("statics"), "logger(bool)::level, which logger is initialising"));
 }
 
 }  // namespace

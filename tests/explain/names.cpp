@@ -49,7 +49,27 @@ void race_beside_the_counts() {
   visitor.join();
 }
 
+int settings(bool is_first);
+
+int logger(bool is_first) {
+  static const int level = is_first ? settings(false) : 0;
+  return level;
+}
+
+int settings(bool is_first) {
+  static const int value = is_first ? logger(false) : 0;
+  return value;
+}
+
+int initialise_each_other() {
+  std::thread other(logger, true);
+  settings(true);
+  other.join();
+  return 0;
+}
+
 int main(int count, char** arguments) {
+  if (arguments[count - 1] == std::string_view("statics")) return initialise_each_other();
   if (arguments[count - 1] == std::string_view("coroutine")) return race_on_promise();
   arguments[count - 1] == std::string_view("shared") ? race_beside_the_counts()
                                                      : race_in_first_call();

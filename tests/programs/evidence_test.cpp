@@ -254,6 +254,44 @@ int main(void) {
   EXPECT_EQ(result.verdict, report::Verdict::no_bug_found) << result.reason;
 }
 
+TEST_F(Evidence, AStoreReachesEveryThreadBeforeTheFairClockMoves) {
+  write("main.cpp", R"(#include <atomic>
+#include <cassert>
+#include <thread>
+using namespace std::chrono_literals;
+std::atomic<int> last;
+int main() {
+  std::thread late([] { std::this_thread::sleep_for(5s); last.store(1, std::memory_order_relaxed); });
+  std::thread early([] { std::this_thread::sleep_for(PAUSE); last.store(2, std::memory_order_relaxed); });
+  late.join();
+  early.join();
+  assert(last == 1);
+})");
+  const auto with = [&](const std::string& pause) {
+    return run(command_for({"main.cpp", "--fair-clock", "--", "-std=c++23", "-DPAUSE=" + pause}))
+        .result;
+  };
+  EXPECT_EQ(with("1s").verdict, report::Verdict::verified);
+  EXPECT_EQ(with("5s").failure.value().kind, "assertion");
+}
+
+TEST_F(Evidence, EachExecutionGetsTheArgumentsAfresh) {
+  write("main.c", R"(#include <assert.h>
+#include <pthread.h>
+_Atomic int turns;
+void* take_turn(void* unused) { ++turns; return unused; }
+int main(int count, char** arguments) {
+  pthread_t other;
+  pthread_create(&other, 0, take_turn, 0);
+  take_turn(0);
+  assert(count == 2 && arguments[1] != 0 && arguments[1][0] == 'x' && arguments[2] == 0);
+  arguments[1][0] = 'y';
+  arguments[1] = 0;
+  pthread_join(other, 0);
+})");
+  EXPECT_EQ(run(command_for({"main.c", "--arg", "x"})).result.verdict, report::Verdict::verified);
+}
+
 // Debian's Asio, with the line taken out that wakes a thread which waits in epoll for new work.
 TEST_F(Evidence, LostWakeUpInsideAsioIsFound) {
   write("main.cpp", R"(#include <asio/io_context.hpp>

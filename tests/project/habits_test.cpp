@@ -57,6 +57,19 @@ TEST_F(LongHabits, ATestThatFillsTheMemoryHasItsStartsSearched) {
   EXPECT_TRUE(has(large.reason, "the memory allowed ran out before any execution"));
 }
 
+TEST(Signals, ComeToNoTestFromOutside) {
+  const Project project("tests/project/projects/plain");
+  support::write_file(project.folder / "counts.c", R"(#include <signal.h>
+volatile sig_atomic_t signals;
+void count(int signal) { signals = signal; }
+int main(void) {
+  signal(SIGTERM, count);
+  return signals;
+})");
+  project.must_run({c_wrapper, "-std=gnu23", "counts.c", "-o", "counts"});
+  EXPECT_EQ(statuses_in(project.test({"counts"}).result), (Statuses{{"counts", "verified"}}));
+}
+
 TEST(Discovery, FindsTestsThatTheTopFolderDoesNotList) {
   const Project project("tests/project/projects/plain");
   const auto checked = [&](const std::string& lists) {

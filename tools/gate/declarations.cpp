@@ -24,7 +24,7 @@ std::vector<std::string> parser_flags(const std::vector<std::string>& flags, boo
   for (std::size_t i = 0; i < flags.size(); ++i) {
     const std::string& flag = flags[i];
     const bool is_standard = flag.starts_with("-std=") && in_c == (flag.find("++") == flag.npos);
-    if (is_standard || flag.starts_with("-m")) kept.push_back(flag);
+    if (is_standard || flag.starts_with("-m")) kept.push_back(checker::as_clang_spells(flag));
     for (const char* option : {"-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include"}) {
       if (!flag.starts_with(option)) continue;
       kept.push_back(flag);

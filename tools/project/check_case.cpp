@@ -43,6 +43,7 @@ report::Result check_case(const Test& test, checker::Job job) {
   job.output = test.output;
   // Tests guard themselves with generous limits on the time that they take.
   job.limits_delays = true;
+  job.outside_signals = test.is_in_script;
   if (test.output.is_inverted) job.exit_status = checker::any_status_but_zero;
   report::Result result = checker::search_in(with_runtime(test.surroundings), test.program, job);
   if (const auto reason = why_skipped(test, result)) return skipped(*reason);

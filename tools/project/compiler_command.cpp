@@ -70,7 +70,7 @@ void add_option(CompilerCommand& command, std::string option, const std::string&
   if (option.starts_with("-L")) command.library_folders.push_back(option.substr(2) + value);
   // The schedule's source lines are found by their true paths.
   if (option.starts_with("-ffile-prefix-map=")) option.replace(0, 6, "-fmacro");
-  Words words{option};
+  Words words{checker::as_clang_spells(option)};
   if (takes_value(option)) words.push_back(value);
   command.arguments.push_back({Role::option, words, ""});
 }

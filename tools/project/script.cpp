@@ -65,6 +65,7 @@ report::Result check_for_script(Test test, const checker::Job& job) {
         Verdict::unsupported,
         fmt::format("the script gives {} standard input, which is empty in a search", test.name));
   }
+  test.is_in_script = true;
   report::Result result = check_case(test, job);
   if (!has_wrong_status(result) || !job.replay.empty()) return result;
   test.output.is_inverted = true;

@@ -18,6 +18,7 @@ struct Test {
   bool is_chosen = true;  // Otherwise it runs only if another test needs it.
 
   bool has_runner = false;                       // Another test starts it: see runner.hpp.
+  bool is_in_script = false;                     // Only then is there anyone to send it a signal.
   std::optional<report::Result> known_result{};  // If there is nothing to search.
 
   std::optional<int> skip_status{};

@@ -38,6 +38,7 @@ void* play_outside_world(void* argument) {
 }  // namespace
 
 void expect_from_outside(SignalSet wanted, std::uintptr_t site) {
+  if (!port.rules.outside_signals) return;
   for (int signal = 1; signal < SIGRTMIN; ++signal) {
     if ((wanted & ~signals().expected_from_outside & only(signal)) == 0 ||
         !may_come_from_outside(signal))
