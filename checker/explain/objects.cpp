@@ -196,15 +196,19 @@ Object* Objects::find(std::uintptr_t address) {
 Object* Objects::symbol_at(std::uintptr_t address) {
   if (!debug_.in_image(address)) return nullptr;
   if (Object* known = covering(variables_, address)) return known;
-  const std::optional<Symbol> symbol = debug_.symbol_at(address);
+  std::optional<Symbol> symbol = debug_.symbol_at(address);
   const bool is_about_a_type = symbol && symbol->name.starts_with("_ZT");
   if (!symbol || is_about_a_type) return nullptr;
+  // Threads wait at a guard's second byte. Their looks at the first are of no interest.
+  if (symbol->name.starts_with("_ZGV")) {
+    symbol->size = 1;
+    if (address != ++symbol->address) return nullptr;
+  }
   Object& object = objects_.emplace_back(
       Object{.address = symbol->address,
              .size = symbol->size,
              .naming = Naming::variable,
              .name = symbol_names_.emplace_back(boost::core::demangle(symbol->name.c_str()))});
-  object.standard = symbol->name.starts_with("_ZGV");
   replace_overlapped(variables_, object);
   return &object;
 }

@@ -222,6 +222,21 @@ Inode* find_inode(const std::string& path) {
                      : nullptr;
 }
 
+// It adds no folder to the layer: one under /proc has a name that differs from run to run.
+int why_missing(std::string path) {
+  while (path.size() > 1) {
+    path = parent_of(path);
+    if (const auto known = file_layer->find(path); known != file_layer->end()) {
+      if (known->second != nullptr)
+        return known->second->kind == Inode::Kind::folder ? ENOENT : ENOTDIR;
+    } else if (const RealFile& real = remembered<RealFile, look_on_disk>(path);
+               real.exists && !is_hidden_by_a_parent(path)) {
+      return real.kind == Inode::Kind::folder ? ENOENT : ENOTDIR;
+    }
+  }
+  return ENOENT;
+}
+
 int why_unwritable(const std::string& path) { return remembered<int, refusal_by_disk>(path); }
 
 void put_inode(const std::string& path, Inode* inode) {

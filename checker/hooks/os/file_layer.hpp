@@ -65,6 +65,8 @@ std::string parent_of(const std::string& path);
 
 // Null if there is nothing at the path.
 Inode* find_inode(const std::string& path);
+// The errno value for a path at which there is nothing.
+int why_missing(std::string path);
 // The errno value with which the real disk would refuse a change to this file or folder, or 0.
 int why_unwritable(const std::string& path);
 // Null removes what is there.

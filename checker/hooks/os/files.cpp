@@ -168,12 +168,6 @@ std::string enter_at(int folder, const char* path, std::uintptr_t site) {
   return path[0] == '\0' ? "" : resolve_path(base == nullptr ? "" : base->path, path);
 }
 
-static int why_missing(std::string path) {
-  if (path.empty()) return ENOENT;
-  while (path != "/" && find_inode(path) == nullptr) path = parent_of(path);
-  return find_inode(path)->kind == Kind::folder ? ENOENT : ENOTDIR;
-}
-
 Inode* find_or_fail(const std::string& path) {
   Inode* inode = path.empty() ? nullptr : find_inode(path);
   if (inode == nullptr) fail_with(why_missing(path));
