@@ -104,6 +104,8 @@ Flags checker_flags(const Flags& prebuilt, bool for_x86_64) {
       "-Xclang", "-fsanitize-memory-use-after-dtor",
       // This tells us where each vector ends.
       "-D_GLIBCXX_SANITIZE_STD_ALLOCATOR", "-D_GLIBCXX_SANITIZE_VECTOR",
+      // gcc promises only an acquire, where clang gives more.
+      "-D__sync_lock_test_and_set(at,value,...)=__atomic_exchange_n(at,value,__ATOMIC_ACQUIRE)",
       // A handler of SIGINT may run at any moment, and these would only print.
       "-DCATCH_CONFIG_NO_POSIX_SIGNALS=", "-DDOCTEST_CONFIG_NO_POSIX_SIGNALS=",
       // It would look in /proc, where no two runs read the same.

@@ -35,14 +35,20 @@ LIFEGUARD_LOGGED(void, _ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_,
 }
 
 LIFEGUARD_LOGGED(void, _ZNSt8__detail15_List_node_base10_M_reverseEv, (ListNode * head)) {
-  log_write(head, sizeof *head);
+  const ListNode* node = head;
+  do {
+    log_write(node, sizeof *node);
+    node = node->_M_next;
+  } while (node != head);
   head->_M_reverse();
 }
 
 LIFEGUARD_LOGGED(void, _ZNSt8__detail15_List_node_base4swapERS0_S1_,
                  (ListNode & left, ListNode& right)) {
-  log_write(&left, sizeof left);
-  log_write(&right, sizeof right);
+  for (const ListNode* head : {&left, &right}) {
+    write_links_before(head);
+    write_links_before(head->_M_next);
+  }
   ListNode::swap(left, right);
 }
 

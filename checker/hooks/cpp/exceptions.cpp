@@ -5,6 +5,7 @@
 #include <exception>
 #include <string>
 #include <typeinfo>
+#include <utility>
 
 #include "checker/hooks/cpp/exceptions.hpp"
 #include "checker/hooks/hook.hpp"
@@ -52,6 +53,12 @@ void on_terminate() {
   fail_thread(FailureKind::terminate, message.c_str(), 0);
 }
 
+// The step before using the program's terminate handler or its new handler.
+void use_handlers(std::uintptr_t site) {
+  static constexpr char handlers = 0;
+  if (!port.alone) touch(&handlers, Order::acq_rel, site);
+}
+
 }  // namespace
 
 void intercept_terminate() {
@@ -73,8 +80,26 @@ LIFEGUARD_MODEL(void, __cxa_throw, (void* object, std::type_info* type, void (*d
   (object, type, destroy);
 }
 
-// The checker's own handler stays, since no handler may return.
-LIFEGUARD_LOGGED(void*, _ZSt13set_terminatePFvvE, ()) { return nullptr; }
+// The checker's own handler stays in force, since no handler may return.
+LIFEGUARD_STATE static std::terminate_handler terminate_handler = on_terminate;
+
+LIFEGUARD_LOGGED(std::terminate_handler, _ZSt13set_terminatePFvvE,
+                 (std::terminate_handler handler)) {
+  use_handlers(LIFEGUARD_SITE);
+  return std::exchange(terminate_handler, handler);
+}
+LIFEGUARD_LOGGED(std::terminate_handler, _ZSt13get_terminatev, ()) {
+  use_handlers(LIFEGUARD_SITE);
+  return terminate_handler;
+}
+LIFEGUARD_LOGGED(void*, _ZSt15set_new_handlerPFvvE, (void* handler)) {
+  use_handlers(LIFEGUARD_SITE);
+  return LIFEGUARD_NEXT(void*(void*), "_ZSt15set_new_handlerPFvvE")(handler);
+}
+LIFEGUARD_LOGGED(void*, _ZSt15get_new_handlerv, ()) {
+  use_handlers(LIFEGUARD_SITE);
+  return LIFEGUARD_NEXT(void*(), "_ZSt15get_new_handlerv")();
+}
 
 // Leaving a handler drops a reference too.
 LIFEGUARD_LOGGED(void, __cxa_end_catch, ()) {

@@ -93,7 +93,7 @@ time_t from_calendar(tm* time) {
   use_data(time, offsetof(tm, tm_wday), sizeof(int));
   if (Function == mktime) {
     read_value(&time->tm_isdst);
-    read_environment();
+    use_time_zone(true, LIFEGUARD_SITE);
   }
   return Function(time);
 }
@@ -101,7 +101,7 @@ time_t from_calendar(tm* time) {
 template <auto Function, class Result, bool IsLocal = true>
 Result* to_calendar(const time_t* time, Result* result) {
   enter_calendar(LIFEGUARD_SITE);
-  if (IsLocal) read_environment();
+  if (IsLocal) use_time_zone(false, LIFEGUARD_SITE);
   return Function(time, result);
 }
 

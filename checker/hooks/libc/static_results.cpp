@@ -50,6 +50,15 @@ int change_variable(const char* name, char* value) {
   return 0;
 }
 
+// As of the last tzset(). glibc's localtime_r() does not look at TZ again.
+struct TimeZone {
+  const char* name = nullptr;
+  bool is_known = false;
+};
+LIFEGUARD_STATE TimeZone time_zone;
+
+char* const first_zone = std::getenv("TZ");
+
 // A result that glibc allocates, and frees when it has a new one.
 char* replace_result(char*& result, const char* text) {
   std::free(result);
@@ -71,11 +80,15 @@ void refuse_once_threads_start(const char* function) {
 }  // namespace
 
 // libc works out local times from the real TZ, which is no part of any state.
-void read_environment() {
+void use_time_zone(bool looks_again, std::uintptr_t site) {
+  const auto is_changed = [] {
+    return environment_changes != nullptr && environment_changes->contains("TZ");
+  };
   log_read(&environment_changes, 1);
-  const bool is_changed = environment_changes != nullptr && environment_changes->contains("TZ");
-  static const char* const first_zone = std::getenv("TZ");
-  const char* wanted = is_changed ? environment_changes->at("TZ") : first_zone;
+  if (is_changed() && !port.alone) touch(&time_zone, Order::acq_rel, site);
+  if (looks_again || !time_zone.is_known)
+    time_zone = {is_changed() ? environment_changes->at("TZ") : first_zone, true};
+  const char* wanted = time_zone.name;
   const char* present = std::getenv("TZ");
   if (wanted == present ||
       (wanted != nullptr && present != nullptr && std::strcmp(wanted, present) == 0))
@@ -87,12 +100,12 @@ void read_environment() {
 
 LIFEGUARD_LOGGED(tm*, localtime, (const time_t* time)) {
   enter_calendar(LIFEGUARD_SITE);
-  read_environment();
+  use_time_zone(true, LIFEGUARD_SITE);
   log_read(time, sizeof *time);
   return written(localtime_r(time, &static_results.calendar_time));
 }
 
-LIFEGUARD_LOGGED(void, tzset, ()) { read_environment(); }
+LIFEGUARD_LOGGED(void, tzset, ()) { use_time_zone(true, LIFEGUARD_SITE); }
 
 LIFEGUARD_LOGGED(tm*, gmtime, (const time_t* time)) {
   enter_calendar(LIFEGUARD_SITE);
@@ -130,7 +143,7 @@ LIFEGUARD_ALIAS(gamma, lgamma);
 
 LIFEGUARD_MODEL(char*, getenv, (const char* name)) {
   read_text(name);
-  read_environment();
+  log_read(&environment_changes, 1);
   const bool is_changed = environment_changes != nullptr && environment_changes->contains(name);
   if (environment_changes != nullptr) {
     // putenv() keeps the caller's own bytes, and a search may look at any variable's name.
@@ -138,7 +151,9 @@ LIFEGUARD_MODEL(char*, getenv, (const char* name)) {
       if (value != nullptr) log_read(value, 1);
     }
   }
-  char* value = is_changed ? environment_changes->at(name) : std::getenv(name);
+  char* value = is_changed                     ? environment_changes->at(name)
+                : std::strcmp(name, "TZ") == 0 ? first_zone
+                                               : std::getenv(name);
   if (is_changed && value != nullptr) read_text(value);
   return value;
 }

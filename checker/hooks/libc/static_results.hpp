@@ -1,9 +1,11 @@
 // What other models need of libc's hidden state.
 #pragma once
 
+#include <cstdint>
+
 namespace lifeguard::checker {
 
-// Races with setenv() and its kin. Local time depends on the variable TZ.
-void read_environment();
+// Call before working out a local time. It depends on the variable TZ, and so races with setenv().
+void use_time_zone(bool looks_again, std::uintptr_t site);
 
 }  // namespace lifeguard::checker

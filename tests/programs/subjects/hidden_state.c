@@ -203,3 +203,34 @@ static void convert_to_local_time(void) {
 CASE(time_zone_is_set_beside_its_use, "data-race") {
   run_both(set_time_zone, convert_to_local_time);
 }
+
+static int local_hour(void) {
+  const time_t start = 0;
+  struct tm parts;
+  return localtime_r(&start, &parts)->tm_hour;
+}
+
+CASE(time_zone_changes_only_with_tzset, "verified") {
+  setenv("TZ", "JST-9", 1);
+  assert(local_hour() == 9);
+  setenv("TZ", "UTC0", 1);
+  assert(local_hour() == 9);
+  tzset();
+  assert(local_hour() == 0);
+}
+
+static int is_published;
+static int published;
+
+static void publish_with_an_acquire(void) {
+  published = 1;
+  __sync_lock_test_and_set(&is_published, 1);
+}
+
+static void use_if_published(void) {
+  if (__atomic_load_n(&is_published, __ATOMIC_ACQUIRE) != 0) assert(published == 1);
+}
+
+CASE(test_and_set_releases_nothing, "data-race") {
+  run_both(publish_with_an_acquire, use_if_published);
+}

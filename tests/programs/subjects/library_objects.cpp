@@ -260,3 +260,29 @@ CASE(cout_outlives_a_closed_stdout, "verified") {
   std::cout << "goodbye\n";
   std::fclose(stdout);
 }
+
+CASE(list_is_reversed_beside_a_walk, "data-race") {
+  std::list numbers{1, 2, 3};
+  auto place = numbers.begin();
+  std::thread walker([&] { ++place; });
+  numbers.reverse();
+  walker.join();
+}
+
+template <auto Set, auto Get>
+static void borrow_handler_twice() {
+  const auto usual = Get();
+  const auto borrow = [] { Set(Set(std::abort)); };
+  std::thread other(borrow);
+  borrow();
+  other.join();
+  assert(Get() == usual);
+}
+
+CASE(new_handler_is_restored_out_of_turn, "assertion") {
+  borrow_handler_twice<std::set_new_handler, std::get_new_handler>();
+}
+
+CASE(terminate_handler_is_restored_out_of_turn, "assertion") {
+  borrow_handler_twice<std::set_terminate, std::get_terminate>();
+}
