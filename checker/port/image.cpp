@@ -26,13 +26,6 @@ bool is_named(const dl_phdr_info& module, std::string_view prefix) {
   return path.substr(path.rfind('/') + 1).starts_with(prefix);
 }
 
-bool is_system(const dl_phdr_info& module) {
-  static constexpr std::array names{"libc.so",   "ld-linux",   "linux-vdso", "libm.so",
-                                    "libgcc_s.", "libdw.so",   "libelf.so",  "libz.so",
-                                    "libbz2.so", "liblzma.so", "libzstd.so", "libZy"};
-  return std::ranges::any_of(names, [&](const char* name) { return is_named(module, name); });
-}
-
 template <class Visit>
 void for_each_module(Visit visit) {
   dl_iterate_phdr(
@@ -53,6 +46,32 @@ std::span<const Element> dynamic_array(const ElfW(Dyn) * entry, std::uintptr_t b
     if (entry->d_tag == size_tag) bytes = entry->d_un.d_val;
   }
   return {pointer_to<const Element>(start), bytes / sizeof(Element)};
+}
+
+// The names of the program's libraries and of its imports.
+std::string_view names_in_program() {
+  static const std::string_view names = [] {
+    std::span<const char> found;
+    for_each_module([&](const dl_phdr_info& module, std::span<const ElfW(Phdr)> headers) {
+      const auto segment = std::ranges::find(headers, PT_DYNAMIC, &ElfW(Phdr)::p_type);
+      if (!found.empty() || segment == headers.end()) return;
+      found = dynamic_array<char>(pointer_to<const ElfW(Dyn)>(module.dlpi_addr + segment->p_vaddr),
+                                  0, DT_STRTAB, DT_STRSZ);
+    });
+    return std::string_view(found.data(), found.size());
+  }();
+  return names;
+}
+
+bool is_system(const dl_phdr_info& module) {
+  static constexpr std::array always{"libc.so",   "ld-linux", "linux-vdso", "libm.so",
+                                     "libgcc_s.", "libdw.so", "libelf.so",  "libZy"};
+  // libdw loads these. A program that links one itself uses it as any other prebuilt library.
+  static constexpr std::array unless_linked{"libz.so", "libbz2.so", "liblzma.so", "libzstd.so"};
+  return std::ranges::any_of(always, [&](const char* name) { return is_named(module, name); }) ||
+         std::ranges::any_of(unless_linked, [&](const char* name) {
+           return is_named(module, name) && names_in_program().find(name) == std::string_view::npos;
+         });
 }
 
 Image survey_modules() {
@@ -77,8 +96,7 @@ Image survey_modules() {
       found.program = whole;
       found.has_thread_locals = std::ranges::count(headers, PT_TLS, &ElfW(Phdr)::p_type) != 0;
       found.program_data.push_back(data);
-      const std::span names = dynamic_array<char>(dynamic, 0, DT_STRTAB, DT_STRSZ);
-      found.symbol_names = {names.data(), names.size()};
+      found.symbol_names = names_in_program();
       found.compares_thread_ids = found.imports("pthread_self") || found.imports("thrd_current");
       found.locks_streams_itself = found.imports("lockfile") || found.imports("_unlocked");
       found.jumps_between_frames = found.symbol_names.find("setjmp") != std::string_view::npos;

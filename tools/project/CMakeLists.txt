@@ -4,7 +4,7 @@ lifeguard_share(cmake project)
 lifeguard_add_library(lifeguard_project
   SOURCES cases.cpp check_case.cpp cmake_cache.cpp compiler_command.cpp ctest.cpp
           instrumented_build.cpp link_inputs.cpp long_test.cpp runner.cpp script.cpp suite.cpp
-          tool.cpp wrapper.cpp
+          tool.cpp users_build.cpp wrapper.cpp
   PUBLIC lifeguard_launch lifeguard_render
   PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
 # Its time goes into waiting for compilers and searches.

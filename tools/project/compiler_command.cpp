@@ -108,7 +108,8 @@ CompilerCommand parse_compiler_command(const Words& words, bool is_cpp) {
     } else if (word.starts_with("-x")) {
       stated_language = word.substr(2) + value;
     } else if (word.starts_with("-l")) {
-      command.arguments.push_back({Role::link_input, {word + value}, ""});
+      if (!RE2::FullMatch(word + value, "-l(a|t|l|ub)san"))
+        command.arguments.push_back({Role::link_input, {word + value}, ""});
     } else if (word.starts_with('-') && word != "-") {
       add_option(command, word, value);
     } else {

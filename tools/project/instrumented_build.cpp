@@ -11,6 +11,7 @@
 #include "checker/launch/toolchain.hpp"
 #include "tools/project/cases.hpp"
 #include "tools/project/ctest.hpp"
+#include "tools/project/users_build.hpp"
 #include "tools/project/wrapper.hpp"
 #include "tools/support/files.hpp"
 #include "tools/support/suggest.hpp"
@@ -158,7 +159,9 @@ void InstrumentedBuild::configure() {
   options_.announce(fmt::format("Configuring {}", folder().string()));
   fs::remove(folder() / options_stamp);
   support::write_file(folder() / "CMakeCache.txt", cache_.text());
+  copy_earlier_scripts(options_.users_folder, folder());
   run_tool({cmake, "-S", sources, "-B", folder()});
+  expect_same_switches(options_.users_folder, folder(), sources);
   support::write_file(folder() / options_stamp, cache_.text());
 }
 
@@ -210,8 +213,16 @@ support::Completion InstrumentedBuild::build(const Words& names) const {
   if (!options_.configuration.empty()) checker::extend(words, {"--config", options_.configuration});
   words.emplace_back("--target");
   checker::extend(words, names);
-  support::Completion done =
-      support::run_process({.arguments = words, .environment = {{"MAKEFLAGS", ""}}});
+  support::Command command{.arguments = words, .environment = {{"MAKEFLAGS", ""}}};
+  // For the builds that this one starts, as with ExternalProject.
+  for (const auto& [language, wrapper] :
+       {std::pair("C", "lifeguard-cc"), {"CXX", "lifeguard-c++"}}) {
+    for (const char* step : {"COMPILER", "LINKER"}) {
+      command.environment[fmt::format("CMAKE_{}_{}_LAUNCHER", language, step)] =
+          fmt::format("{};{}", (wrappers_folder() / wrapper).string(), launcher_option);
+    }
+  }
+  support::Completion done = support::run_process(command);
   if (support::interrupted()) throw support::Interrupted();
   return done;
 }
@@ -258,6 +269,26 @@ void InstrumentedBuild::point_tests_at_moved_programs() const {
   }
 }
 
+// A program may look for its data beside itself, and a test may name it by a relative path.
+void InstrumentedBuild::follow_moved_programs(std::vector<Test>& tests) const {
+  const std::string moved = folder() / "lifeguard-moved";
+  const std::vector<Target> all = targets();
+  for (const Target& target : all) {
+    if (!target.file.starts_with(moved) || target.type != "EXECUTABLE") continue;
+    const fs::path usual = target.file.substr(moved.size());
+    for (Test& test : tests) {
+      if ((test.surroundings.directory / test.program).lexically_normal() == usual)
+        test.program = target.file;
+    }
+    std::error_code ignored;
+    for (const fs::path& neighbour : fs::directory_iterator(usual.parent_path(), ignored)) {
+      const std::string link = moved + neighbour.string();
+      const auto is_built_there = [&](const Target& each) { return each.file.starts_with(link); };
+      if (std::ranges::none_of(all, is_built_there)) fs::create_symlink(neighbour, link, ignored);
+    }
+  }
+}
+
 std::vector<Test> InstrumentedBuild::list_tests() const {
   std::vector<Test> tests;
   for (const fs::path& root : ctest_roots(folder())) {
@@ -289,6 +320,7 @@ std::vector<Test> InstrumentedBuild::build_tests() {
   }
   point_tests_at_moved_programs();
   std::vector<Test> tests = list_tests();
+  follow_moved_programs(tests);
   if (!chosen.empty()) return tests_of_chosen_targets(tests);
   if (tests.empty() && choose_programs_named_as_tests()) return build_tests();
   // A script may start any of the project's programs.

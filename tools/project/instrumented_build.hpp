@@ -56,6 +56,7 @@ class InstrumentedBuild {
   std::vector<Test> tests_of_chosen_targets(std::vector<Test> tests) const;
   void explain_missing_programs(std::vector<Test>& tests) const;
   void point_tests_at_moved_programs() const;
+  void follow_moved_programs(std::vector<Test>& tests) const;
 
   BuildOptions options_;
   CMakeCache cache_;

@@ -48,6 +48,13 @@ std::string complaint_about(const Test& test, const support::Completion& done) {
   return fmt::format("{}\n{}", fault, end_of_output(done));
 }
 
+// Any other script may have started a program of the user's own build, which is then unchecked.
+bool is_a_chore(const Test& test) {
+  const Words& words = test.surroundings.arguments;
+  return std::filesystem::path(test.program).filename() == "cmake" && words.size() >= 2 &&
+         words[0] == "-E" && !RE2::FullMatch(words[1], "env|chdir|time");
+}
+
 bool is_given_input() {
   struct stat input {};
   return fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode);
@@ -76,7 +83,7 @@ report::Result check_for_script(Test test, const checker::Job& job) {
 
 // The worst of the searches, with the work of all.
 report::Result worst_search(const std::filesystem::path& folder, bool script_passes) {
-  report::Result worst = skipped("it starts no program that was built for the checker");
+  report::Result worst = skipped("each program that it starts skips itself");
   std::uint64_t executions = 0;
   double seconds = 0;
   for (int number = 0; number < reports_in(folder); ++number) {
@@ -138,6 +145,12 @@ report::Result check_script(const Test& test, const checker::Job& job) {
   if (support::interrupted()) throw support::Interrupted();
   if (skips_itself(test, done)) return skipped("it skips itself");
   if (!complaint.empty()) return without_search(Verdict::error, "the script fails: " + complaint);
+  if (reports_in(folder.path()) == 0) {
+    if (is_a_chore(test)) return skipped("it starts no program");
+    return without_search(
+        Verdict::no_bug_found,
+        "it starts no program that was built for the checker, so it ran only once");
+  }
   if (result.verdict == Verdict::verified) {
     result.verdict = Verdict::no_bug_found;
     result.shard_complete = false;

@@ -38,6 +38,9 @@ class Wrapper {
       source = {Argument::Role::link_input, {object}, ""};
     }
     if (!links) return 0;
+    // Many projects ask for OpenMP and never use it.
+    std::erase_if(command_.arguments,
+                  [](const Argument& each) { return each.words[0] == "-fopenmp"; });
     if (command_.output.empty()) command_.output = "a.out";
     return command_.has("-shared") || command_.has("-r") ? link_library() : link_program();
   }
@@ -55,6 +58,8 @@ class Wrapper {
         dropped += std::erase(words, flag);
       if (dropped != 0) continue;
       std::fwrite(done.output.data(), 1, done.output.size(), stdout);
+      if (done.exit_code != 0 && RE2::PartialMatch(done.errors, "__kmpc_|'omp.h' file not found"))
+        std::fputs("error: the program uses OpenMP, which Lifeguard does not model\n", stderr);
       std::fwrite(done.errors.data(), 1, done.errors.size(), stderr);
       return done.exit_code;
     }

@@ -39,6 +39,11 @@ function(_lifeguard_instrument_target target directory)
   _lifeguard_keep_inside(${target} RUNTIME_OUTPUT_DIRECTORY "${directory}" EXECUTABLE_OUTPUT_PATH)
   _lifeguard_keep_inside(${target} LIBRARY_OUTPUT_DIRECTORY "${directory}" LIBRARY_OUTPUT_PATH)
   _lifeguard_keep_inside(${target} ARCHIVE_OUTPUT_DIRECTORY "${directory}" LIBRARY_OUTPUT_PATH)
+  # A library that has moved may be linked by name.
+  get_property(folders TARGET ${target} PROPERTY LINK_DIRECTORIES)
+  list(FILTER folders INCLUDE REGEX "^/")
+  list(TRANSFORM folders PREPEND "${CMAKE_BINARY_DIR}/lifeguard-moved")
+  target_link_directories(${target} BEFORE PRIVATE ${folders})
 endfunction()
 
 # Appends three lines a target to `listing`: its type, its name and its file.

@@ -11,3 +11,9 @@
 // Otherwise shared_ptr reads its two counts in one atomic load, which no memory model defines.
 #undef _GLIBCXX_TSAN
 #define _GLIBCXX_TSAN 1
+
+// clang 16 has all that <expected> needs, but does not say so.
+#if __cplusplus > 202002L
+#undef __cpp_concepts
+#define __cpp_concepts 202002L
+#endif
