@@ -7,6 +7,7 @@
 #include "checker/hooks/hook.hpp"
 #include "checker/hooks/os/time.hpp"
 #include "checker/hooks/racy_accesses.hpp"
+#include "checker/port/address_map.hpp"
 
 // libstdc++ counts the threads inside atomic::wait() here, in the first int of each 128 bytes.
 extern "C"
@@ -100,6 +101,19 @@ LIFEGUARD_HOOK void __lifeguard_number(const void* at, std::uint64_t size_and_ki
   *port.cursor++ = {address_of(at), size_and_kind};
 }
 
+// A destructor may free the block that its object lies in, as when a member is the last owner.
+LIFEGUARD_HOOK void __lifeguard_destroyed(void* at, std::size_t size) {
+  const std::uintptr_t address = address_of(at);
+  if (layout::in_heap(address) && !address_map::is_live(address) &&
+      ask(service::has_freed, {.address = address}) != 0) [[unlikely]] {
+    std::memset(at, 0, size);
+  } else if (port.cursor == port.limit || size > largest_log_entry) [[unlikely]] {
+    log_slowly(address, size, LogKind::write, LIFEGUARD_SITE);
+  } else {
+    *port.cursor++ = {address, size, LogKind::write};
+  }
+}
+
 LIFEGUARD_HOOK void __lifeguard_log(const void* at, std::size_t size, LogKind kind) {
   log_entry(at, size, kind == LogKind::read_number ? LogKind::read : kind);
   if (kind == LogKind::read_number) note_numbers(at, size);
@@ -129,7 +143,13 @@ LIFEGUARD_HOOK void __lifeguard_order(std::uintptr_t left, std::uintptr_t right)
 
 LIFEGUARD_HOOK Value __lifeguard_atomic(const void* at, std::uint64_t shape, Value operand,
                                         Value expected) {
-  return take_atomic_step(at, std::bit_cast<AtomicShape>(shape), operand, expected, LIFEGUARD_SITE);
+  const auto access = std::bit_cast<AtomicShape>(shape);
+  // Where the compiler knows of it, as in a packed struct, it calls libatomic instead.
+  if ((address_of(at) & (access.size - 1)) != 0 && access.is_volatile == 0 && port.simulating)
+      [[unlikely]] {
+    fail_thread(FailureKind::misuse, "an atomic variable is not aligned", LIFEGUARD_SITE);
+  }
+  return take_atomic_step(at, access, operand, expected, LIFEGUARD_SITE);
 }
 
 LIFEGUARD_HOOK int __lifeguard_swapped() { return port.answer.swapped ? 1 : 0; }

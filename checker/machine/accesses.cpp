@@ -32,6 +32,10 @@ void Accesses::access_object(Thread& thread, AccessKind kind, int event) {
   const Request& request = thread.request;
   if ((request.address & phantom_bits) != 0) return;
   const Span bytes{request.address, request.address + std::max<std::size_t>(request.size, 1)};
+  if (event < 0 && parts_.tracer.is_on()) {
+    const Action action = kind == AccessKind::atomic_read ? Action::read : Action::write;
+    event = parts_.tracer.show_if_to_blame(thread, action, bytes);
+  }
   if (request.has(flag::unwatched)) {
     parts_.bounds.check(thread, bytes, event);
   } else {

@@ -23,6 +23,7 @@ class Accesses {
     Bounds& bounds;
     Model& model;
     Conclusion& conclusion;
+    Tracer& tracer;
   };
 
   explicit Accesses(const Parts& parts) : races(parts.timeline), parts_(parts) {}

@@ -16,7 +16,8 @@ class Bounds {
   struct Grave {
     Span bytes;
     int event = -1;
-    Epoch epoch = 0;  // For a local: when its thread ended it.
+    Epoch epoch = 0;    // For a local: when its thread ended it.
+    int freed_by = -1;  // For a heap block: the thread.
   };
   // The heap blocks that this execution has freed and, while it is confirmed or told, its ended
   // locals.

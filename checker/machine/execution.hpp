@@ -30,8 +30,8 @@ struct Execution {
   VirtualTime time{model, tracer};
   Junk junk{conclusion};
   Bounds bounds{world, threads, slots, conclusion};
-  Accesses accesses{
-      {usage, contention, symmetry, timeline, world, threads, objects, bounds, model, conclusion}};
+  Accesses accesses{{usage, contention, symmetry, timeline, world, threads, objects, bounds, model,
+                     conclusion, tracer}};
   Heap heap{{threads, slots, objects, bounds, accesses, model, conclusion, tracer}};
   Locals locals{{threads, model, slots, bounds, accesses, conclusion, tracer}};
 

@@ -86,7 +86,7 @@ void Heap::bury(Thread& thread, Span bytes, int event) {
   if (!parts_.conclusion.is_running()) return;
   std::memset(pointer_to<void>(bytes.begin), 0, bytes.size());
   address_map::remove(bytes);
-  parts_.bounds.graves.push_back({bytes, event});
+  parts_.bounds.graves.push_back({.bytes = bytes, .event = event, .freed_by = thread.id()});
 }
 
 void Heap::unmap(Thread& thread, Span pages) {

@@ -86,11 +86,7 @@ void Locals::invalidate_iterators(const Thread& thread, const Request& request) 
 }
 
 void Locals::end_unannounced(Thread& thread, Span bytes) {
-  const std::uintptr_t focus = port.narration.focus;
-  const int event = bytes.contains(focus)
-                        ? parts_.tracer.show_bytes(thread, Action::end_life, {focus, bytes.end})
-                        : -1;
-  end_life(thread, bytes, event);
+  end_life(thread, bytes, parts_.tracer.show_if_to_blame(thread, Action::end_life, bytes));
 }
 
 void Locals::end_life(Thread& thread, Span bytes, int event) {

@@ -62,6 +62,11 @@ Value is_in_a_grave(Execution& execution, Thread& /*thread*/, const Request& req
   return execution.bounds.grave_at(request.address) != nullptr;
 }
 
+Value was_buried_by_caller(Execution& execution, Thread& thread, const Request& request) {
+  const Bounds::Grave* grave = execution.bounds.grave_at(request.address);
+  return grave != nullptr && grave->freed_by == thread.id();
+}
+
 Value is_held_by_caller(Execution& execution, Thread& thread, const Request& request) {
   return execution.objects[execution.objects.at(request.address)].owner == thread.id();
 }
@@ -236,6 +241,7 @@ const Handler& service::release = service_of<release_to, true>;
 const Handler& service::end_handler = service_of<leave_handler, true>;
 const Handler& service::is_in_use = service_of<is_held_or_awaited, true>;
 const Handler& service::was_freed = service_of<is_in_a_grave, true>;
+const Handler& service::has_freed = service_of<was_buried_by_caller, true>;
 const Handler& service::holds = service_of<is_held_by_caller, true>;
 const Handler& service::find_thread = service_of<thread_with_handle, true>;
 const Handler& service::is_preempted = service_of<waits_for_processor, true>;

@@ -88,6 +88,11 @@ int Tracer::show_bytes(const Thread& thread, Action action, Span bytes) {
   return emit(std::move(event));
 }
 
+int Tracer::show_if_to_blame(const Thread& thread, Action action, Span bytes) {
+  const std::uintptr_t focus = port.narration.focus;
+  return bytes.contains(focus) ? show_bytes(thread, action, {focus, bytes.end}) : -1;
+}
+
 int Tracer::show_text(const Thread& thread, Action action, std::string text) {
   if (!is_on()) return -1;
   Event event = event_of(thread, action);

@@ -36,6 +36,8 @@ class Tracer {
     return is_on() ? show_step(thread, action, value, other) : -1;
   }
   int show_bytes(const Thread& thread, Action action, Span bytes);
+  // What is not worth telling as a rule, but is if the execution will fail on these bytes.
+  int show_if_to_blame(const Thread& thread, Action action, Span bytes);
   int show_text(const Thread& thread, Action action, std::string text);
 
  private:

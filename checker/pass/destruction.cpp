@@ -10,10 +10,20 @@ namespace {
 
 using namespace llvm;
 
+bool makes_calls(Function& function) {
+  return any_of(instructions_of(function), [](Instruction* each) {
+    return isa<CallBase>(each) && !isa<IntrinsicInst>(each) &&
+           as_call_to(each, "__lifeguard_") == nullptr;
+  });
+}
+
 void fill_destroyed_bytes(Instruction* before, Value* start, std::uint64_t size) {
   Emitter emit(before);
   fill_as_junk(emit, start, emit.getInt64(size), true);
   emit.log(LogKind::write, start, size);
+  if (makes_calls(*before->getFunction()))
+    cast<CallInst>(before->getPrevNode())
+        ->addFnAttr(Attribute::get(emit.getContext(), may_follow_own_free));
 }
 
 // An empty class may share its one byte with another object.
@@ -25,15 +35,10 @@ void fill_destroyed_object(Function& function, Value* object, std::uint64_t size
 // If this is how a container ends the life of an element that has no destructor, its size.
 std::uint64_t size_of_destroyed_element(Function& function) {
   const StringRef name = is_standard(function) ? function.getSubprogram()->getName() : "";
-  const auto calls = [](Instruction* each) {
-    return isa<CallBase>(each) && !isa<IntrinsicInst>(each) &&
-           as_call_to(each, "__lifeguard_") == nullptr;
-  };
   const bool of_allocator =
       name.startswith("destroy<") && (file_of(function).endswith("/new_allocator.h") ||
                                       file_of(function).endswith("/memory_resource"));
-  if (!(of_allocator || name.startswith("destroy_at<")) || any_of(instructions_of(function), calls))
-    return 0;
+  if (!(of_allocator || name.startswith("destroy_at<")) || makes_calls(function)) return 0;
   const auto parameters = function.getSubprogram()->getTemplateParams();
   const DIType* type = parameters.empty() ? nullptr : parameters[0]->getType();
   return type != nullptr ? type->getSizeInBits() / 8 : 0;

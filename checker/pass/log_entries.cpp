@@ -122,6 +122,12 @@ void lower_logs(Function& function) {
     if (marker == nullptr) continue;
     if (writes_to_constant(*marker))
       Emitter(marker).mark("__lifeguard_writes_constant", {marker->getArgOperand(1)});
+    if (marker->hasFnAttr(may_follow_own_free)) {
+      Emitter(marker).mark("__lifeguard_destroyed",
+                           {marker->getArgOperand(0), marker->getArgOperand(1)});
+      marker->eraseFromParent();
+      continue;
+    }
     const bool of_number = kind_of(*marker) == LogKind::read_number;
     const auto* size = dyn_cast<ConstantInt>(marker->getArgOperand(1));
     const std::size_t largest = of_number ? sizeof(void*) : checker::largest_log_entry;

@@ -42,6 +42,8 @@ class Emitter : public llvm::IRBuilder<> {
 
 constexpr llvm::StringLiteral log_marker = "__lifeguard_log";
 constexpr llvm::StringLiteral use_marker = "__lifeguard_use";
+// An attribute of the marker of a write that the source does not make: it ends a destructor.
+constexpr llvm::StringLiteral may_follow_own_free = "lifeguard-may-follow-own-free";
 
 // Null for no call, and for one through a pointer.
 inline const llvm::Function* callee_of(const llvm::CallBase* call) {

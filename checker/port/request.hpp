@@ -72,6 +72,7 @@ extern const Handler& allocate;  // operand bytes, aligned to `other`.
 extern const Handler& deallocate;
 extern const Handler& unmap;      // From `address` to `other`.
 extern const Handler& was_freed;  // Whether the address was in a block that has been.
+extern const Handler& has_freed;  // The same, but by this thread.
 extern const Handler& move_end;   // Of the part of a block that is in use: from `other` to operand.
 // Destroys the iterators of the Container in operand that pass the IteratorTest in `other`.
 extern const Handler& invalidate;

@@ -59,6 +59,15 @@ TEST(Account, NamesADescriptorThatIsClosedTooEarly) {
   EXPECT_TRUE(has(result.failure->message, "data race on descriptors[3]"));
 }
 
+TEST(Account, ShowsAStepThatIsOtherwiseHiddenIfItsObjectIsFreed) {
+  for (const char* call : {"sem_getvalue(", "pthread_once("}) {
+    const Report report = run(call);
+    ASSERT_TRUE(report.result.failure && report.result.trace) << report.output;
+    EXPECT_EQ(report.result.failure->kind, "use-after-free");
+    EXPECT_TRUE(has(report.result.failure->message, fmt::format("programs.c:{}", line_of(call))));
+  }
+}
+
 TEST(Account, NamesTheBlockThatIsOverrun) {
   const report::Result result = run("overrun").result;
   ASSERT_TRUE(result.failure);

@@ -185,6 +185,33 @@ static void read_after_free(void) {
   payload = *block;
 }
 
+static sem_t* permits;
+static pthread_once_t* once;
+
+static void prepare(void) {}
+
+static void* count_permits(void* unused) {
+  sem_getvalue(permits, &payload);
+  return unused;
+}
+
+static void* prepare_once(void* unused) {
+  pthread_once(once, prepare);
+  return unused;
+}
+
+static void* free_both(void* unused) {
+  free(permits);
+  free(once);
+  return unused;
+}
+
+static void free_during(Body* user) {
+  sem_init(permits = malloc(sizeof *permits), 0, 0);
+  once = calloc(1, sizeof *once);
+  together(user, free_both, NULL);
+}
+
 static void* borrower(void* number) {
   payload = *(int*)number;
   return NULL;
@@ -361,6 +388,8 @@ int main(int count, char** arguments) {
     for (int i = 0; i <= 2; i++) tally[i].limit = i;
   }
   if (!strcmp(name, "chosen-order")) together(there, back, NULL);
+  if (!strcmp(name, "sem_getvalue(")) free_during(count_permits);
+  if (!strcmp(name, "pthread_once(")) free_during(prepare_once);
   if (!strcmp(name, "long-cycle")) dine();
   if (!strcmp(name, "read-after-free")) read_after_free();
   if (!strcmp(name, "lost-update") || !strcmp(name, "long-schedule")) {

@@ -381,3 +381,31 @@ CASE(bits_are_flipped_with_room_to_spare, "verified") {
   used.flip();
   assert(!used[129]);
 }
+
+struct Session {
+  std::optional<std::shared_ptr<Session>> itself;
+  std::function<void()> on_close;
+  int requests = 0;
+};
+
+static Session* session_that_owns_itself() {
+  const auto session = std::make_shared<Session>();
+  session->itself = session;
+  return session.get();
+}
+
+CASE(member_frees_its_owner, "verified") {
+  std::thread([session = session_that_owns_itself()] { session->itself.reset(); }).join();
+}
+
+CASE(owner_is_written_after_its_member_freed_it, "use-after-free") {
+  Session* session = session_that_owns_itself();
+  session->itself.reset();
+  session->requests = 1;
+}
+
+CASE(freed_object_is_destroyed_again, "use-after-free") {
+  Session* session = session_that_owns_itself();
+  session->itself.reset();
+  std::destroy_at(session);
+}

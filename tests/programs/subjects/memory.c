@@ -318,3 +318,18 @@ CASE(unused_read_through_null, "crash") {
   const void* first = no_table[0];
   (void)first;
 }
+
+static _Alignas(8) char packet[16];
+
+CASE(atomic_is_misaligned, "misuse") {
+  __atomic_fetch_add((int*)(packet + 6), 1, __ATOMIC_SEQ_CST);
+}
+
+CASE(volatile_is_misaligned, "verified") {
+  struct __attribute__((packed)) Header {
+    char kind;
+    volatile int length;
+  }* header = (struct Header*)packet;
+  header->length = 3;
+  assert(header->length == 3);
+}
