@@ -156,7 +156,6 @@ TEST_F(Deductions, TheFeedbackShowsTheFailureBehindAForgivenHang) {
 }
 
 TEST_F(Deductions, TheFeedbackShowsASecondDeadlockWithTheSameSleeper) {
-  set_rubric("files = ['a.c']\ntest = [{name = 'a', points = 1}, {name = 'b', points = 2}]");
   write("class/ann/a.c", R"(#include <pthread.h>
     static pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
     static pthread_cond_t work = PTHREAD_COND_INITIALIZER, done = PTHREAD_COND_INITIALIZER;
@@ -178,8 +177,13 @@ TEST_F(Deductions, TheFeedbackShowsASecondDeadlockWithTheSameSleeper) {
       stop = 1; pthread_cond_signal(&work); pthread_mutex_unlock(&m);
       return pthread_join(t, 0);
     })");
-  grade_class();
-  expect_grade("ann", 0, "main waits on done");
+  // The seed decides which of the two each search meets first.
+  for (int seed = 0; seed < 13; ++seed) {
+    set_rubric("files = ['a.c']\nseed = " + std::to_string(seed) +
+               "\ntest = [{name = 'a', points = 1}, {name = 'b', points = 2}]");
+    grade_class();
+    expect_grade("ann", 0, "main waits on done");
+  }
 }
 
 TEST_F(Deductions, APriceIsNotPaidOnTopOfTheTestsThatItFails) {

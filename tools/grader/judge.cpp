@@ -69,6 +69,10 @@ bool look_behind(Result& failed, const Stage& stage, checker::Job& job) {
          !std::exchange(job.keep_going, true);
 }
 
+std::string plain_kind(const std::string& kind) {
+  return kind.starts_with(stuck_in_join) ? "deadlock" : kind;
+}
+
 // Takes a search that went on past failures. It is a pass if some execution ended well, and every
 // failure was like `fault`. Otherwise the student needs to see the other one.
 Result behind(const Result& fault, Result searched, TestRunner& runner, const RubricTest& test,
@@ -82,11 +86,9 @@ Result behind(const Result& fault, Result searched, TestRunner& runner, const Ru
   for (const auto& [outcome, count] : searched.outcomes) {
     some_ended_well |= !outcome.starts_with(bug_outcome);
     if (!outcome.starts_with(bug_outcome)) continue;
-    std::string kind = outcome.substr(bug_outcome.size());
-    if (kind.starts_with(stuck_in_join)) {
-      if (is_one_join && ++joins == 1) continue;
-      kind = "deadlock";
-    }
+    const std::string named = outcome.substr(bug_outcome.size());
+    if (named.starts_with(stuck_in_join) && is_one_join && ++joins == 1) continue;
+    const std::string kind = plain_kind(named);
     has_others |= kind != fault.failure->kind || (is_one_join && kind == "deadlock");
   }
   if (some_ended_well && !has_others) {
@@ -96,11 +98,16 @@ Result behind(const Result& fault, Result searched, TestRunner& runner, const Ru
     return searched;
   }
   if (!has_others) return fault;
-  job.passed_over = searched.failure->kind;
-  Result other = runner.search(test, job);
-  if (!other.failure) return fault;
-  if (other.failure->kind.starts_with(stuck_in_join)) other.failure->kind = "deadlock";
-  return other;
+  // This search may have met either failure first.
+  const std::string first = searched.failure->kind;
+  if (is_one_join ? first.starts_with(stuck_in_join) : plain_kind(first) == fault.failure->kind) {
+    job.passed_over = first;
+    searched = runner.search(test, job);
+    if (!searched.failure) return fault;
+  }
+  searched.outcomes.clear();
+  searched.failure->kind = plain_kind(searched.failure->kind);
+  return searched;
 }
 
 // Forgiving one race must not forgive the next. Adds those on other flags to the faults, and
