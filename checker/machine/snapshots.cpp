@@ -36,7 +36,10 @@ World::Mark Snapshots::commit() {
     }
   }
   tidy_stacks();
-  const World::Mark previous = std::exchange(committed_, execution_.world.commit());
+  // An access to the slot of a thread that has yet to start ends the execution.
+  const int in_use =
+      execution_.conclusion.is_running() ? execution_.threads.size() : execution_.slots.size();
+  const World::Mark previous = std::exchange(committed_, execution_.world.commit(in_use));
   if (execution_.symmetry.has_twins()) execution_.symmetry.follow_changes(previous);
   effort_ += execution_.world.size() / bytes_compared_in_a_step;
   uncommitted_ = false;

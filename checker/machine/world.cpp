@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "checker/base/pages.hpp"
 #include "checker/port/layout.hpp"
@@ -14,12 +15,22 @@ namespace lifeguard::checker {
 
 World::World() : page_bytes_(getpagesize()) {}
 
+World::Word* World::room_for_mirror(Span room) {
+  const std::size_t words = (room.size() + 63) / 64 * 64 / sizeof(Word);
+  // Each thread has a few small ones, and a page for each would cost more than the thread does.
+  constexpr std::size_t words_in_a_page = 4096 / sizeof(Word);
+  if (constexpr std::size_t shared = 64 * words_in_a_page; words <= words_in_a_page) {
+    if (spare_.size() < words) spare_ = {reserve_pages<Word>(shared), shared};
+    return std::exchange(spare_, spare_.subspan(words)).data();
+  }
+  // Half a page along, so that a word and its mirror do not compete for a cache set.
+  return reserve_pages<Word>(words + 2 * words_in_a_page) + words_in_a_page / 2 +
+         room.begin % 4096 / sizeof(Word);
+}
+
 World::Region World::mirrored(Span span, Span room) {
   const std::uintptr_t origin = room.begin & ~std::uintptr_t{63};
-  // Half a page along, so that a word and its mirror do not compete for a cache set.
-  constexpr std::size_t skew = 2048 / sizeof(Word);
-  Word* mirror = reserve_pages<Word>((room.end - origin + 4096) / sizeof(Word) + 2 * skew) + skew +
-                 origin % 4096 / sizeof(Word);
+  Word* mirror = room_for_mirror({origin, room.end});
   return {pointer_to<Word>(span.begin & ~7UL), pointer_to<Word>((span.end + 7) & ~7UL),
           mirror - pointer_to<Word>(origin)};
 }
@@ -105,13 +116,15 @@ bool World::unprotect(std::uintptr_t address) {
   return false;
 }
 
-World::Mark World::commit() {
+World::Mark World::commit(int slots_in_use) {
   constexpr int block_words = 8;
   using Pair = Word __attribute__((vector_size(16), aligned(8), may_alias));
   size_ = 0;
   for (const Region& region : regions_) {
-    size_ += region.bytes();
     Word* word = region.begin;
+    if (layout::in_slots(address_of(word)) && layout::owner(address_of(word)) >= slots_in_use)
+      continue;
+    size_ += region.bytes();
     if (word == region.end || std::memcmp(word, word + region.to_mirror, region.bytes()) == 0)
       continue;
     for (; word + block_words <= region.end; word += block_words) {

@@ -52,8 +52,8 @@ class World {
   // For the fault handler. True if the fault was a first write to a quiet page.
   bool unprotect(std::uintptr_t address);
 
-  // Accepts what has changed since the last commit.
-  Mark commit();
+  // Accepts what has changed since the last commit. Nothing may have, in the other slots.
+  Mark commit(int slots_in_use = limits::threads);
   // Discards it.
   void revert();
   // Goes back from the last commit to an earlier one.
@@ -74,11 +74,13 @@ class World {
     Word before;
   };
 
-  static Region mirrored(Span span, Span room);
+  Word* room_for_mirror(Span room);
+  Region mirrored(Span span, Span room);
   void commit_words(Word* begin, const Word* end, std::ptrdiff_t to_mirror);
 
   std::vector<Region> regions_;  // Always has room for every quiet page: a handler appends them.
   std::vector<Region> quiet_;
+  std::span<Word> spare_;  // For small mirrors.
   std::size_t quiet_pages_ = 0;
   std::uintptr_t page_bytes_;
   std::vector<Change> changes_;
