@@ -3,6 +3,10 @@
 // In a schedule its steps stand at the caller's line (lifeguard: show the caller).
 #include <lifeguard/adapter.h>
 
+#include <array>
+#include <utility>
+
+#include "models/contract/c_other_call.h"
 #include "models/contract/subject.hpp"
 
 namespace lifeguard::contract {
@@ -13,6 +17,18 @@ void run_job(void* job) { static_cast<Job*>(job)->run(); }
 Answer submit_through_adapter(void* pool, Job& job) {
   const long status = lifeguard_pool_submit(pool, run_job, &job);
   return {status == LIFEGUARD_NO_STATUS ? Answer::Kind::silent : Answer::Kind::code, status};
+}
+
+template <int Number>
+Answer call_other(void* pool, std::span<Job* const> jobs) {
+  Job* const job = jobs.empty() ? nullptr : jobs[0];
+  const bool says_no = lifeguard_pool_other_call(pool, Number, run_job, job) == 0;
+  return {says_no ? Answer::Kind::refused : Answer::Kind::silent};
+}
+
+template <int... Numbers>
+void offer_other_calls(Subject& pool, std::integer_sequence<int, Numbers...> /*all*/) {
+  pool.other_call = [](int number) { return std::array{call_other<Numbers>...}[number]; };
 }
 
 long creation_status = no_status;
@@ -33,6 +49,7 @@ Subject subject() {
   pool.written_in_c = true;
   pool.plain = {"submit", "function, argument", submit_through_adapter};
   pool.creation_status = &creation_status;
+  offer_other_calls(pool, std::make_integer_sequence<int, lifeguard_most_other_calls>());
   const auto add = [&pool](bool is_defined, const Method& method) {
     if (is_defined) pool.methods.push_back(method);
   };

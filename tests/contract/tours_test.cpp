@@ -53,6 +53,38 @@ TEST(LongTours, FindFaultsInAPoolsOtherCalls) {
                     versatile_pool);
 }
 
+TEST(LongTours, FindFaultsInTheOtherFunctionsOfAPoolInC) {
+  const Words errands{source_path("tests/contract/pools/errands.c"), "--calls", "1", "--scenario",
+                      "wait,programs"};
+  expect_each_found(
+      {{"urgent-wakes-nobody", "with errands_submit(task, PRIORITY_HIGH)", "no-progress"},
+       {"front-wakes-nobody", "with errands_submit_front(task)", "no-progress"},
+       {"timeout-is-success", "with errands_wait_timeout(", "early-wait|data-race"},
+       {"asks-without-the-lock", "with errands_pending()", "data-race"},
+       {"clear-wakes-nobody", "with errands_clear()", "stuck-wait"}},
+      errands);
+  const Report sound = check_with_fault("none", errands, {}, "200");
+  EXPECT_EQ(sound.exit_code, 0) << sound.output << sound.errors;
+  EXPECT_THAT(sound.output, HasSubstr("(not called: errands_is_empty(), errands_count_quickly())"));
+}
+
+TEST(Tours, FindFaultsInTheOtherFunctionsOfAQueueInC) {
+  const Words tray{source_path("tests/contract/queues/tray.c"),
+                   "--queue",
+                   "tray",
+                   "--calls",
+                   "1",
+                   "--scenario",
+                   "programs"};
+  expect_each_found({{"asks-without-the-lock", "with tray_size()", "data-race"},
+                     {"full-has-no-size", "with tray_size()", "wrong-size"},
+                     {"clear-wakes-nobody", "with tray_clear()", "stuck-push"}},
+                    tray);
+  const Report sound = check_with_fault("none", tray, {}, "200");
+  EXPECT_EQ(sound.exit_code, 0) << sound.output << sound.errors;
+  EXPECT_THAT(sound.output, HasSubstr("(not called: tray_is_full())"));
+}
+
 TEST(LongTours, FindFaultsThatNeedManyWorkersOrUnusualTasks) {
   expect_each_found({{"knows-64-workers", "with 67 workers", "idle-worker"},
                      {"stores-in-a-cell", "with post(a task of over 200", "out-of-bounds"},

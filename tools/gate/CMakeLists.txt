@@ -24,11 +24,12 @@ target_compile_options(lifeguard_programs PRIVATE -O1)
 
 lifeguard_add_library(lifeguard_gate
   SOURCES adapter_draft.cpp backlog.cpp baseline.cpp budget.cpp build.cpp c_functions.cpp
-          c_interface.cpp c_queue.cpp check_pool.cpp comments.cpp contract.cpp declarations.cpp
-          generated.cpp hints.cpp other_uses.cpp pool_build.cpp pool_calls.cpp pool_contract.cpp
-          pool_source.cpp pool_type.cpp queue_build.cpp queue_contract.cpp queue_long_runs.cpp
-          queue_other_calls.cpp queue_source.cpp queue_usage.cpp queue_vocabulary.cpp searches.cpp
-          source_text.cpp subject_source.cpp summary.cpp tours.cpp usage.cpp vocabulary.cpp
+          c_interface.cpp c_members.cpp c_queue.cpp check_pool.cpp comments.cpp contract.cpp
+          declarations.cpp generated.cpp hints.cpp other_uses.cpp pool_build.cpp pool_calls.cpp
+          pool_contract.cpp pool_source.cpp pool_type.cpp queue_build.cpp queue_contract.cpp
+          queue_long_runs.cpp queue_other_calls.cpp queue_source.cpp queue_usage.cpp
+          queue_vocabulary.cpp searches.cpp source_text.cpp subject_source.cpp summary.cpp tours.cpp
+          usage.cpp vocabulary.cpp
   PUBLIC lifeguard_launch lifeguard_programs
   PRIVATE nlohmann_json::nlohmann_json ${RE2_LIBRARY})
 add_dependencies(lifeguard_gate lifeguard_parser)

@@ -37,6 +37,11 @@ std::string unused_name(const Declarations& declarations, std::string name) {
   return name;
 }
 
+std::string as_task_function(const Parameter& task, const std::string& function) {
+  const bool is_pointer = task.canonical.find("(*") != std::string::npos;
+  return "(" + (is_pointer ? task.type : "__typeof__(" + task.type + ")*") + ")" + function;
+}
+
 std::string plain_type(const Parameter& parameter) {
   constexpr std::string_view qualifier = "const ";
   const std::string& type = parameter.canonical;

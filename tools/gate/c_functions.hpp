@@ -15,6 +15,9 @@ std::vector<Declaration> c_functions(const Declarations& declarations);
 // A name for a variable that hides nothing in the subject's files.
 std::string unused_name(const Declarations& declarations, std::string name);
 
+// The function, cast to the type of this parameter.
+std::string as_task_function(const Parameter& task, const std::string& function);
+
 // The canonical type, with no const on what it points to.
 std::string plain_type(const Parameter& parameter);
 

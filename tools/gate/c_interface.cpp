@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include "tools/gate/c_functions.hpp"
+#include "tools/gate/other_uses.hpp"
 #include "tools/gate/vocabulary.hpp"
 
 namespace lifeguard::gate {
@@ -18,7 +21,7 @@ bool is_void_pointer(const Parameter& parameter) { return plain_type(parameter) 
 class CReader {
  public:
   explicit CReader(const Declarations& declarations)
-      : functions_(c_functions(declarations)), enumerators_(declarations.enumerators) {
+      : declarations_(declarations), functions_(c_functions(declarations)) {
     found_.handle = unused_name(declarations, "pool");
   }
 
@@ -43,6 +46,7 @@ class CReader {
     found_.resume = evident_call(Role::resume);
     found_.resize = evident_call(Role::resize);
     read_ending();
+    read_others();
     return found_;
   }
 
@@ -54,10 +58,8 @@ class CReader {
     if (argument == task.parts.end() || position > 1) {
       found_.doubts.emplace_back("how a task receives its argument");
     }
-    const bool is_pointer = task.canonical.find("(*") != std::string::npos;
-    return fmt::format(
-        "({}){}", is_pointer ? task.type : "__typeof__(" + task.type + ")*",
-        position == 1 && argument != task.parts.end() ? "lifeguard_run_second" : "run");
+    return as_task_function(
+        task, position == 1 && argument != task.parts.end() ? "lifeguard_run_second" : "run");
   }
 
   // Prefers a public function, a name that says so, and one that takes the task's argument.
@@ -88,12 +90,15 @@ class CReader {
     return fmt::format("{}", fmt::join(words, "_"));
   }
 
+  [[nodiscard]] bool is_beside_submit(const Declaration& function) const {
+    return function.file == submit_->file && function.is_public == submit_->is_public;
+  }
+
   [[nodiscard]] const Declaration* find(Role role, const Declaration* other_than = nullptr) const {
     std::vector<const Declaration*> functions;
     std::vector<std::string> names;
     for (const Declaration& function : functions_) {
-      if (function.file == submit_->file && &function != other_than &&
-          function.is_public == submit_->is_public) {
+      if (is_beside_submit(function) && &function != other_than) {
         functions.push_back(&function);
         names.push_back(own_words(function));
       }
@@ -117,6 +122,8 @@ class CReader {
     constexpr std::string_view discards = "immediate immediately force now abort discard no not";
     const std::string& name = parameter.name;
     if (!ends) {
+      if (const std::string priority = usual_priority(parameter); !priority.empty())
+        return priority;
       const bool is_attribute = has_word(name, "attr attrs") && parameter.canonical.ends_with('*');
       return is_attribute || (parameter.is_integer && has_word(name, "flags")) ? "0" : "";
     }
@@ -124,7 +131,7 @@ class CReader {
     if (has_word(name, drains) != has_word(name, discards))
       return has_word(name, drains) ? "1" : "0";
     std::set<std::string> values;
-    for (const Declaration& value : enumerators_) {
+    for (const Declaration& value : declarations_.enumerators) {
       if (value.file == found_.file && has_word(value.name, drains) &&
           !has_word(value.name, discards))
         values.insert(value.name);
@@ -212,8 +219,22 @@ class CReader {
     if (allocates_) found_.destroy.push_back(fmt::format("free({});", found_.handle));
   }
 
+  // The usual submit stays, as tours vary its priority.
+  void read_others() {
+    std::vector<Declaration> functions;
+    std::ranges::copy_if(functions_, std::back_inserter(functions),
+                         [this](const Declaration& each) { return is_beside_submit(each); });
+    const CHandle handle{handle_ != nullptr ? handle_->type : "", found_.handle,
+                         std::bind_front(&CReader::is_handle, this)};
+    found_.others = c_members(functions, handle, declarations_);
+    std::erase_if(found_.others, [this](const CMember& other) {
+      return std::ranges::count(found_.functions, other.function + "()") != 0 &&
+             (other.function != submit_->name || other.member.parameters.size() <= 2);
+    });
+  }
+
+  const Declarations& declarations_;
   const std::vector<Declaration> functions_;
-  const std::vector<Declaration> enumerators_;
   const Declaration* submit_ = nullptr;
   const Parameter* argument_ = nullptr;  // Submit's parameters: the task's argument,
   const Parameter* handle_ = nullptr;    // and the pool, unless it is global.

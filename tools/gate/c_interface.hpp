@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/gate/c_members.hpp"
 #include "tools/gate/declarations.hpp"
 
 namespace lifeguard::gate {
@@ -24,6 +25,7 @@ struct CInterface {
   std::string resume;
   std::string resize;
   Body destroy;
+  std::vector<CMember> others;         // Those that nothing above calls.
   std::vector<std::string> functions;  // The pool's, that these call.
   std::vector<std::string> doubts;     // What had to be guessed.
 };

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "tools/gate/c_functions.hpp"
+#include "tools/gate/c_members.hpp"
 #include "tools/gate/queue_build.hpp"
+#include "tools/gate/queue_other_calls.hpp"
 #include "tools/gate/queue_vocabulary.hpp"
 #include "tools/gate/vocabulary.hpp"
 
@@ -24,7 +26,10 @@ bool is_item_size(const Parameter& parameter) {
 class CQueueReader {
  public:
   CQueueReader(const Declarations& declarations, const Declaration& type)
-      : type_(type), target_(plain_type(type.result)), functions_(c_functions(declarations)) {
+      : declarations_(declarations),
+        type_(type),
+        target_(plain_type(type.result)),
+        functions_(c_functions(declarations)) {
     found_.handle = unused_name(declarations, "queue");
     std::erase_if(functions_, [this](const Declaration& function) {
       return !is_handle(function.result) &&
@@ -46,11 +51,12 @@ class CQueueReader {
       found_.destroy = call(*destroy, [](const Parameter& /*other*/) { return "0"; }) + ";";
     }
     for (const Declaration& function : functions_) {
-      const std::string role = queue_role(function.name, prefix());
+      const std::string role = queue_role(function.name, shared_words(functions_, type_.name));
       const CQueue::Call found = role.empty() ? CQueue::Call{} : call_of(function, role);
       if (!found.text.empty()) found_.calls.push_back(found);
       if (&function != create && &function != destroy) found_.others.push_back(function);
     }
+    if (!found_.calls.empty()) read_calls_for_tours();
     return found_;
   }
 
@@ -64,16 +70,6 @@ class CQueueReader {
   }
   [[nodiscard]] bool is_handle_address(const Parameter& parameter) const {
     return handle_type() != "void *" && plain_type(parameter) == handle_type() + "*";
-  }
-
-  // The type's name, and the words that every one of its functions has.
-  [[nodiscard]] std::string prefix() const {
-    std::vector<std::string> shared = words_of(functions_.front().name);
-    for (const Declaration& function : functions_) {
-      std::erase_if(shared,
-                    [&](const std::string& word) { return !has_word(function.name, word); });
-    }
-    return fmt::format("{} {}", type_.name, fmt::join(shared, " "));
   }
 
   [[nodiscard]] const Declaration* find(std::string_view verbs) const {
@@ -125,6 +121,17 @@ class CQueueReader {
                          : text + ";";
   }
 
+  void read_calls_for_tours() {
+    const CHandle handle{type_.name, found_.handle,
+                         std::bind_front(&CQueueReader::is_handle, this)};
+    for (const CMember& each : c_members(functions_, handle, declarations_)) {
+      const std::string role = asking_role(each.member);
+      if (!role.empty())
+        found_.for_tours.push_back(
+            {role, each.function, each.call(), plain_type(each.member.result)});
+    }
+  }
+
   // The item goes in as a number, as a pointer, or as bytes that the queue copies.
   std::string pushed(const Parameter& parameter) const {
     if (parameter.is_integer) return "number";
@@ -158,6 +165,7 @@ class CQueueReader {
             result, out_type,      returns_item};
   }
 
+  const Declarations& declarations_;
   const Declaration& type_;
   const std::string target_;
   std::vector<Declaration> functions_;

@@ -57,6 +57,12 @@ std::set<std::filesystem::path> own_files(const Declarations& declarations) {
   return files;
 }
 
+std::string own_text(const Declarations& declarations) {
+  std::string text;
+  for (const auto& file : own_files(declarations)) text += support::read_file(file) + '\n';
+  return text;
+}
+
 // The largest constant that is named as the most of one of these things, or 0.
 int named_limit(const std::string& text, std::string_view things, std::string_view other_things) {
   static const RE2 constant(R"((\w+)(?:\s*[={]\s*|[ \t]+\(?)(\d+))", RE2::Latin1);
@@ -86,19 +92,24 @@ int stated_worker_limit(const std::string& text, const Declarations& declaration
 
 }  // namespace
 
-Hints hints_in(const Declarations& declarations, const PoolCheck& check, int limit) {
+std::string own_code(const Declarations& declarations) {
   static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+  std::string text = own_text(declarations);
+  RE2::GlobalReplace(&text, comment, " ");
+  return text;
+}
+
+Hints hints_in(const Declarations& declarations, const PoolCheck& check, int limit) {
   static const RE2 sixteen_bits(R"(int\w*16_t\b|\bshort\b)", RE2::Latin1);
   static const RE2 plain_items(R"((?i)trivial|\bpods?\b|is_pod|plain old)", RE2::Latin1);
-  std::string text;
-  for (const auto& file : own_files(declarations)) text += support::read_file(file) + '\n';
+  std::string text = own_text(declarations);
   Hints hints{
       .most_workers = stated_worker_limit(text, declarations),
       .most_items = named_limit(text, "capacity cap size maxsize items queue length len slots",
                                 "item elem element name batch"),
       .needs_power_of_two = asks_for_power_of_two(text),
       .needs_plain_items = RE2::PartialMatch(text, plain_items)};
-  RE2::GlobalReplace(&text, comment, " ");
+  text = own_code(declarations);
   hints.has_short_counters = RE2::PartialMatch(text, sixteen_bits);
   for (const std::string& flag : check.flags) {
     if (flag.find('/') == std::string::npos) text += ';' + flag;

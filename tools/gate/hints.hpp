@@ -16,6 +16,9 @@ struct Hints {
   bool needs_plain_items = false;  // They mention trivial types.
 };
 
+// The subject's own files, without their comments.
+std::string own_code(const Declarations& declarations);
+
 // A long backlog takes most of a second. So a check that is timed, and of everything, tries up to
 // `limit`. Any other goes only past a number that the files or the flags spell out.
 Hints hints_in(const Declarations& declarations, const PoolCheck& check, int limit);

@@ -69,13 +69,16 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
                               pool->submit.substr(0, pool->submit.find('(')) + "()",
                               fmt::join(pool->doubts, ", or ")));
   }
-  const auto adapter =
-      generated_file("/* lifeguard: show the caller */\n" + c_adapter_text(*pool, pool->file),
-                     needs_cpp(declarations) ? ".cpp" : ".c");
+  const COtherUses others =
+      check.compiles_tours() ? other_uses_of(pool->others, pool->handle) : COtherUses();
+  const auto adapter = generated_file(
+      "/* lifeguard: show the caller */\n" + c_adapter_text(*pool, pool->file) + others.definition,
+      needs_cpp(declarations) ? ".cpp" : ".c");
   return {.executable = compile_with(check, declarations, {adapter, pool_contract_source(true)},
                                      {pool->file}),
           .name = std::filesystem::path(pool->file).filename(),
           .includes = {pool->file},
+          .other_uses = others.uses,
           .has_adapter = true,
           .c_interface = pool,
           .declaration = {.members = declarations.all}};

@@ -242,7 +242,11 @@ bool takes_large_items(const CQueue& queue) {
 std::string c_calls_source(const CQueue& calls, int words) {
   std::string functions;
   std::vector<std::string> entries;
-  for (const CQueue::Call& call : calls.calls) {
+  std::vector<CQueue::Call> described = calls.calls;
+  for (const CQueue::Call& call : calls.for_tours) {
+    if (words == 1 && described.size() < lifeguard_most_queue_calls) described.push_back(call);
+  }
+  for (const CQueue::Call& call : described) {
     functions +=
         fmt::format("\nstatic long lifeguard_{}{}(void* {}, int* item) {}\n", call.name, words,
                     calls.handle, words == 1 ? c_call_body(call) : c_large_call_body(call));

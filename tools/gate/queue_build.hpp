@@ -32,6 +32,7 @@ struct CQueue {
   bool takes_capacity = false;
   bool copies_items = false;  // It is told their size.
   std::vector<Call> calls;
+  std::vector<Call> for_tours;      // Those that clear it or ask about it.
   std::vector<Declaration> others;  // Its functions that neither make nor destroy it.
 };
 

@@ -78,15 +78,18 @@ std::string single_call(const Declaration& function, const Declaration& queue) {
 
 std::string call_of(const Declaration& function, const Declaration& queue) {
   if (function.name.starts_with("operator") || warns_against_threads(function.comment)) return "";
-  if (clears(function) && queue_role(function.name).empty())
-    return fmt::format(R"(asks("clear", {}))", named(function, ""));
-  if (is_plain_query(function) && queue_role(function.name).empty())
-    return fmt::format(R"(asks("{}", {}))", query_role(function.name), named(function, ""));
+  if (const std::string role = asking_role(function); !role.empty())
+    return fmt::format(R"(asks("{}", {}))", role, named(function, ""));
   const std::string batch = batch_call(function);
   return batch.empty() ? single_call(function, queue) : batch;
 }
 
 }  // namespace
+
+std::string asking_role(const Declaration& function) {
+  if (!queue_role(function.name).empty() || warns_against_threads(function.comment)) return "";
+  return clears(function) ? "clear" : is_plain_query(function) ? query_role(function.name) : "";
+}
 
 std::vector<std::string> other_queue_calls(const Declaration& queue) {
   std::vector<std::string> calls;

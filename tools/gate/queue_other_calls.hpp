@@ -8,6 +8,9 @@
 
 namespace lifeguard::gate {
 
+// "clear", "size", "empty" or "query". Empty for any other function.
+std::string asking_role(const Declaration& function);
+
 // Calls of members of Shape in models/queues/shape.hpp, such as `asks("size", ...)`.
 std::vector<std::string> other_queue_calls(const Declaration& queue);
 

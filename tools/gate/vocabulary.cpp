@@ -85,15 +85,6 @@ bool takes_nothing(const Declaration& function) {
   return std::ranges::all_of(function.parameters, &Parameter::has_default);
 }
 
-// The name's other words.
-std::string without(const std::string& name, std::string_view words) {
-  std::string rest;
-  for (const std::string& word : words_of(name)) {
-    if (!has_word(word, words)) rest += word + '_';
-  }
-  return rest;
-}
-
 }  // namespace
 
 std::vector<std::string> words_of(std::string_view name) {
@@ -112,6 +103,14 @@ std::vector<std::string> words_of(std::string_view name) {
 
 bool has_word(std::string_view name, std::string_view words) {
   return first_among(words_of(name), words).has_value();
+}
+
+std::string without_words(const std::string& name, std::string_view words) {
+  std::string rest;
+  for (const std::string& word : words_of(name)) {
+    if (!has_word(word, words)) rest += word + '_';
+  }
+  return rest;
 }
 
 std::vector<std::string> names_for(Role role, std::vector<std::string> names) {
@@ -141,13 +140,14 @@ std::vector<std::string> plain_submits(const std::vector<std::string>& names) {
 }
 
 bool may_submit(const std::string& name) {
-  const std::string rest = without(without(name, batch_words), "try for until timed timeout");
+  const std::string rest =
+      without_words(without_words(name, batch_words), "try for until timed timeout");
   return rank(Role::submit, rest) &&
          !has_word(name, "main ui repeat repeating recurring interval idle exit when if unique");
 }
 
 bool is_timed_wait(const std::string& name) {
-  return rank(Role::wait, without(name, "try timed timeout with duration ms")).has_value();
+  return rank(Role::wait, without_words(name, "try timed timeout with duration ms")).has_value();
 }
 
 bool is_plain_query(const Declaration& function) {
@@ -163,8 +163,8 @@ bool is_plain_query(const Declaration& function) {
 bool clears(const Declaration& function) {
   constexpr std::string_view verbs = "clear purge cancel discard drop";
   return takes_nothing(function) && has_word(function.name, verbs) &&
-         without(without(function.name, verbs),
-                 "all pending queue queued task tasks job jobs work items")
+         without_words(without_words(function.name, verbs),
+                       "all pending queue queued task tasks job jobs work items")
              .empty();
 }
 

@@ -30,6 +30,9 @@ std::vector<std::string> words_of(std::string_view name);
 // Whether the name holds any of these space-separated words.
 bool has_word(std::string_view name, std::string_view words);
 
+// The name's other words.
+std::string without_words(const std::string& name, std::string_view words);
+
 // The names that may play the role, likeliest first, each once.
 std::vector<std::string> names_for(Role role, std::vector<std::string> names);
 
