@@ -226,7 +226,7 @@ class CReader {
                          [this](const Declaration& each) { return is_beside_submit(each); });
     const CHandle handle{handle_ != nullptr ? handle_->type : "", found_.handle,
                          std::bind_front(&CReader::is_handle, this)};
-    found_.others = c_members(functions, handle, declarations_);
+    found_.others = c_members(functions, handle);
     std::erase_if(found_.others, [this](const CMember& other) {
       return std::ranges::count(found_.functions, other.function + "()") != 0 &&
              (other.function != submit_->name || other.member.parameters.size() <= 2);

@@ -33,13 +33,10 @@ std::string shared_words(const std::vector<Declaration>& functions, const std::s
   return fmt::format("{} {}", type, fmt::join(shared, " "));
 }
 
-std::vector<CMember> c_members(const std::vector<Declaration>& functions, const CHandle& handle,
-                               const Declarations& declarations) {
-  const std::string code = own_code(declarations);
+std::vector<CMember> c_members(const std::vector<Declaration>& functions, const CHandle& handle) {
   const std::string shared = shared_words(functions, handle.type);
   std::vector<CMember> members;
   for (const Declaration& function : functions) {
-    if (is_called_in(code, function.name)) continue;
     CMember found{function, function.name, ""};
     found.member.name = without_words(function.name, shared);
     if (function.result.canonical == "_Bool") found.member.result.canonical = "bool";
@@ -51,6 +48,13 @@ std::vector<CMember> c_members(const std::vector<Declaration>& functions, const 
     }
     members.push_back(found);
   }
+  return members;
+}
+
+std::vector<CMember> without_helpers(std::vector<CMember> members,
+                                     const Declarations& declarations) {
+  const std::string code = own_code(declarations);
+  std::erase_if(members, [&](const CMember& each) { return is_called_in(code, each.function); });
   return members;
 }
 

@@ -27,9 +27,11 @@ struct CHandle {
 // The words of the type's name, and those that every one of the functions has.
 std::string shared_words(const std::vector<Declaration>& functions, const std::string& type);
 
-// Leaves out a function that the subject itself calls. C has no private functions, and such a one
-// may count on its caller's lock.
-std::vector<CMember> c_members(const std::vector<Declaration>& functions, const CHandle& handle,
-                               const Declarations& declarations);
+std::vector<CMember> c_members(const std::vector<Declaration>& functions, const CHandle& handle);
+
+// Leaves out those that the subject's files call. C has no private functions, and such a one may
+// count on its caller's lock.
+std::vector<CMember> without_helpers(std::vector<CMember> members,
+                                     const Declarations& declarations);
 
 }  // namespace lifeguard::gate

@@ -124,7 +124,7 @@ class CQueueReader {
   void read_calls_for_tours() {
     const CHandle handle{type_.name, found_.handle,
                          std::bind_front(&CQueueReader::is_handle, this)};
-    for (const CMember& each : c_members(functions_, handle, declarations_)) {
+    for (const CMember& each : without_helpers(c_members(functions_, handle), declarations_)) {
       const std::string role = asking_role(each.member);
       if (!role.empty())
         found_.for_tours.push_back(

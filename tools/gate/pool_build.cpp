@@ -70,7 +70,9 @@ BuiltPool build_c_pool(const PoolCheck& check, const Declarations& declarations)
                               fmt::join(pool->doubts, ", or ")));
   }
   const COtherUses others =
-      check.compiles_tours() ? other_uses_of(pool->others, pool->handle) : COtherUses();
+      check.compiles_tours()
+          ? other_uses_of(without_helpers(pool->others, declarations), pool->handle)
+          : COtherUses();
   const auto adapter = generated_file(
       "/* lifeguard: show the caller */\n" + c_adapter_text(*pool, pool->file) + others.definition,
       needs_cpp(declarations) ? ".cpp" : ".c");
