@@ -82,12 +82,8 @@ class CReader {
 
   // "thpool_wait" without the words that it shares with "thpool_add_work".
   [[nodiscard]] std::string own_words(const Declaration& function) const {
-    std::vector<std::string> words = words_of(function.name);
-    std::erase_if(words, [this](const std::string& word) {
-      return has_word(submit_->name, word) || word == "threadpool" ||
-             (handle_ != nullptr && has_word(handle_->type, word));
-    });
-    return fmt::format("{}", fmt::join(words, "_"));
+    return without_words(function.name, fmt::format("{} threadpool {}", submit_->name,
+                                                    handle_ != nullptr ? handle_->type : ""));
   }
 
   [[nodiscard]] bool is_beside_submit(const Declaration& function) const {

@@ -63,6 +63,12 @@ std::string own_text(const Declarations& declarations) {
   return text;
 }
 
+std::string without_comments(std::string text) {
+  static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
+  RE2::GlobalReplace(&text, comment, " ");
+  return text;
+}
+
 // The largest constant that is named as the most of one of these things, or 0.
 int named_limit(const std::string& text, std::string_view things, std::string_view other_things) {
   static const RE2 constant(R"((\w+)(?:\s*[={]\s*|[ \t]+\(?)(\d+))", RE2::Latin1);
@@ -93,10 +99,7 @@ int stated_worker_limit(const std::string& text, const Declarations& declaration
 }  // namespace
 
 std::string own_code(const Declarations& declarations) {
-  static const RE2 comment(R"((?s)//[^\n]*|/\*.*?\*/)", RE2::Latin1);
-  std::string text = own_text(declarations);
-  RE2::GlobalReplace(&text, comment, " ");
-  return text;
+  return without_comments(own_text(declarations));
 }
 
 Hints hints_in(const Declarations& declarations, const PoolCheck& check, int limit) {
@@ -109,7 +112,7 @@ Hints hints_in(const Declarations& declarations, const PoolCheck& check, int lim
                                 "item elem element name batch"),
       .needs_power_of_two = asks_for_power_of_two(text),
       .needs_plain_items = RE2::PartialMatch(text, plain_items)};
-  text = own_code(declarations);
+  text = without_comments(text);
   hints.has_short_counters = RE2::PartialMatch(text, sixteen_bits);
   for (const std::string& flag : check.flags) {
     if (flag.find('/') == std::string::npos) text += ';' + flag;
