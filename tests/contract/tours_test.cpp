@@ -85,6 +85,16 @@ TEST(Tours, FindFaultsInTheOtherFunctionsOfAQueueInC) {
   EXPECT_THAT(sound.output, HasSubstr("(not called: tray_is_full())"));
 }
 
+TEST(Tours, DoNotUseAQueueAfterAClearThatMayEndIt) {
+  const Report report =
+      check_with_fault("none",
+                       {source_path("tests/contract/queues/tray.c"), "--queue", "tray", "--calls",
+                        "1", "--scenario", "programs"},
+                       {"--", "-Dtray_clear=tray_wipe", "-Dtray_destroy=trayClear"}, "200");
+  EXPECT_EQ(report.exit_code, 0) << report.output << report.errors;
+  EXPECT_THAT(report.output, HasSubstr("trayClear()"));
+}
+
 TEST(LongTours, FindFaultsThatNeedManyWorkersOrUnusualTasks) {
   expect_each_found({{"knows-64-workers", "with 67 workers", "idle-worker"},
                      {"stores-in-a-cell", "with post(a task of over 200", "out-of-bounds"},

@@ -126,6 +126,8 @@ class CQueueReader {
                          std::bind_front(&CQueueReader::is_handle, this)};
     for (const CMember& each : without_helpers(c_members(functions_, handle), declarations_)) {
       const std::string role = asking_role(each.member);
+      // With nothing else to end the queue, a "clear" may be what frees it.
+      if (role == "clear" && found_.destroy.empty()) continue;
       if (!role.empty())
         found_.for_tours.push_back(
             {role, each.function, each.call(), plain_type(each.member.result)});
